@@ -1,0 +1,62 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+project(
+  'mesa-devenq',
+  ['c', 'cpp'],
+  version : '0.1.0',
+  license : 'MIT',
+  meson_version : '>= 1.3.0',
+  default_options : ['optimization=1', 'debug=false', 'c_std=c11', 'cpp_std=c++17'],
+)
+
+# Where the system's libdrm is too old, this one takes its place for Mesa too.
+if not dependency('libdrm_amdgpu', version : '>= 2.4.121', required : false).found()
+  subproject(
+    'libdrm',
+    default_options : {
+      'amdgpu' : 'enabled',
+      'cairo-tests' : 'disabled',
+      'intel' : 'disabled',
+      'man-pages' : 'disabled',
+      'nouveau' : 'disabled',
+      'radeon' : 'enabled',
+      'tests' : false,
+      'valgrind' : 'disabled',
+      'vmwgfx' : 'disabled',
+    },
+  )
+endif
+
+mesa = subproject(
+  'mesa',
+  default_options : {
+    'gallium-drivers' : ['radeonsi'],
+    'gallium-opencl' : 'icd',
+    'gallium-opencl-devenq' : get_option('devenq'),
+    'tools' : ['drm-shim'],
+    'llvm' : 'enabled',
+    'shared-llvm' : 'enabled',
+
+    'draw-use-llvm' : false,
+    'egl' : 'disabled',
+    'expat' : 'disabled',
+    'gallium-va' : 'disabled',
+    'gallium-vdpau' : 'disabled',
+    'gallium-xa' : 'disabled',
+    'gbm' : 'disabled',
+    'gles1' : 'disabled',
+    'gles2' : 'disabled',
+    'glvnd' : 'disabled',
+    'glx' : 'disabled',
+    'libunwind' : 'disabled',
+    'lmsensors' : 'disabled',
+    'opengl' : false,
+    'platforms' : [],
+    'valgrind' : 'disabled',
+    'video-codecs' : [],
+    'vulkan-drivers' : [],
+    'xmlconfig' : 'disabled',
+    'zstd' : 'disabled',
+  },
+)

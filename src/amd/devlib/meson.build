@@ -1,0 +1,2 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
