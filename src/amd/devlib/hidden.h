@@ -1,0 +1,39 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* What the lowering supplies to each kernel. These have no definition: once
+ * everything is inlined, each call is replaced by the kernel's own value.
+ */
+
+#pragma once
+
+#include "layout.h"
+
+/* The work-item's place in its ND-range, which a kernel's prologue works out.
+ * It ends up in registers, and what the kernel does not read is never computed.
+ */
+struct devenq_item {
+   uint3 local_id;
+   uint3 local_size; /* of this group, which may be smaller than the enqueued size */
+   uint3 group_id;
+   uint3 num_groups;
+   uint3 offset_hi;
+   uint local_linear_id;
+   uint scope; /* the event that waits for this kernel's children, or DEVENQ_NONE */
+   constant struct devenq_dispatch_sizes *sizes;
+   constant struct devenq_dispatch_offset *offset;
+};
+
+__attribute__((const)) private struct devenq_item *__devenq_item(void);
+
+/* A kernel that reaches one of these three takes hidden arguments. */
+__attribute__((const)) global struct devenq_tree *__devenq_tree(void); /* NULL without a queue */
+__attribute__((const)) global uint *__devenq_printf_buffer(void);
+__attribute__((const)) global uchar *__devenq_globals(void);
+
+/* DEVENQ_GROUP_SCRATCH_B bytes of local memory, aligned to 16. All built-ins
+ * share them, so each must be done with them by the time that it returns.
+ */
+__attribute__((const)) local void *__devenq_group_scratch(void);

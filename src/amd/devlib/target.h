@@ -1,0 +1,32 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Everything that the library and the scheduler need from the GPU. A target
+ * defines these as static inline functions; no other file names a target.
+ *
+ * uint  devenq_wave_size(void)
+ * uint  devenq_lane(void)                      this lane's index in its wave
+ * ulong devenq_ballot(bool)                    the active lanes that pass true
+ * uint  devenq_lanes_below(ulong mask)         how many of them precede this lane
+ * uint  devenq_read_lane(uint v, uint lane)    lane is active, and uniform
+ * uint  devenq_shuffle(uint v, uint lane)      lane is active, and may vary
+ * void  devenq_group_barrier(void)             execution only: it orders no memory
+ * void  devenq_fence(order, scope)             both are constants
+ * ulong devenq_clock(void)                     ticks at a constant rate
+ * uint3 devenq_hw_local_id(void)
+ * uint3 devenq_hw_group_id(void)
+ * constant struct devenq_dispatch_sizes *devenq_hw_sizes(void)
+ * constant struct devenq_dispatch_offset *devenq_hw_offset(void)
+ */
+
+#pragma once
+
+#include "layout.h"
+
+#ifdef __AMDGCN__
+#include "target_amdgcn.h"
+#else
+#error "No target layer for this GPU"
+#endif

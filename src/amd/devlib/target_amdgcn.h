@@ -1,0 +1,105 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#pragma once
+
+/* The library is built once for all generations, so the lowering supplies the
+ * wave size. The scheduler is built for each chip.
+ */
+#ifdef DEVENQ_SCHEDULER
+#define __devenq_wave_size() __AMDGCN_WAVEFRONT_SIZE
+#else
+__attribute__((const)) uint __devenq_wave_size(void);
+#endif
+
+/* Clang's built-in is refused unless the wave size is known to be 64. */
+ulong __devenq_amdgcn_ballot(bool) __asm("llvm.amdgcn.ballot.i64");
+
+static inline uint
+devenq_wave_size(void)
+{
+   return __devenq_wave_size();
+}
+
+static inline uint
+devenq_lanes_below(ulong mask)
+{
+   uint low = __builtin_amdgcn_mbcnt_lo((uint)mask, 0);
+   return devenq_wave_size() == 32 ? low : __builtin_amdgcn_mbcnt_hi(mask >> 32, low);
+}
+
+static inline uint
+devenq_lane(void)
+{
+   return devenq_lanes_below(~0ul);
+}
+
+static inline ulong
+devenq_ballot(bool condition)
+{
+   return __devenq_amdgcn_ballot(condition);
+}
+
+static inline uint
+devenq_read_lane(uint value, uint lane)
+{
+   return __builtin_amdgcn_readlane(value, lane);
+}
+
+static inline uint
+devenq_shuffle(uint value, uint lane)
+{
+   return __builtin_amdgcn_ds_bpermute(lane * 4, value);
+}
+
+static inline void
+devenq_group_barrier(void)
+{
+   __builtin_amdgcn_s_barrier();
+}
+
+#define devenq_fence(order, scope)                                                                 \
+   do {                                                                                            \
+      if ((scope) == memory_scope_sub_group)                                                       \
+         __builtin_amdgcn_fence(order, "wavefront");                                               \
+      else if ((scope) == memory_scope_work_group)                                                 \
+         __builtin_amdgcn_fence(order, "workgroup");                                               \
+      else if ((scope) == memory_scope_device)                                                     \
+         __builtin_amdgcn_fence(order, "agent");                                                   \
+      else if ((scope) != memory_scope_work_item)                                                  \
+         __builtin_amdgcn_fence(order, "");                                                        \
+   } while (0)
+
+static inline ulong
+devenq_clock(void)
+{
+   return __builtin_readsteadycounter();
+}
+
+static inline uint3
+devenq_hw_local_id(void)
+{
+   return (uint3)(__builtin_amdgcn_workitem_id_x(), __builtin_amdgcn_workitem_id_y(),
+                  __builtin_amdgcn_workitem_id_z());
+}
+
+static inline uint3
+devenq_hw_group_id(void)
+{
+   return (uint3)(__builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workgroup_id_y(),
+                  __builtin_amdgcn_workgroup_id_z());
+}
+
+static inline constant struct devenq_dispatch_sizes *
+devenq_hw_sizes(void)
+{
+   return __builtin_amdgcn_dispatch_ptr();
+}
+
+static inline constant struct devenq_dispatch_offset *
+devenq_hw_offset(void)
+{
+   return __builtin_amdgcn_implicitarg_ptr();
+}

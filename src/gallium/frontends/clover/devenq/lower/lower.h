@@ -1,0 +1,54 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Turns clang's unoptimised IR for a whole OpenCL C 2.0 or 3.0 program into IR
+ * that the back end can compile: kernels with no calls, no generic pointers and
+ * no writable variables. It needs LLVM and Mesa's util/, and nothing of Clover.
+ */
+
+#pragma once
+
+#include <llvm-c/TargetMachine.h>
+
+#include "program.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The front end renames printf, so that the back end's own lowering leaves it alone. */
+#define DEVENQ_PRINTF "__devenq_printf"
+
+/* The front end puts this attribute on the functions of a unit built with -g. */
+#define DEVENQ_DEBUG_ATTRIBUTE "devenq-debug"
+
+/* Block kernels are named this, followed by their number. */
+#define DEVENQ_BLOCK_PREFIX "__devenq_block_"
+
+struct devenq_lower_options {
+   LLVMTargetMachineRef target;
+   unsigned wave_size;
+   bool optimize;
+
+   const void *devlib; /* bitcode */
+   size_t devlib_B;
+   const char *libclc_path;
+
+   unsigned max_blocks;
+   unsigned max_captures_B;
+
+   /* If set, this sees the module after each pass. */
+   void (*inspect)(const char *pass, LLVMModuleRef module);
+};
+
+/* Lowers the module in place. On failure it returns NULL, and `*log` says why.
+ * The result and the log are allocated from mem_ctx.
+ */
+struct devenq_program *devenq_lower(void *mem_ctx, LLVMModuleRef module,
+                                    const struct devenq_lower_options *options, char **log);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,115 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The passes of the lowering, and the IR helpers that they share. */
+
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+
+#include "util/macros.h"
+#include "util/ralloc.h"
+#include "util/u_dynarray.h"
+
+#include "lower.h"
+
+/* The numbers that AMDGPU and NVPTX both use. */
+enum devenq_address_space {
+   DEVENQ_AS_GENERIC = 0,
+   DEVENQ_AS_GLOBAL = 1,
+   DEVENQ_AS_LOCAL = 3,
+   DEVENQ_AS_CONSTANT = 4,
+   DEVENQ_AS_PRIVATE = 5,
+};
+
+/* A kernel or an enqueued block, as an ordinary function. */
+struct devenq_body {
+   LLVMValueRef function;
+   const char *name;       /* of the kernel that will call it */
+   LLVMTypeRef literal;    /* a block's literal, with its captures */
+   unsigned literal_align; /* likewise */
+};
+
+struct devenq_lowering {
+   const struct devenq_lower_options *options;
+   struct devenq_program *program; /* the result, and the ralloc context of its parts */
+   void *mem_ctx;                  /* freed when the lowering ends */
+   char *log;                      /* not empty once a pass has failed */
+
+   LLVMModuleRef module;
+   LLVMContextRef context;
+   LLVMBuilderRef builder;
+   LLVMTargetDataRef layout;
+   LLVMTypeRef i1, i8, i32, i64, void_type;
+
+   struct util_dynarray kernels, blocks; /* of struct devenq_body */
+};
+
+/* In the order that they run. The first to fail is the last. */
+void devenq_find_kernels(struct devenq_lowering *l);
+void devenq_lower_enqueue(struct devenq_lowering *l);
+void devenq_check_recursion(struct devenq_lowering *l);
+void devenq_lower_raw_ids(struct devenq_lowering *l);
+/* The program's own functions are inlined here, and its variables put in registers. */
+void devenq_lower_printf(struct devenq_lowering *l);
+void devenq_lower_globals(struct devenq_lowering *l);
+void devenq_link_libraries(struct devenq_lowering *l);
+void devenq_build_entries(struct devenq_lowering *l);
+/* Everything is inlined here. */
+void devenq_resolve_hidden(struct devenq_lowering *l);
+/* The optimiser runs here, and infers what address spaces it can. */
+void devenq_lower_generic(struct devenq_lowering *l);
+
+/* Fails the build. The message gets the source position of `where`, which is
+ * an instruction, a function or NULL.
+ */
+void devenq_error(struct devenq_lowering *l, LLVMValueRef where, const char *format, ...)
+   PRINTFLIKE(3, 4);
+
+/* Calls a function by name at the builder's position, declaring it if need be. */
+LLVMValueRef devenq_build_call(struct devenq_lowering *l, const char *name, LLVMTypeRef result,
+                               const LLVMValueRef *args, unsigned num_args);
+
+/* The calls of a function, as LLVMValueRefs, in a list that outlives changes to them. */
+struct util_dynarray devenq_calls_of(struct devenq_lowering *l, const char *name);
+
+/* The instructions of a function, likewise. */
+struct util_dynarray devenq_instructions_of(struct devenq_lowering *l, LLVMValueRef function);
+
+void devenq_replace_instr(LLVMValueRef instr, LLVMValueRef value);
+
+static inline LLVMTypeRef
+devenq_pointer_type(struct devenq_lowering *l, enum devenq_address_space space)
+{
+   return LLVMPointerTypeInContext(l->context, space);
+}
+
+static inline LLVMValueRef
+devenq_imm(struct devenq_lowering *l, uint32_t value)
+{
+   return LLVMConstInt(l->i32, value, false);
+}
+
+static inline const char *
+devenq_name(LLVMValueRef value)
+{
+   size_t length;
+   return LLVMGetValueName2(value, &length);
+}
+
+static inline LLVMValueRef
+devenq_function_of(LLVMValueRef instr)
+{
+   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instr));
+}
+
+#define devenq_foreach_function(function, module)                                                  \
+   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;                            \
+        function = LLVMGetNextFunction(function))
+
+#define devenq_foreach_global(global, module)                                                      \
+   for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;                                  \
+        global = LLVMGetNextGlobal(global))

@@ -1,0 +1,96 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* What the host must know about a lowered program, beyond its machine code. */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/blob.h"
+#include "util/u_printf.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DEVENQ_MAX_GLOBAL_VARIABLE_B (256u << 20)
+#define DEVENQ_MAX_GLOBALS_B         (1u << 30)
+
+/* The hidden arguments, in the order that they follow a kernel's own. A kernel
+ * takes all of them or none, and those that it does not use are null.
+ */
+enum devenq_hidden_arg {
+   DEVENQ_HIDDEN_TREE,
+   DEVENQ_HIDDEN_PRINTF_BUFFER,
+   DEVENQ_HIDDEN_GLOBALS,
+   DEVENQ_NUM_HIDDEN_ARGS,
+};
+
+/* Arguments that look like plain pointers in the machine code. */
+enum devenq_arg_kind {
+   DEVENQ_ARG_PLAIN,
+   DEVENQ_ARG_PIPE,
+   DEVENQ_ARG_QUEUE,
+};
+
+struct devenq_arg {
+   uint32_t kind;     /* enum devenq_arg_kind */
+   uint32_t packet_B; /* a pipe's packet size, or 0 if the kernel never says */
+};
+
+struct devenq_kernel {
+   const char *name;
+   uint32_t hidden;      /* the devenq_hidden_arg bits that it or its descendants use */
+   uint32_t non_uniform; /* whether its last groups may be smaller */
+   uint32_t num_args;
+   struct devenq_arg *args;
+};
+
+struct devenq_block {
+   const char *function; /* where it was written */
+   uint32_t line;
+   uint32_t code_offset; /* of its kernel, once there is machine code */
+};
+
+/* The first contents of the buffer that holds the program-scope variables. */
+struct devenq_globals {
+   uint32_t size_B;
+   uint32_t data_B; /* the bytes after these are zero */
+   uint8_t *data;
+
+   /* Offsets of the 64-bit words to which the buffer's address must be added. */
+   uint32_t num_relocs;
+   uint32_t *relocs;
+};
+
+/* A ralloc context, which owns all that it points to. */
+struct devenq_program {
+   uint32_t num_kernels;
+   struct devenq_kernel *kernels;
+
+   uint32_t num_blocks;
+   struct devenq_block *blocks;
+   uint32_t payload_B;   /* the most that a block's captures and local arguments take */
+   uint32_t uses_events; /* whether anything makes an event */
+
+   struct devenq_globals globals;
+
+   /* The printf buffer's first word is the offset of its first free byte, and
+    * its second is its size. Records follow, as u_printf() reads them.
+    */
+   uint32_t num_formats;
+   u_printf_info *formats;
+};
+
+void devenq_program_write(struct blob *blob, const struct devenq_program *program);
+
+/* Returns NULL if the bytes are not a program. */
+struct devenq_program *devenq_program_read(void *mem_ctx, struct blob_reader *blob);
+
+#ifdef __cplusplus
+}
+#endif
