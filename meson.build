@@ -60,3 +60,10 @@ mesa = subproject(
     'zstd' : 'disabled',
   },
 )
+
+subdir('tools')
+devenq_run = configure_file(
+  input : devenq_run_source,
+  output : 'devenq-run',
+  configuration : devenq_run_in_build,
+)

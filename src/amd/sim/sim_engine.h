@@ -1,0 +1,124 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* An engine is the hardware behind one ring: a command processor (CP), and compute units that
+ * run the waves of its dispatches. Only the ring's thread touches it.
+ *
+ * The CP is as early as hardware may be, and the shaders as late. A dispatch packet only queues
+ * its dispatch, and waves run when the CP has to wait for something.
+ */
+
+#ifndef SIM_ENGINE_H
+#define SIM_ENGINE_H
+
+#include <inttypes.h>
+
+#include "sid.h"
+
+#include "sim_memory.h"
+#include "sim_wave.h"
+
+#define SIM_MAX_WAVES      64 /* resident at once; a set of them is a uint64_t */
+#define SIM_MAX_DISPATCHES 64 /* in flight at once */
+#define SIM_MAX_PACKET_DW  (1 + 0x4000)
+#define SIM_NUM_SH_REGS    (SI_SH_REG_SPACE_SIZE / 4)
+
+/* The rest of an indirect buffer. */
+struct sim_ib_cursor {
+   uint64_t va;
+   uint64_t end_va;
+};
+
+/* A write that waits for the end of the pipe. */
+struct sim_eop_event {
+   uint64_t after_dispatch;
+   unsigned cache_ops;
+   unsigned data_sel;
+   uint64_t va;
+   uint64_t data;
+};
+
+struct sim_cp {
+   struct sim_ib_cursor ib;
+   struct sim_ib_cursor caller; /* where an IB2 returns to; its end_va is 0 outside one */
+   uint64_t indirect_base;
+   struct util_dynarray eop_events;
+
+   uint32_t sh_regs[SIM_NUM_SH_REGS];
+   BITSET_DECLARE(sh_regs_set, SIM_NUM_SH_REGS);
+
+   uint64_t packet_va;
+   uint32_t packet[SIM_MAX_PACKET_DW];
+};
+
+struct sim_cores {
+   struct sim_dispatch dispatches[SIM_MAX_DISPATCHES];
+   uint64_t dispatches_in_flight;
+   uint64_t dispatches_to_launch;
+   uint64_t last_dispatch_id;
+   struct sim_dispatch *next_to_launch;
+
+   struct sim_group groups[SIM_MAX_WAVES];
+   uint64_t resident_groups;
+
+   struct sim_wave waves[SIM_MAX_WAVES];
+   uint64_t resident_waves;
+   uint64_t runnable_waves;
+};
+
+struct sim_engine {
+   bool graphics;
+   struct sim_decoder *decoder;
+
+   const struct sim_job *job;
+   uint64_t random[2];
+   struct sim_stats stats;
+   uint64_t job_ns;
+   uint64_t job_ns_on_clock; /* how much of that the device's clock has been told of */
+
+   /* The wave that is running, or NULL when the CP is. */
+   struct sim_wave *wave;
+
+   struct sim_cp cp;
+   struct sim_memory memory;
+   struct sim_cores cores;
+};
+
+/* sim_engine.c */
+struct sim_engine *sim_engine_create(bool graphics);
+void sim_engine_destroy(struct sim_engine *engine);
+bool sim_engine_run(struct sim_engine *engine, const struct sim_job *job);
+bool sim_engine_must_stop(const struct sim_engine *engine);
+uint64_t sim_engine_timestamp(struct sim_engine *engine);
+unsigned sim_random(struct sim_engine *engine, unsigned limit);
+
+/* sim_report.c */
+NORETURN void sim_fault(struct sim_engine *engine, const char *format, ...) PRINTFLIKE(2, 3);
+void sim_report_timeout(struct sim_engine *engine);
+const char *sim_packet_name(unsigned opcode);
+void *sim_check_alloc(void *allocation);
+
+/* sim_cp.c */
+void sim_cp_run(struct sim_engine *engine);
+void sim_cp_jump(struct sim_engine *engine, uint64_t va, uint32_t size_dw);
+bool sim_cp_step_shaders(struct sim_engine *engine);
+void sim_cp_wait_idle(struct sim_engine *engine);
+void sim_cp_queue_eop_event(struct sim_engine *engine, struct sim_eop_event event);
+void sim_cp_check_visible(struct sim_engine *engine, uint64_t va, uint32_t hazards);
+void sim_cp_write(struct sim_engine *engine, uint64_t va, const void *data, unsigned size_B,
+                  bool to_l2);
+
+/* sim_packets.c */
+void sim_execute_packet(struct sim_engine *engine);
+
+/* sim_dispatch.c */
+void sim_dispatch(struct sim_engine *engine, const uint32_t size[3], uint32_t initiator);
+
+/* sim_cores.c */
+void sim_cores_reset(struct sim_cores *cores);
+bool sim_cores_step(struct sim_engine *engine);
+bool sim_cores_finished(const struct sim_cores *cores, uint64_t dispatch_id);
+
+#endif

@@ -1,0 +1,190 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* A wave's first state, and the loop that runs its instructions. */
+
+#include "util/ralloc.h"
+
+#include "sim_decode.h"
+#include "sim_engine.h"
+
+/* A wave that touches no shared memory still has to let the timeout be noticed. */
+#define MAX_TURN_INSTRUCTIONS 4096
+
+#define MAX_INSTRUCTION_B 12
+
+void
+sim_wave_set_mode(struct sim_wave *wave, uint32_t mode)
+{
+   const unsigned single = BITFIELD_BIT(SIM_F32);
+   const unsigned others = BITFIELD_BIT(SIM_F16) | BITFIELD_BIT(SIM_F64);
+
+   wave->mode = mode;
+   wave->flush_inputs = (mode & 0x10 ? 0 : single) | (mode & 0x40 ? 0 : others);
+   wave->flush_outputs = (mode & 0x20 ? 0 : single) | (mode & 0x80 ? 0 : others);
+   if (mode & SIM_MODE_ROUND)
+      sim_fault(wave->engine, "rounding other than to nearest even is not simulated");
+}
+
+/* "Initial Wave State" in the ISA manuals. */
+static void
+init_sgprs(struct sim_wave *wave, unsigned group_threads)
+{
+   const struct sim_dispatch *dispatch = wave->group->dispatch;
+   const uint32_t rsrc2 = dispatch->rsrc2;
+   unsigned next = G_00B84C_USER_SGPR(rsrc2);
+
+   sim_fill(wave->sgprs, SIM_POISON, SIM_SCC);
+   sim_fill(&wave->sgprs[SIM_SCC], 0, SIM_NUM_SGPRS - SIM_SCC);
+   memcpy(wave->sgprs, dispatch->user_sgprs, next * 4);
+
+   if (G_00B84C_TGID_X_EN(rsrc2))
+      wave->sgprs[next++] = wave->group->id[0];
+   if (G_00B84C_TGID_Y_EN(rsrc2))
+      wave->sgprs[next++] = wave->group->id[1];
+   if (G_00B84C_TGID_Z_EN(rsrc2))
+      wave->sgprs[next++] = wave->group->id[2];
+   if (G_00B84C_TG_SIZE_EN(rsrc2)) {
+      const uint32_t index = wave->index_in_group;
+      wave->sgprs[next++] = (uint32_t)(index == 0) << 31 |
+                            index << (sim.gfx_level >= GFX10_3 ? 20 : 6) |
+                            DIV_ROUND_UP(group_threads, wave->size);
+   }
+
+   if (sim.gfx_level >= GFX11)
+      sim_set_sgpr_pair(wave, SIM_FLAT_SCRATCH, dispatch->scratch_va + wave->scratch_offset);
+   else if (G_00B84C_SCRATCH_EN(rsrc2))
+      wave->sgprs[next] = wave->scratch_offset;
+
+   const unsigned num_lanes = MIN2(group_threads - wave->index_in_group * wave->size, wave->size);
+   sim_set_sgpr_pair(wave, SIM_EXEC, BITFIELD64_MASK(num_lanes));
+}
+
+SIM_VECTORIZED static void
+init_vgprs(struct sim_wave *wave, const uint32_t group_size[3])
+{
+   const unsigned dimensions = G_00B84C_TIDIG_COMP_CNT(wave->group->dispatch->rsrc2) + 1;
+   const unsigned first = wave->index_in_group * wave->size;
+   const unsigned num_lanes = util_last_bit64(sim_exec(wave));
+
+   sim_fill(wave->vgprs[0], SIM_POISON, wave->num_vgprs * SIM_MAX_LANES);
+
+   if (dimensions == 1 && group_size[1] * group_size[2] == 1) {
+      for (unsigned lane = 0; lane < num_lanes; lane++)
+         wave->vgprs[0][lane] = first + lane;
+      return;
+   }
+
+   uint32_t x = first % group_size[0];
+   uint32_t y = first / group_size[0] % group_size[1];
+   uint32_t z = first / group_size[0] / group_size[1];
+   for (unsigned lane = 0; lane < num_lanes; lane++) {
+      if (sim.gfx_level >= GFX11) {
+         wave->vgprs[0][lane] = (x | y << 10 | z << 20) & BITFIELD_MASK(10 * MIN2(dimensions, 3));
+      } else {
+         wave->vgprs[0][lane] = x;
+         wave->vgprs[1][lane] = dimensions > 1 ? y : SIM_POISON;
+         wave->vgprs[2][lane] = dimensions > 2 ? z : SIM_POISON;
+      }
+
+      if (++x == group_size[0]) {
+         x = 0;
+         if (++y == group_size[1])
+            y = 0, z++;
+      }
+   }
+}
+
+void
+sim_wave_start(struct sim_wave *wave, const uint32_t group_size[3])
+{
+   const struct sim_dispatch *dispatch = wave->group->dispatch;
+
+   wave->pc = dispatch->code_va;
+   wave->inst = NULL;
+   wave->size = dispatch->wave_size;
+   wave->num_vgprs = dispatch->num_vgprs;
+   wave->index_vgprs = false;
+   wave->scratch = (struct sim_scratch){0};
+   sim_wave_set_mode(wave, G_00B848_FLOAT_MODE(dispatch->rsrc1) |
+                              (G_00B848_DX10_CLAMP(dispatch->rsrc1) ? SIM_MODE_DX10_CLAMP : 0) |
+                              (G_00B848_IEEE_MODE(dispatch->rsrc1) ? SIM_MODE_IEEE : 0));
+   init_sgprs(wave, group_size[0] * group_size[1] * group_size[2]);
+   init_vgprs(wave, group_size);
+}
+
+/* The instruction cache's entries for the page that holds the PC. */
+static const struct sim_inst **
+code_page(struct sim_wave *wave)
+{
+   struct sim_memory *memory = &wave->engine->memory;
+   struct sim_page *page = sim_translate(wave->engine, wave->pc, AMDGPU_VM_PAGE_EXECUTABLE);
+   const size_t size = SIM_PAGE_B / 4 * sizeof(*page->code);
+
+   if (unlikely(page->code_generation != memory->code_generation)) {
+      if (!page->code)
+         page->code = sim_check_alloc(ralloc_size(memory->arena, size));
+      memset(page->code, 0, size);
+      page->code_generation = memory->code_generation;
+   }
+   return page->code;
+}
+
+static ATTRIBUTE_NOINLINE const struct sim_inst *
+fetch(struct sim_wave *wave)
+{
+   struct sim_engine *engine = wave->engine;
+   uint32_t words[MAX_INSTRUCTION_B / 4];
+   unsigned size_B = sizeof(words);
+
+   /* The buffer may end before the longest instruction would. */
+   if (wave->pc % SIM_PAGE_B + size_B > SIM_PAGE_B) {
+      const struct sim_range *range = sim_find_range(engine, wave->pc, AMDGPU_VM_PAGE_EXECUTABLE);
+      size_B = MIN2(size_B, range->va + range->size_B - (wave->pc & SIM_VA_MASK));
+   }
+   sim_memory_read(engine, wave->pc, words, size_B);
+   return sim_decode(engine->decoder, words, size_B / 4, wave->size);
+}
+
+void
+sim_wave_run(struct sim_wave *wave)
+{
+   struct sim_engine *engine = wave->engine;
+   const struct sim_inst **code = NULL;
+   uint64_t page_number = 0;
+   unsigned count = 0;
+
+   engine->wave = wave;
+   do {
+      const uint64_t pc = wave->pc;
+      if (unlikely(!code || pc / SIM_PAGE_B != page_number)) {
+         code = code_page(wave);
+         page_number = pc / SIM_PAGE_B;
+      }
+
+      const struct sim_inst **entry = &code[pc % SIM_PAGE_B / 4];
+      if (unlikely(!*entry))
+         *entry = fetch(wave);
+
+      const struct sim_inst *inst = *entry;
+      wave->inst = inst;
+      wave->inst_va = pc;
+      wave->pc = pc + inst->size_B;
+      if (unlikely(inst->num_vgprs > wave->num_vgprs))
+         sim_vgpr_fault(wave, inst->num_vgprs - 1);
+      inst->execute(wave, inst);
+   } while (++count < MAX_TURN_INSTRUCTIONS && wave->credit > 0);
+   engine->wave = NULL;
+
+   engine->stats.wave_instructions += count;
+   engine->job_ns += count * SIM_INSTRUCTION_NS;
+}
+
+void
+sim_vgpr_fault(struct sim_wave *wave, unsigned reg)
+{
+   sim_fault(wave->engine, "v%u is beyond the %u VGPRs that the dispatch allocated", reg,
+             wave->num_vgprs);
+}

@@ -1,0 +1,29 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+fs = import('fs')
+
+# The launcher finds the driver relative to itself, so either copy of it can be moved with the rest.
+mesa_build_dir = fs.parent(mesa.get_variable('libamdgpu_sim_drm_shim').full_path()) / '../../..'
+mesa_from_build = fs.relative_to(mesa_build_dir, meson.project_build_root())
+devenq_run_source = files('devenq-run.in')
+devenq_run_in_build = {
+  'ICD_DIR' : mesa_from_build / 'src/gallium/targets/opencl',
+  'PIPE_DIR' : mesa_from_build / 'src/gallium/targets/pipe-loader',
+  'SIM_DIR' : mesa_from_build / 'src/amd/sim',
+}
+
+lib_from_bin = fs.relative_to(
+  get_option('prefix') / get_option('libdir'),
+  get_option('prefix') / get_option('bindir'),
+)
+configure_file(
+  input : devenq_run_source,
+  output : 'devenq-run',
+  configuration : {
+    'ICD_DIR' : lib_from_bin,
+    'PIPE_DIR' : lib_from_bin / 'gallium-pipe',
+    'SIM_DIR' : lib_from_bin,
+  },
+  install_dir : get_option('bindir'),
+)
