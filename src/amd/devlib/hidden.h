@@ -21,12 +21,13 @@ struct devenq_item {
    uint3 num_groups;
    uint3 offset_hi;
    uint local_linear_id;
-   uint scope; /* the event that waits for this kernel's children, or DEVENQ_NONE */
+   uint scope; /* see devenq_wrap */
    constant struct devenq_dispatch_sizes *sizes;
    constant struct devenq_dispatch_offset *offset;
 };
 
-__attribute__((const)) private struct devenq_item *__devenq_item(void);
+__attribute__((const)) private
+struct devenq_item *__devenq_item(void);
 
 /* A kernel that reaches one of these three takes hidden arguments. */
 __attribute__((const)) global struct devenq_tree *__devenq_tree(void); /* NULL without a queue */

@@ -1,2 +1,65 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
+
+# Mesa's headers leave parameters unused.
+devenq_warning_args = ['-Wall', '-Wextra', '-Wno-unused-parameter']
+
+# The device code must be built by the LLVM that will read it.
+_llvm_bindir = dep_llvm.get_variable(cmake : 'LLVM_TOOLS_BINARY_DIR', configtool : 'bindir')
+prog_devenq_clang = find_program(_llvm_bindir / 'clang')
+prog_devenq_llvm_link = find_program(_llvm_bindir / 'llvm-link')
+
+_compile = [
+  prog_devenq_clang, '-x', 'cl', '-cl-std=CL2.0', '-target', 'amdgcn-mesa-mesa3d', '-nogpulib',
+  '-O2', '-Wall', '-Wextra', '-Werror', '-Wno-unused-function', '-Wno-unused-parameter',
+  '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+]
+
+_units = []
+foreach _unit : [
+  'enqueue',
+  'event',
+  'ndrange',
+  'work_item',
+]
+  _units += custom_target(
+    input : _unit + '.cl',
+    output : _unit + '.bc',
+    depfile : _unit + '.d',
+    command : [_compile, '-emit-llvm'],
+  )
+endforeach
+
+devenq_devlib = custom_target(
+  input : _units,
+  output : 'devlib.bc',
+  command : [prog_devenq_llvm_link, '@INPUT@', '-o', '@OUTPUT@'],
+)
+
+# A chip has device enqueue only if it is here, by its ac_get_llvm_processor_name().
+_schedulers = []
+foreach _processor : [
+  'carrizo', 'fiji', 'stoney', 'polaris10', 'polaris11',
+  'gfx900', 'gfx902', 'gfx904', 'gfx906', 'gfx909',
+  'gfx1010', 'gfx1011', 'gfx1012',
+  'gfx1030', 'gfx1031', 'gfx1032', 'gfx1033', 'gfx1034', 'gfx1035', 'gfx1036',
+  'gfx1100', 'gfx1101', 'gfx1102', 'gfx1103',
+]
+  _schedulers += custom_target(
+    input : 'scheduler/scheduler.cl',
+    output : _processor + '.elf',
+    depfile : _processor + '.d',
+    command : [
+      _compile, '-mcpu=' + _processor, '-DDEVENQ_SCHEDULER',
+      '-mllvm', '-amdgpu-function-calls=false', '-mllvm', '-amdgpu-early-inline-all',
+    ],
+  )
+endforeach
+
+devenq_binaries_c = custom_target(
+  input : ['embed.py', devenq_devlib, _schedulers],
+  output : 'binaries.c',
+  command : [prog_python, '@INPUT@', '--output', '@OUTPUT@'],
+)
+
+inc_devenq_devlib = include_directories('.')

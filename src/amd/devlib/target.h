@@ -30,3 +30,7 @@
 #else
 #error "No target layer for this GPU"
 #endif
+
+/* The scheduler has no libclc, and most programs can do without loading it. */
+#define devenq_min(a, b) __builtin_elementwise_min(a, b)
+#define devenq_max(a, b) __builtin_elementwise_max(a, b)

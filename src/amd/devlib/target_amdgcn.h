@@ -5,6 +5,9 @@
 
 #pragma once
 
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
 /* The library is built once for all generations, so the lowering supplies the
  * wave size. The scheduler is built for each chip.
  */

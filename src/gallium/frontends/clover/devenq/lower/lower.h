@@ -21,14 +21,22 @@ extern "C" {
 /* The front end renames printf, so that the back end's own lowering leaves it alone. */
 #define DEVENQ_PRINTF "__devenq_printf"
 
-/* The front end puts this attribute on the functions of a unit built with -g. */
-#define DEVENQ_DEBUG_ATTRIBUTE "devenq-debug"
+/* Units are linked before they are lowered, so the front end marks each function
+ * of one that was built with -g, or with -cl-uniform-work-group-size.
+ */
+#define DEVENQ_DEBUG_ATTRIBUTE   "devenq-debug"
+#define DEVENQ_UNIFORM_ATTRIBUTE "devenq-uniform"
+
+#define DEVENQ_MAX_LOCAL_ARGS 10
+
+/* Of one kernel, once its own functions are inlined. */
+#define DEVENQ_MAX_INSTRUCTIONS 2000000
 
 /* Block kernels are named this, followed by their number. */
 #define DEVENQ_BLOCK_PREFIX "__devenq_block_"
 
 struct devenq_lower_options {
-   LLVMTargetMachineRef target;
+   LLVMTargetMachineRef target; /* with the features that select the wave size */
    unsigned wave_size;
    bool optimize;
 

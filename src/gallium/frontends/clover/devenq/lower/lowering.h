@@ -7,6 +7,8 @@
 
 #pragma once
 
+#include <string.h>
+
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
@@ -25,12 +27,14 @@ enum devenq_address_space {
    DEVENQ_AS_PRIVATE = 5,
 };
 
+/* A block literal's size, alignment and function come before its captures. */
+#define DEVENQ_LITERAL_HEADER_B 16
+
 /* A kernel or an enqueued block, as an ordinary function. */
 struct devenq_body {
    LLVMValueRef function;
-   const char *name;       /* of the kernel that will call it */
-   LLVMTypeRef literal;    /* a block's literal, with its captures */
-   unsigned literal_align; /* likewise */
+   const char *name;    /* of the kernel that will call it */
+   unsigned captures_B; /* blocks only */
 };
 
 struct devenq_lowering {
@@ -51,17 +55,23 @@ struct devenq_lowering {
 /* In the order that they run. The first to fail is the last. */
 void devenq_find_kernels(struct devenq_lowering *l);
 void devenq_lower_enqueue(struct devenq_lowering *l);
-void devenq_check_recursion(struct devenq_lowering *l);
+void devenq_check_inlining(struct devenq_lowering *l);
 void devenq_lower_raw_ids(struct devenq_lowering *l);
 /* The program's own functions are inlined here, and its variables put in registers. */
+void devenq_describe_args(struct devenq_lowering *l);
 void devenq_lower_printf(struct devenq_lowering *l);
 void devenq_lower_globals(struct devenq_lowering *l);
 void devenq_link_libraries(struct devenq_lowering *l);
+/* The libraries are inlined here. */
 void devenq_build_entries(struct devenq_lowering *l);
-/* Everything is inlined here. */
-void devenq_resolve_hidden(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */
 void devenq_lower_generic(struct devenq_lowering *l);
+
+/* Runs a pipeline of LLVM's own passes. */
+void devenq_run_llvm(struct devenq_lowering *l, const char *pipeline);
+
+/* Inlines every call of a function that has a body. */
+void devenq_inline_all(struct devenq_lowering *l);
 
 /* Fails the build. The message gets the source position of `where`, which is
  * an instruction, a function or NULL.
@@ -81,6 +91,14 @@ struct util_dynarray devenq_instructions_of(struct devenq_lowering *l, LLVMValue
 
 void devenq_replace_instr(LLVMValueRef instr, LLVMValueRef value);
 
+/* The function that an instruction calls directly, or NULL. */
+LLVMValueRef devenq_callee(LLVMValueRef instr);
+
+/* A function's string attribute, or NULL. */
+const char *devenq_attribute(LLVMValueRef function, const char *name);
+
+void devenq_add_attribute(struct devenq_lowering *l, LLVMValueRef function, const char *name);
+
 static inline LLVMTypeRef
 devenq_pointer_type(struct devenq_lowering *l, enum devenq_address_space space)
 {
@@ -98,6 +116,12 @@ devenq_name(LLVMValueRef value)
 {
    size_t length;
    return LLVMGetValueName2(value, &length);
+}
+
+static inline bool
+devenq_has_prefix(const char *text, const char *prefix)
+{
+   return !strncmp(text, prefix, strlen(prefix));
 }
 
 static inline LLVMValueRef

@@ -51,8 +51,6 @@ struct devenq_kernel {
 };
 
 struct devenq_block {
-   const char *function; /* where it was written */
-   uint32_t line;
    uint32_t code_offset; /* of its kernel, once there is machine code */
 };
 

@@ -1,0 +1,33 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The device code that is built into the driver. */
+
+#pragma once
+
+#include <stddef.h>
+#include <string.h>
+
+struct devenq_binary {
+   const char *name;
+   const void *data;
+   size_t size_B;
+};
+
+/* Ends with a null name. */
+extern const struct devenq_binary devenq_binaries[];
+
+/* "devlib" is the library's bitcode. The name of an LLVM processor, such as
+ * "gfx900", is the scheduler's ELF for that chip.
+ */
+static inline const struct devenq_binary *
+devenq_find_binary(const char *name)
+{
+   for (const struct devenq_binary *binary = devenq_binaries; binary->name; binary++) {
+      if (!strcmp(binary->name, name))
+         return binary;
+   }
+   return NULL;
+}

@@ -1,0 +1,273 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Enqueueing kernels and markers.
+ *
+ * A wave claims its wraps with one atomic, and needs no other to publish them:
+ * claim n of a queue is entry n of that queue's submitted list, and the
+ * scheduler reads the list only after the kernel has ended. A claim cannot be
+ * given back, so everything is checked before it is made.
+ */
+
+#include "event.h"
+#include "hidden.h"
+#include "ndrange.h"
+
+/* What the first half of an enqueue hands to the second. */
+union ticket {
+   struct {
+      uint wrap;
+      int position; /* in the submitted list, or a CLK_* error */
+   };
+   ulong bits;
+};
+
+static union ticket
+refuse(int error)
+{
+   return (union ticket){.position = error};
+}
+
+queue_t __attribute__((overloadable))
+get_default_queue(void)
+{
+   global struct devenq_tree *tree = __devenq_tree();
+   return __builtin_astype(tree ? tree->default_queue : 0, queue_t);
+}
+
+static uint
+find_queue(queue_t queue)
+{
+   global struct devenq_tree *tree = __devenq_tree();
+   uint index = DEVENQ_NONE;
+
+   for (uint i = 0; tree && i < tree->num_queues; i++) {
+      if (tree->queues[i].handle == __builtin_astype(queue, ulong))
+         index = i;
+   }
+   return index;
+}
+
+static int
+check_events(uint num_waits, const clk_event_t *waits, clk_event_t *event_ret)
+{
+   if (!num_waits != !waits)
+      return CLK_INVALID_EVENT_WAIT_LIST;
+   if (num_waits > DEVENQ_MAX_WAITS)
+      return CLK_OUT_OF_RESOURCES;
+
+   for (uint i = 0; i < num_waits; i++) {
+      if (__devenq_event_index(waits[i]) == DEVENQ_NONE)
+         return CLK_INVALID_EVENT_WAIT_LIST;
+   }
+   return event_ret && !__devenq_event_available() ? CLK_EVENT_ALLOCATION_FAILURE : CLK_SUCCESS;
+}
+
+static union ticket
+claim_wrap(uint queue)
+{
+   global struct devenq_tree *tree = __devenq_tree();
+   union ticket ticket = refuse(CLK_DEVICE_QUEUE_FULL);
+
+   /* Lanes may name different queues. */
+   for (uint i = 0; i < tree->num_queues; i++) {
+      global struct devenq_pool *pool = &tree->queues[i].wraps;
+      const uint claim = devenq_pool_claim(pool, i == queue);
+
+      if (claim != DEVENQ_NONE) {
+         ticket.wrap = devenq_pool_index(pool, tree->free_wraps, claim);
+         ticket.position = pool->first + claim;
+      }
+   }
+   return ticket;
+}
+
+/* Places the local arguments after the block's own variables, each aligned for
+ * the largest type that fits in it. Returns the total, or a CLK_* error.
+ */
+static inline __attribute__((always_inline)) int
+lay_out_locals(uint block, uint num_locals, private const size_t *sizes, global ushort *offsets)
+{
+   uint end = __devenq_tree()->static_local_B[block];
+
+#pragma unroll
+   for (uint i = 0; i < num_locals; i++) {
+      if (!sizes[i])
+         return CLK_INVALID_ARG_SIZE;
+      if (sizes[i] > DEVENQ_MAX_LOCAL_B)
+         return CLK_OUT_OF_RESOURCES;
+
+      const uint alignment =
+         devenq_min(0x80000000u >> __builtin_clz((uint)sizes[i]), (uint)sizeof(long16));
+      end = (end + alignment - 1) & -alignment;
+      if (offsets)
+         offsets[i] = end;
+      end += sizes[i];
+   }
+   return end > DEVENQ_MAX_LOCAL_B ? CLK_OUT_OF_RESOURCES : end;
+}
+
+static global uchar *
+payload(uint wrap)
+{
+   return (global uchar *)(devenq_wrap(__devenq_tree(), wrap) + 1);
+}
+
+/* Returns false if no event was left after all. */
+static bool
+attach_events(uint index, uint num_waits, const clk_event_t *waits, clk_event_t *event_ret)
+{
+   global struct devenq_tree *tree = __devenq_tree();
+   global struct devenq_wrap *wrap = devenq_wrap(tree, index);
+
+   /* This comes before the new event is returned, as that may overwrite the list. */
+   for (uint i = 0; i < num_waits; i++) {
+      const uint waited = __builtin_astype(waits[i], ulong) & DEVENQ_HANDLE_INDEX_MASK;
+      devenq_waits(tree, index)->events[i] = waited;
+      devenq_store(&tree->events[waited].tracked, 1);
+   }
+
+   uint scope = __devenq_item()->scope;
+   bool has_event = false;
+   if (event_ret) {
+      const clk_event_t event = __devenq_event_create(false);
+      has_event = event != CLK_NULL_EVENT;
+      if (has_event) {
+         *event_ret = event;
+         scope = __builtin_astype(event, ulong) & DEVENQ_HANDLE_INDEX_MASK;
+      }
+   }
+
+   const bool ok = has_event || !event_ret;
+   wrap->scope = scope;
+   wrap->owns_scope = has_event;
+   wrap->num_waits = ok ? num_waits : 0;
+   return ok;
+}
+
+/* If other work-items took the last events since the check, the wrap goes in as a
+ * marker that does nothing, and the scheduler frees it.
+ */
+static int
+publish(union ticket ticket, struct devenq_entry entry, uint num_waits, const clk_event_t *waits,
+        clk_event_t *event_ret)
+{
+   const bool ok = attach_events(ticket.wrap, num_waits, waits, event_ret);
+
+   entry.wrap = ticket.wrap;
+   entry.bucket = ok ? entry.bucket : (ushort)DEVENQ_NONE;
+   __devenq_tree()->submitted[ticket.position] = entry;
+   return ok ? CLK_SUCCESS : CLK_EVENT_ALLOCATION_FAILURE;
+}
+
+#define ENQUEUE_PARAMS                                                                             \
+   uint block, private const ndrange_t *range, uint uniform, const void *captures,                 \
+      uint captures_B, private const size_t *sizes
+#define ENQUEUE_ARGS block, range, uniform, captures, captures_B, sizes
+#define EVENT_PARAMS uint num_waits, const clk_event_t *waits, clk_event_t *event_ret
+#define EVENT_ARGS   num_waits, waits, event_ret
+
+static inline __attribute__((always_inline)) union ticket
+prepare(uint num_locals, queue_t queue, ENQUEUE_PARAMS, EVENT_PARAMS)
+{
+   const uint index = find_queue(queue);
+   if (index == DEVENQ_NONE)
+      return refuse(CLK_INVALID_QUEUE);
+   if (!__devenq_geometry(range, uniform).valid)
+      return refuse(CLK_INVALID_NDRANGE);
+
+   const int local_B = num_locals ? lay_out_locals(block, num_locals, sizes, NULL) : 0;
+   const int error = local_B < 0 ? local_B : check_events(EVENT_ARGS);
+   if (error)
+      return refuse(error);
+
+   const union ticket ticket = claim_wrap(index);
+   if (ticket.position >= 0)
+      __builtin_memcpy((global uint4 *)payload(ticket.wrap), (const ulong *)captures, captures_B);
+   return ticket;
+}
+
+static uint
+shape_of(uint lanes)
+{
+   return __builtin_clz(DEVENQ_SHAPE_LANES(0) - 1) -
+          __builtin_clz((lanes - 1) | (devenq_wave_size() - 1));
+}
+
+static inline __attribute__((always_inline)) int
+submit(uint num_locals, union ticket ticket, ENQUEUE_PARAMS, EVENT_PARAMS)
+{
+   if (ticket.position < 0)
+      return ticket.position;
+
+   const struct devenq_geometry g = __devenq_geometry(range, uniform);
+private
+   const size_t *offset = range->globalWorkOffset;
+   global struct devenq_wrap *wrap = devenq_wrap(__devenq_tree(), ticket.wrap);
+
+   wrap->sizes = (struct devenq_dispatch_sizes){
+      .local_size = {g.local_size.x, g.local_size.y, g.local_size.z},
+      .global_size = {g.global_size.x, g.global_size.y, g.global_size.z},
+   };
+   wrap->offset = (struct devenq_dispatch_offset){
+      .work_dim = range->workDimension,
+      .offset = {offset[0], offset[1], offset[2]},
+   };
+   for (uint i = 0; i < 3; i++)
+      wrap->offset_hi[i] = offset[i] >> 32;
+
+   global ushort *offsets = (global ushort *)payload(ticket.wrap) + (captures_B + 1) / 2;
+   __builtin_assume(offsets);
+   const struct devenq_entry entry = {
+      .bucket = block * DEVENQ_NUM_SHAPES + shape_of(devenq_volume(g.local_size)),
+      .local_16B = (lay_out_locals(block, num_locals, sizes, offsets) + 15) / 16,
+      .groups = g.num_groups,
+   };
+   return publish(ticket, entry, EVENT_ARGS);
+}
+
+#define DEFINE_ENQUEUE(n)                                                                          \
+   ulong __enqueue_prep_##n(queue_t queue, ENQUEUE_PARAMS, EVENT_PARAMS)                           \
+   {                                                                                               \
+      return prepare(n, queue, ENQUEUE_ARGS, EVENT_ARGS).bits;                                     \
+   }                                                                                               \
+   int __enqueue_internal_##n(ulong ticket, ENQUEUE_PARAMS)                                        \
+   {                                                                                               \
+      return submit(n, (union ticket){.bits = ticket}, ENQUEUE_ARGS, 0, NULL, NULL);               \
+   }                                                                                               \
+   int __enqueue_internal_##n##_events(ulong ticket, ENQUEUE_PARAMS, EVENT_PARAMS)                 \
+   {                                                                                               \
+      return submit(n, (union ticket){.bits = ticket}, ENQUEUE_ARGS, EVENT_ARGS);                  \
+   }
+
+DEFINE_ENQUEUE(0)
+DEFINE_ENQUEUE(1)
+DEFINE_ENQUEUE(2)
+DEFINE_ENQUEUE(3)
+DEFINE_ENQUEUE(4)
+DEFINE_ENQUEUE(5)
+DEFINE_ENQUEUE(6)
+DEFINE_ENQUEUE(7)
+DEFINE_ENQUEUE(8)
+DEFINE_ENQUEUE(9)
+DEFINE_ENQUEUE(10)
+
+int
+__enqueue_marker(queue_t queue, EVENT_PARAMS)
+{
+   const uint index = find_queue(queue);
+   if (index == DEVENQ_NONE)
+      return CLK_INVALID_QUEUE;
+
+   const int error = num_waits ? check_events(EVENT_ARGS) : CLK_INVALID_EVENT_WAIT_LIST;
+   if (error || !event_ret)
+      return error;
+
+   const union ticket ticket = claim_wrap(index);
+   if (ticket.position < 0)
+      return ticket.position;
+
+   return publish(ticket, (struct devenq_entry){.bucket = (ushort)DEVENQ_NONE}, EVENT_ARGS);
+}

@@ -1,0 +1,26 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Checks an ndrange_t, and chooses its local size if it has none. */
+
+#pragma once
+
+#include "target.h"
+
+struct devenq_geometry {
+   bool valid;
+   uint3 global_size;
+   uint3 local_size;
+   uint num_groups;
+};
+
+/* With `uniform`, the local size must divide the global size. */
+struct devenq_geometry __devenq_geometry(private const ndrange_t *range, bool uniform);
+
+static inline uint
+devenq_volume(uint3 size)
+{
+   return size.x * size.y * size.z;
+}

@@ -1,0 +1,194 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The scheduler. It runs between rounds, with the GPU otherwise done with the
+ * tree: it retires what ran, releases what that unblocks, and writes the
+ * commands that launch all that is ready.
+ *
+ * Every step walks a list of what changed, so the size of the queue costs nothing.
+ */
+
+#include "emit_pm4.h"
+#include "events.h"
+#include "plan.h"
+
+static uint
+pool_claims(global struct devenq_pool *pool)
+{
+   return devenq_min(pool->claimed, devenq_pool_available(pool));
+}
+
+/* Accounts for the round's claims, and returns how many are left on the free stack. */
+static uint
+settle_pool(global struct devenq_pool *pool)
+{
+   const uint claims = pool_claims(pool), reused = devenq_min(claims, pool->num_free);
+
+   pool->claimed = 0;
+   pool->num_used += claims - reused;
+   return pool->num_free - reused;
+}
+
+static void
+begin_round(struct round *r)
+{
+   global struct devenq_tree *tree = r->tree;
+
+   if (r->id < tree->num_queues) {
+      r->counters->num_submitted[r->id] = pool_claims(&tree->queues[r->id].wraps);
+      r->counters->num_free_wraps[r->id] = settle_pool(&tree->queues[r->id].wraps);
+   }
+   if (r->id == 0) {
+      r->counters->num_free_events = settle_pool(&tree->event_pool);
+      r->counters->num_released = 0;
+      r->counters->num_fired = 0;
+      tree->num_changed = 0;
+   }
+
+   foreach_in_lanes (r, i, tree->num_blocks * DEVENQ_NUM_SHAPES)
+      r->buckets[i] = (struct bucket){0};
+}
+
+static void
+end_round(struct round *r)
+{
+   if (r->id < r->tree->num_queues)
+      r->tree->queues[r->id].wraps.num_free = r->counters->num_free_wraps[r->id];
+   if (r->id == 0)
+      r->tree->event_pool.num_free = r->counters->num_free_events;
+}
+
+static void
+write_arguments(global struct devenq_tree *tree, uint index, const struct devenq_batch *batch,
+                ulong first_group)
+{
+   /* Skip whole children here, so that groups need only a 32-bit division. */
+   const uint skipped =
+      first_group && batch->groups_per_child ? first_group / batch->groups_per_child : 0;
+
+   tree->dispatches[index] = (struct devenq_dispatch){
+      .hidden = tree->hidden,
+      .children = tree->running + batch->first_child + skipped,
+      .wraps = tree->wraps,
+      .first_group = first_group - (ulong)skipped * batch->groups_per_child,
+      .wrap_B = tree->wrap_B,
+      .num_children = batch->num_children - skipped,
+      .groups_per_child = batch->groups_per_child,
+   };
+}
+
+/* Launches as much of the plan as one round may. Returns the number of dispatches. */
+static uint
+launch_batches(global struct devenq_tree *tree)
+{
+   uint count = 0, groups_left = DEVENQ_ROUND_GROUPS, next_batch = tree->next_batch;
+   ulong next_group = tree->next_group;
+   const uint num_batches = tree->num_batches;
+
+   for (; next_batch < num_batches && count < DEVENQ_ROUND_DISPATCHES && groups_left; count++) {
+      const struct devenq_batch batch = tree->batches[next_batch];
+      const uint num_groups = devenq_min(batch.num_groups - next_group, (ulong)groups_left);
+
+      write_arguments(tree, count, &batch, next_group);
+      emit_dispatch(tree, count, batch.bucket, batch.local_16B * 16, num_groups);
+
+      groups_left -= num_groups;
+      next_group += num_groups;
+      if (next_group == batch.num_groups) {
+         next_batch++;
+         next_group = 0;
+      }
+   }
+
+   tree->next_batch = next_batch;
+   tree->next_group = next_group;
+   return count;
+}
+
+static void
+report_done(struct round *r)
+{
+   uint num_stuck = 0;
+
+   for (uint i = 0; i < r->tree->num_queues; i++)
+      num_stuck += r->tree->queues[i].wraps.num_used - r->counters->num_free_wraps[i];
+
+   r->tree->report->num_stuck = num_stuck;
+   r->tree->report->overflow = r->counters->overflow;
+   r->tree->report->state = DEVENQ_STATE_DONE;
+}
+
+/* One work-item does this. */
+static void
+launch(struct round *r)
+{
+   global struct devenq_tree *tree = r->tree;
+   const uint num_dispatches = r->counters->overflow ? 0 : launch_batches(tree);
+
+   /* The kernel driver resets the GPU if a submission takes too long. */
+   const ulong deadline = tree->deadline_ticks ?: r->now_ticks + tree->budget_ticks;
+   const bool in_time = r->now_ticks < deadline;
+   tree->deadline_ticks = in_time ? deadline : 0;
+
+   if (!num_dispatches)
+      report_done(r);
+   else if (!in_time)
+      tree->report->state = DEVENQ_STATE_YIELDED;
+
+   emit_end(tree, num_dispatches, num_dispatches && in_time);
+}
+
+kernel __attribute__((reqd_work_group_size(DEVENQ_SCHEDULER_LANES, 1, 1))) void
+devenq_scheduler(global struct devenq_tree *tree)
+{
+   local struct counters counters;
+   local struct bucket buckets[DEVENQ_MAX_BLOCKS * DEVENQ_NUM_SHAPES];
+
+   const bool needs_plan = tree->next_batch == tree->num_batches;
+   const uint num_running = tree->num_running;
+   const uint num_changed = devenq_min(tree->num_changed, 2u * DEVENQ_MAX_EVENTS);
+
+   /* Waves with nothing to do leave at once, as barriers do not wait for those. */
+   uint work = devenq_max(num_running, num_changed);
+   for (uint i = 0; i < tree->num_queues; i++)
+      work = devenq_max(work, tree->queues[i].wraps.claimed);
+   work = needs_plan ? devenq_min(devenq_max(work, 1u), (uint)DEVENQ_SCHEDULER_LANES) : 1;
+
+   struct round r = {
+      .tree = tree,
+      .counters = &counters,
+      .buckets = buckets,
+      .id = devenq_hw_local_id().x,
+      .num_lanes = (work + devenq_wave_size() - 1) & -devenq_wave_size(),
+   };
+   if (devenq_read_lane(r.id, 0) >= r.num_lanes)
+      return;
+
+   /* Every wave has read the tree before any changes it. */
+   if (r.id == 0) {
+      counters.now_ticks = devenq_clock();
+      counters.overflow = false;
+   }
+   step_barrier();
+   r.now_ticks = counters.now_ticks;
+
+   if (needs_plan) {
+      begin_round(&r);
+      step_barrier();
+
+      if (tree->waits_offset_B) {
+         process_events(&r, num_running, num_changed);
+      } else {
+         foreach_in_lanes (&r, i, num_running)
+            free_wrap(&r, running_wrap(&r, i));
+      }
+
+      plan(&r);
+      end_round(&r);
+   }
+
+   if (r.id == 0)
+      launch(&r);
+}

@@ -1,0 +1,294 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Gives each kernel and each enqueued block an entry point. It runs the
+ * library's prologue, which works out the work-item's ids, and then the body.
+ * With that inlined, the placeholders of devlib/hidden.h get their values.
+ *
+ * A kernel takes hidden arguments only if it or a descendant uses them. A
+ * block's only argument is the dispatch record that the scheduler wrote, which
+ * starts with the same three pointers.
+ */
+
+#include "lowering.h"
+
+/* At least the sizes of devenq_item, devenq_dispatch and the group scratch. */
+#define ITEM_B          128
+#define DISPATCH_B      64
+#define GROUP_SCRATCH_B 128
+
+/* The alignment of OpenCL's largest type. */
+#define LITERAL_ALIGN 128
+
+static const char *const hidden_names[DEVENQ_NUM_HIDDEN_ARGS] = {
+   [DEVENQ_HIDDEN_TREE] = "__devenq_tree",
+   [DEVENQ_HIDDEN_PRINTF_BUFFER] = "__devenq_printf_buffer",
+   [DEVENQ_HIDDEN_GLOBALS] = "__devenq_globals",
+};
+
+struct entry {
+   LLVMValueRef function;
+   LLVMValueRef item;
+   LLVMValueRef hidden[DEVENQ_NUM_HIDDEN_ARGS];
+};
+
+static unsigned
+hidden_args_used(struct devenq_lowering *l, LLVMValueRef function)
+{
+   unsigned used = 0;
+
+   for (unsigned i = 0; i < DEVENQ_NUM_HIDDEN_ARGS; i++) {
+      struct util_dynarray calls = devenq_calls_of(l, hidden_names[i]);
+      util_dynarray_foreach (&calls, LLVMValueRef, call) {
+         if (devenq_function_of(*call) == function)
+            used |= BITFIELD_BIT(i);
+      }
+      util_dynarray_fini(&calls);
+   }
+   return used;
+}
+
+static void
+set_attribute(struct devenq_lowering *l, LLVMValueRef function, const char *name, const char *value)
+{
+   LLVMAddAttributeAtIndex(
+      function, LLVMAttributeFunctionIndex,
+      LLVMCreateStringAttribute(l->context, name, strlen(name), value, strlen(value)));
+}
+
+/* What the optimiser has deduced about a body need not hold for its entry point. */
+static bool
+is_deduced(LLVMAttributeRef attribute)
+{
+   unsigned length;
+   return !LLVMIsStringAttribute(attribute) ||
+          devenq_has_prefix(LLVMGetStringAttributeKind(attribute, &length), "amdgpu-no-");
+}
+
+static void
+copy_attributes(struct devenq_lowering *l, LLVMValueRef to, LLVMValueRef from,
+                LLVMAttributeIndex index)
+{
+   const unsigned count = LLVMGetAttributeCountAtIndex(from, index);
+   LLVMAttributeRef *attributes = ralloc_array(l->mem_ctx, LLVMAttributeRef, count);
+   LLVMGetAttributesAtIndex(from, index, attributes);
+
+   for (unsigned i = 0; i < count; i++) {
+      if (index != (LLVMAttributeIndex)LLVMAttributeFunctionIndex || !is_deduced(attributes[i]))
+         LLVMAddAttributeAtIndex(to, index, attributes[i]);
+   }
+}
+
+static LLVMValueRef
+build_alloca(struct devenq_lowering *l, unsigned size_B, unsigned align, const char *name)
+{
+   LLVMValueRef alloca = LLVMBuildAlloca(l->builder, LLVMArrayType2(l->i8, size_B), name);
+   LLVMSetAlignment(alloca, align);
+   return alloca;
+}
+
+static LLVMValueRef
+build_offset(struct devenq_lowering *l, LLVMValueRef pointer, unsigned offset_B)
+{
+   LLVMValueRef offset = devenq_imm(l, offset_B);
+   return LLVMBuildInBoundsGEP2(l->builder, l->i8, pointer, &offset, 1, "");
+}
+
+static struct entry
+begin_entry(struct devenq_lowering *l, const struct devenq_body *body, LLVMTypeRef *params,
+            unsigned num_params)
+{
+   LLVMValueRef function = LLVMAddFunction(
+      l->module, body->name, LLVMFunctionType(l->void_type, params, num_params, false));
+   LLVMSetFunctionCallConv(function, LLVMAMDGPUKERNELCallConv);
+   copy_attributes(l, function, body->function, LLVMAttributeFunctionIndex);
+   devenq_add_attribute(l, function, "convergent");
+   devenq_add_attribute(l, function, "nounwind");
+
+   char *features = LLVMGetTargetMachineFeatureString(l->options->target);
+   set_attribute(l, function, "target-features", features);
+   LLVMDisposeMessage(features);
+
+   LLVMSetLinkage(body->function, LLVMInternalLinkage);
+   LLVMPositionBuilderAtEnd(l->builder, LLVMAppendBasicBlockInContext(l->context, function, ""));
+   return (struct entry){.function = function, .item = build_alloca(l, ITEM_B, 16, "item")};
+}
+
+static void
+build_body_call(struct devenq_lowering *l, const struct devenq_body *body, LLVMValueRef *args)
+{
+   LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(body->function), body->function, args,
+                  LLVMCountParams(body->function), "");
+}
+
+/* The front end finds kernels by their metadata, so the body must lose it. */
+static void
+move_metadata(LLVMValueRef to, LLVMValueRef from)
+{
+   size_t count;
+   LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(from, &count);
+
+   for (unsigned i = 0; i < count; i++) {
+      LLVMGlobalSetMetadata(to, LLVMValueMetadataEntriesGetKind(entries, i),
+                            LLVMValueMetadataEntriesGetMetadata(entries, i));
+   }
+   LLVMDisposeValueMetadataEntries(entries);
+   LLVMGlobalClearMetadata(from);
+}
+
+static struct entry
+build_kernel(struct devenq_lowering *l, const struct devenq_body *body,
+             const struct devenq_kernel *kernel)
+{
+   const unsigned num_params = kernel->num_args + (kernel->hidden ? DEVENQ_NUM_HIDDEN_ARGS : 0);
+   LLVMTypeRef *params = ralloc_array(l->mem_ctx, LLVMTypeRef, num_params);
+   LLVMGetParamTypes(LLVMGlobalGetValueType(body->function), params);
+   for (unsigned i = kernel->num_args; i < num_params; i++)
+      params[i] = devenq_pointer_type(l, DEVENQ_AS_GLOBAL);
+
+   struct entry entry = begin_entry(l, body, params, num_params);
+   move_metadata(entry.function, body->function);
+   for (unsigned i = 0; i < kernel->num_args; i++)
+      copy_attributes(l, entry.function, body->function, i + 1);
+
+   LLVMValueRef *args = ralloc_array(l->mem_ctx, LLVMValueRef, num_params);
+   LLVMGetParams(entry.function, args);
+   for (unsigned i = kernel->num_args; i < num_params; i++)
+      entry.hidden[i - kernel->num_args] = args[i];
+
+   LLVMValueRef non_uniform = devenq_imm(l, kernel->non_uniform);
+   devenq_build_call(l, "__devenq_enter_kernel", l->void_type, &non_uniform, 1);
+   build_body_call(l, body, args);
+   LLVMBuildRetVoid(l->builder);
+   return entry;
+}
+
+/* The payload holds the captures, and then a 16-bit offset for each local argument. */
+static void
+build_block_call(struct devenq_lowering *l, const struct devenq_body *body, LLVMValueRef literal,
+                 LLVMValueRef payload)
+{
+   LLVMBuildMemCpy(l->builder, build_offset(l, literal, DEVENQ_LITERAL_HEADER_B), 16, payload, 16,
+                   devenq_imm(l, body->captures_B));
+
+   LLVMValueRef args[1 + DEVENQ_MAX_LOCAL_ARGS] = {
+      LLVMBuildAddrSpaceCast(l->builder, literal, devenq_pointer_type(l, DEVENQ_AS_GENERIC), ""),
+   };
+   for (unsigned i = 1; i < LLVMCountParams(body->function); i++) {
+      LLVMValueRef offset =
+         LLVMBuildLoad2(l->builder, LLVMInt16TypeInContext(l->context),
+                        build_offset(l, payload, ALIGN_POT(body->captures_B, 2) + 2 * (i - 1)), "");
+      args[i] = LLVMBuildIntToPtr(l->builder, LLVMBuildZExt(l->builder, offset, l->i32, ""),
+                                  devenq_pointer_type(l, DEVENQ_AS_LOCAL), "");
+   }
+   build_body_call(l, body, args);
+}
+
+static struct entry
+build_block(struct devenq_lowering *l, const struct devenq_body *body)
+{
+   LLVMTypeRef constant = devenq_pointer_type(l, DEVENQ_AS_CONSTANT);
+   struct entry entry = begin_entry(l, body, &constant, 1);
+   LLVMValueRef literal =
+      build_alloca(l, DEVENQ_LITERAL_HEADER_B + body->captures_B, LITERAL_ALIGN, "literal");
+
+   /* The record is the kernel-argument segment itself. */
+   LLVMValueRef dispatch = LLVMGetParam(entry.function, 0);
+   LLVMAddAttributeAtIndex(entry.function, 1,
+                           LLVMCreateTypeAttribute(l->context,
+                                                   LLVMGetEnumAttributeKindForName("byref", 5),
+                                                   LLVMArrayType2(l->i64, DISPATCH_B / 8)));
+   set_attribute(l, entry.function, "amdgpu-flat-work-group-size", "1,256");
+
+   for (unsigned i = 0; i < DEVENQ_NUM_HIDDEN_ARGS; i++) {
+      entry.hidden[i] = LLVMBuildLoad2(l->builder, devenq_pointer_type(l, DEVENQ_AS_GLOBAL),
+                                       build_offset(l, dispatch, 8 * i), "");
+   }
+
+   /* A dispatch has one group size, so the lanes that a smaller group does not need are idle. */
+   LLVMValueRef payload_slot = LLVMBuildAlloca(l->builder, constant, "");
+   LLVMValueRef active = devenq_build_call(l, "__devenq_enter_block", l->i32,
+                                           (LLVMValueRef[]){dispatch, payload_slot}, 2);
+   LLVMValueRef payload = LLVMBuildLoad2(l->builder, constant, payload_slot, "payload");
+
+   LLVMBasicBlockRef run = LLVMAppendBasicBlockInContext(l->context, entry.function, "run");
+   LLVMBasicBlockRef end = LLVMAppendBasicBlockInContext(l->context, entry.function, "end");
+   LLVMBuildCondBr(l->builder, LLVMBuildIsNotNull(l->builder, active, ""), run, end);
+
+   LLVMPositionBuilderAtEnd(l->builder, run);
+   build_block_call(l, body, literal, payload);
+   LLVMBuildBr(l->builder, end);
+
+   LLVMPositionBuilderAtEnd(l->builder, end);
+   LLVMBuildRetVoid(l->builder);
+   return entry;
+}
+
+static LLVMValueRef
+add_group_scratch(struct devenq_lowering *l)
+{
+   LLVMTypeRef type = LLVMArrayType2(l->i8, GROUP_SCRATCH_B);
+   LLVMValueRef scratch =
+      LLVMAddGlobalInAddressSpace(l->module, type, "group_scratch", DEVENQ_AS_LOCAL);
+
+   LLVMSetInitializer(scratch, LLVMGetUndef(type));
+   LLVMSetLinkage(scratch, LLVMInternalLinkage);
+   LLVMSetAlignment(scratch, 16);
+   return scratch;
+}
+
+static void
+resolve_placeholders(struct devenq_lowering *l, const struct entry *entry, LLVMValueRef scratch)
+{
+   struct util_dynarray instrs = devenq_instructions_of(l, entry->function);
+
+   util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
+      if (!devenq_callee(*instr))
+         continue;
+
+      const char *name = devenq_name(devenq_callee(*instr));
+      if (!strcmp(name, "__devenq_item"))
+         devenq_replace_instr(*instr, entry->item);
+      else if (!strcmp(name, "__devenq_wave_size"))
+         devenq_replace_instr(*instr, devenq_imm(l, l->options->wave_size));
+      else if (!strcmp(name, "__devenq_group_scratch"))
+         devenq_replace_instr(*instr, scratch);
+
+      for (unsigned i = 0; i < DEVENQ_NUM_HIDDEN_ARGS; i++) {
+         if (!strcmp(name, hidden_names[i]))
+            devenq_replace_instr(*instr, entry->hidden[i]);
+      }
+   }
+}
+
+void
+devenq_build_entries(struct devenq_lowering *l)
+{
+   struct util_dynarray entries;
+   util_dynarray_init(&entries, l->mem_ctx);
+
+   unsigned used_by_blocks = 0;
+   util_dynarray_foreach (&l->blocks, struct devenq_body, body)
+      used_by_blocks |= hidden_args_used(l, body->function);
+
+   struct devenq_kernel *kernel = l->program->kernels;
+   util_dynarray_foreach (&l->kernels, struct devenq_body, body) {
+      kernel->hidden = hidden_args_used(l, body->function);
+      if (kernel->hidden & BITFIELD_BIT(DEVENQ_HIDDEN_TREE))
+         kernel->hidden |= used_by_blocks;
+      util_dynarray_append(&entries, struct entry, build_kernel(l, body, kernel));
+      kernel++;
+   }
+   util_dynarray_foreach (&l->blocks, struct devenq_body, body)
+      util_dynarray_append(&entries, struct entry, build_block(l, body));
+
+   LLVMSetLinkage(LLVMGetNamedFunction(l->module, "__devenq_enter_kernel"), LLVMInternalLinkage);
+   LLVMSetLinkage(LLVMGetNamedFunction(l->module, "__devenq_enter_block"), LLVMInternalLinkage);
+   devenq_run_llvm(l, "always-inline");
+
+   LLVMValueRef scratch = add_group_scratch(l);
+   util_dynarray_foreach (&entries, struct entry, entry)
+      resolve_placeholders(l, entry, scratch);
+}

@@ -1,0 +1,52 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* A kernel may be called, by a block above all, but the back end cannot call an
+ * entry point. So each kernel becomes an ordinary function here, and gets a new
+ * entry point later. Whatever no kernel reaches is dropped.
+ */
+
+#include "lowering.h"
+
+static void
+demote(struct devenq_lowering *l, LLVMValueRef kernel)
+{
+   struct devenq_body body = {
+      .function = kernel,
+      .name = ralloc_strdup(l->program, devenq_name(kernel)),
+   };
+   util_dynarray_append(&l->kernels, struct devenq_body, body);
+
+   struct util_dynarray calls = devenq_calls_of(l, body.name);
+   util_dynarray_foreach (&calls, LLVMValueRef, call)
+      LLVMSetInstructionCallConv(*call, LLVMCCallConv);
+   LLVMSetFunctionCallConv(kernel, LLVMCCallConv);
+   LLVMSetLinkage(kernel, LLVMExternalLinkage);
+
+   const char *name = ralloc_asprintf(l->mem_ctx, "%s.body", body.name);
+   LLVMSetValueName2(kernel, name, strlen(name));
+}
+
+void
+devenq_find_kernels(struct devenq_lowering *l)
+{
+   devenq_foreach_function (function, l->module) {
+      if (LLVMIsDeclaration(function))
+         continue;
+
+      if (LLVMGetFunctionCallConv(function) == LLVMAMDGPUKERNELCallConv &&
+          !devenq_attribute(function, "enqueued-block"))
+         demote(l, function);
+      else
+         LLVMSetLinkage(function, LLVMInternalLinkage);
+   }
+
+   devenq_foreach_global (variable, l->module) {
+      if (!LLVMIsDeclaration(variable) && LLVMGetLinkage(variable) != LLVMAppendingLinkage)
+         LLVMSetLinkage(variable, LLVMInternalLinkage);
+   }
+
+   devenq_run_llvm(l, "globaldce");
+}

@@ -1,0 +1,153 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The IR helpers that the passes share. */
+
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include "lowering.h"
+
+void
+devenq_error(struct devenq_lowering *l, LLVMValueRef where, const char *format, ...)
+{
+   unsigned line = where ? LLVMGetDebugLocLine(where) : 0;
+   if (line) {
+      unsigned length;
+      const char *file = LLVMGetDebugLocFilename(where, &length);
+      ralloc_asprintf_append(&l->log, "%.*s:%u: ", (int)length, file, line);
+   }
+
+   va_list args;
+   va_start(args, format);
+   ralloc_strcat(&l->log, "error: ");
+   ralloc_vasprintf_append(&l->log, format, args);
+   ralloc_strcat(&l->log, "\n");
+   va_end(args);
+}
+
+void
+devenq_run_llvm(struct devenq_lowering *l, const char *pipeline)
+{
+   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+   LLVMErrorRef error = LLVMRunPasses(l->module, pipeline, l->options->target, options);
+   LLVMDisposePassBuilderOptions(options);
+
+   if (error) {
+      char *message = LLVMGetErrorMessage(error);
+      devenq_error(l, NULL, "%s", message);
+      LLVMDisposeErrorMessage(message);
+   }
+}
+
+static unsigned
+attribute_kind(const char *name)
+{
+   return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+void
+devenq_add_attribute(struct devenq_lowering *l, LLVMValueRef function, const char *name)
+{
+   LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                           LLVMCreateEnumAttribute(l->context, attribute_kind(name), 0));
+}
+
+const char *
+devenq_attribute(LLVMValueRef function, const char *name)
+{
+   LLVMAttributeRef attribute =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+   if (!attribute)
+      return NULL;
+
+   unsigned length;
+   const char *value = LLVMGetStringAttributeValue(attribute, &length);
+   return length ? value : "";
+}
+
+void
+devenq_inline_all(struct devenq_lowering *l)
+{
+   const unsigned noinline = attribute_kind("noinline");
+
+   devenq_foreach_function (function, l->module) {
+      if (LLVMIsDeclaration(function))
+         continue;
+
+      LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline);
+      LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                     attribute_kind("optnone"));
+      devenq_add_attribute(l, function, "alwaysinline");
+
+      for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
+         if (LLVMIsACallInst(LLVMGetUser(use)))
+            LLVMRemoveCallSiteEnumAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, noinline);
+      }
+   }
+
+   devenq_run_llvm(l, "always-inline");
+}
+
+LLVMValueRef
+devenq_build_call(struct devenq_lowering *l, const char *name, LLVMTypeRef result,
+                  const LLVMValueRef *args, unsigned num_args)
+{
+   LLVMTypeRef *types = ralloc_array(l->mem_ctx, LLVMTypeRef, num_args);
+   for (unsigned i = 0; i < num_args; i++)
+      types[i] = LLVMTypeOf(args[i]);
+   LLVMTypeRef type = LLVMFunctionType(result, types, num_args, false);
+
+   LLVMValueRef function = LLVMGetNamedFunction(l->module, name);
+   if (!function) {
+      function = LLVMAddFunction(l->module, name, type);
+      devenq_add_attribute(l, function, "convergent");
+      devenq_add_attribute(l, function, "nounwind");
+   }
+
+   return LLVMBuildCall2(l->builder, type, function, (LLVMValueRef *)args, num_args, "");
+}
+
+LLVMValueRef
+devenq_callee(LLVMValueRef instr)
+{
+   return LLVMIsACallInst(instr) ? LLVMIsAFunction(LLVMGetCalledValue(instr)) : NULL;
+}
+
+struct util_dynarray
+devenq_calls_of(struct devenq_lowering *l, const char *name)
+{
+   struct util_dynarray calls;
+   util_dynarray_init(&calls, l->mem_ctx);
+
+   LLVMValueRef function = LLVMGetNamedFunction(l->module, name);
+   for (LLVMUseRef use = function ? LLVMGetFirstUse(function) : NULL; use;
+        use = LLVMGetNextUse(use)) {
+      if (devenq_callee(LLVMGetUser(use)) == function)
+         util_dynarray_append(&calls, LLVMValueRef, LLVMGetUser(use));
+   }
+   return calls;
+}
+
+struct util_dynarray
+devenq_instructions_of(struct devenq_lowering *l, LLVMValueRef function)
+{
+   struct util_dynarray instrs;
+   util_dynarray_init(&instrs, l->mem_ctx);
+
+   for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+        block = LLVMGetNextBasicBlock(block)) {
+      for (LLVMValueRef instr = LLVMGetFirstInstruction(block); instr;
+           instr = LLVMGetNextInstruction(instr))
+         util_dynarray_append(&instrs, LLVMValueRef, instr);
+   }
+   return instrs;
+}
+
+void
+devenq_replace_instr(LLVMValueRef instr, LLVMValueRef value)
+{
+   LLVMReplaceAllUsesWith(instr, value);
+   LLVMInstructionEraseFromParent(instr);
+}

@@ -1,0 +1,113 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Links the built-ins that the program uses: ours first, and libclc for the
+ * rest. Both are read lazily, so a function that is not used costs next to
+ * nothing.
+ */
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+
+#include "lowering.h"
+
+/* These have no definition until the entry points are built. */
+static const char *const placeholders[] = {
+   "__devenq_item",    "__devenq_tree",          "__devenq_printf_buffer",
+   "__devenq_globals", "__devenq_group_scratch", "__devenq_wave_size",
+};
+
+static bool
+is_missing(LLVMValueRef function)
+{
+   if (!LLVMIsDeclaration(function) || LLVMGetIntrinsicID(function) || !LLVMGetFirstUse(function))
+      return false;
+
+   for (unsigned i = 0; i < ARRAY_SIZE(placeholders); i++) {
+      if (!strcmp(devenq_name(function), placeholders[i]))
+         return false;
+   }
+   return true;
+}
+
+static bool
+any_missing(struct devenq_lowering *l)
+{
+   devenq_foreach_function (function, l->module) {
+      if (is_missing(function))
+         return true;
+   }
+   return false;
+}
+
+/* Takes the buffer. */
+static void
+link_library(struct devenq_lowering *l, LLVMMemoryBufferRef bitcode, const char *name)
+{
+   LLVMModuleRef library;
+   if (LLVMGetBitcodeModuleInContext2(l->context, bitcode, &library)) {
+      devenq_error(l, NULL, "cannot read %s", name);
+      return;
+   }
+
+   /* The linker copies a function with this linkage only if it is referred to. */
+   devenq_foreach_function (function, library) {
+      if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
+         LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+   }
+
+   if (LLVMLinkModules2(l->module, library))
+      devenq_error(l, NULL, "cannot link %s", name);
+}
+
+static void
+link_libclc(struct devenq_lowering *l)
+{
+   LLVMMemoryBufferRef bitcode;
+   char *message;
+
+   if (LLVMCreateMemoryBufferWithContentsOfFile(l->options->libclc_path, &bitcode, &message)) {
+      devenq_error(l, NULL, "cannot open %s: %s", l->options->libclc_path, message);
+      LLVMDisposeMessage(message);
+   } else {
+      link_library(l, bitcode, l->options->libclc_path);
+   }
+}
+
+static LLVMValueRef
+first_use(LLVMValueRef value)
+{
+   return LLVMIsAInstruction(LLVMGetUser(LLVMGetFirstUse(value)));
+}
+
+void
+devenq_link_libraries(struct devenq_lowering *l)
+{
+   /* The entry points will call these. Declaring them links them, whatever the type. */
+   static const char *const prologues[] = {"__devenq_enter_kernel", "__devenq_enter_block"};
+   for (unsigned i = 0; i < ARRAY_SIZE(prologues); i++)
+      LLVMAddFunction(l->module, prologues[i], LLVMFunctionType(l->void_type, NULL, 0, false));
+
+   link_library(l,
+                LLVMCreateMemoryBufferWithMemoryRange(l->options->devlib, l->options->devlib_B,
+                                                      "devlib", false),
+                "the device library");
+   if (!l->log[0] && any_missing(l))
+      link_libclc(l);
+   if (l->log[0])
+      return;
+
+   for (unsigned i = 0; i < ARRAY_SIZE(prologues); i++)
+      LLVMSetLinkage(LLVMGetNamedFunction(l->module, prologues[i]), LLVMExternalLinkage);
+
+   devenq_foreach_function (function, l->module) {
+      if (is_missing(function))
+         devenq_error(l, first_use(function), "undefined function '%s'", devenq_name(function));
+   }
+   devenq_foreach_global (variable, l->module) {
+      if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable))
+         devenq_error(l, first_use(variable), "undefined variable '%s'", devenq_name(variable));
+   }
+}

@@ -1,0 +1,104 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The order of the passes. */
+
+#include <llvm-c/DebugInfo.h>
+
+#include "lowering.h"
+
+static void
+inline_program(struct devenq_lowering *l)
+{
+   /* Tidy each function once, before there are copies of it. */
+   devenq_run_llvm(l, "globaldce,function(sroa,early-cse,simplifycfg)");
+   devenq_inline_all(l);
+   devenq_run_llvm(l, "function(infer-address-spaces,sroa,early-cse),globaldce");
+}
+
+static void
+inline_libraries(struct devenq_lowering *l)
+{
+   /* Source positions were for error messages, and there are no more of those. */
+   LLVMStripModuleDebugInfo(l->module);
+   devenq_inline_all(l);
+}
+
+static void
+optimize(struct devenq_lowering *l)
+{
+   /* Even unoptimised kernels need the work-item's state in registers, and the
+    * constants that the library is called with folded into it.
+    */
+   devenq_run_llvm(l, "globaldce,function(infer-address-spaces,sroa,early-cse,simplifycfg,"
+                      "instcombine<no-verify-fixpoint>,infer-address-spaces,sroa,adce)");
+   if (l->options->optimize)
+      devenq_run_llvm(l, "default<O2>,function(infer-address-spaces)");
+}
+
+static void
+finish(struct devenq_lowering *l)
+{
+   /* Without the attributor, a kernel asks for inputs that the driver never sets. */
+   devenq_run_llvm(l, "function(early-cse,simplifycfg,adce),globaldce,amdgpu-attributor");
+}
+
+static const struct {
+   const char *name;
+   void (*run)(struct devenq_lowering *l);
+} passes[] = {
+   {"find-kernels", devenq_find_kernels},
+   {"enqueue", devenq_lower_enqueue},
+   {"check-inlining", devenq_check_inlining},
+   {"raw-ids", devenq_lower_raw_ids},
+   {"inline-program", inline_program},
+   {"describe-args", devenq_describe_args},
+   {"link-libraries", devenq_link_libraries},
+   {"inline-libraries", inline_libraries},
+   {"entries", devenq_build_entries},
+   {"optimize", optimize},
+   {"finish", finish},
+};
+
+struct devenq_program *
+devenq_lower(void *mem_ctx, LLVMModuleRef module, const struct devenq_lower_options *options,
+             char **log)
+{
+   LLVMContextRef context = LLVMGetModuleContext(module);
+   struct devenq_lowering l = {
+      .options = options,
+      .program = rzalloc(mem_ctx, struct devenq_program),
+      .mem_ctx = ralloc_context(NULL),
+      .log = ralloc_strdup(mem_ctx, ""),
+      .module = module,
+      .context = context,
+      .builder = LLVMCreateBuilderInContext(context),
+      .layout = LLVMGetModuleDataLayout(module),
+      .i1 = LLVMInt1TypeInContext(context),
+      .i8 = LLVMInt8TypeInContext(context),
+      .i32 = LLVMInt32TypeInContext(context),
+      .i64 = LLVMInt64TypeInContext(context),
+      .void_type = LLVMVoidTypeInContext(context),
+   };
+   util_dynarray_init(&l.kernels, l.mem_ctx);
+   util_dynarray_init(&l.blocks, l.mem_ctx);
+
+   for (unsigned i = 0; i < ARRAY_SIZE(passes) && !l.log[0]; i++) {
+      LLVMSetCurrentDebugLocation2(l.builder, NULL);
+      passes[i].run(&l);
+      if (options->inspect)
+         options->inspect(passes[i].name, module);
+   }
+
+   LLVMDisposeBuilder(l.builder);
+   ralloc_free(l.mem_ctx);
+
+   *log = l.log;
+   if (l.log[0]) {
+      ralloc_free(l.program);
+      return NULL;
+   }
+   return l.program;
+}

@@ -1,0 +1,221 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Clang turns enqueue_kernel into one of four calls, each naming a kernel that
+ * takes the block literal by value. Children read their captures from a wrap
+ * instead, so this numbers the blocks, drops those kernels, and makes each call
+ * into two:
+ *
+ *    ticket = __enqueue_prep_N(...)              checks, reserves a wrap, copies the captures
+ *    status = __enqueue_internal_N[_events](ticket, ...)   fills it in and publishes it
+ *
+ * N is the number of local-memory arguments.
+ */
+
+#include "lowering.h"
+
+#define CLK_ENQUEUE_FAILURE (-101)
+
+#define ENQUEUE_MARKER    "_Z14enqueue_marker9ocl_queuejPU3AS0K12ocl_clkeventPU3AS0S0_"
+#define CREATE_USER_EVENT "_Z17create_user_eventv"
+
+/* All four start with the queue, the flags and the range. The flags do not
+ * matter: a child starts after its parent has ended, which satisfies them all.
+ */
+static const struct form {
+   const char *name;
+   bool has_events; /* then come the wait list's length, the list, and where to return an event */
+   bool has_sizes;  /* after the kernel and the literal come N, and an array of N sizes */
+} forms[] = {
+   {"__enqueue_kernel_basic", false, false},
+   {"__enqueue_kernel_basic_events", true, false},
+   {"__enqueue_kernel_varargs", false, true},
+   {"__enqueue_kernel_events_varargs", true, true},
+};
+
+static LLVMValueRef
+block_function(struct devenq_lowering *l, LLVMValueRef kernel)
+{
+   struct util_dynarray instrs = devenq_instructions_of(l, kernel);
+   util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
+      if (devenq_callee(*instr) && !LLVMIsAIntrinsicInst(*instr))
+         return devenq_callee(*instr);
+   }
+   return NULL;
+}
+
+/* Returns the block's number, or -1 after an error. */
+static int
+number_block(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef kernel)
+{
+   LLVMValueRef function = LLVMIsAFunction(kernel) ? block_function(l, kernel) : NULL;
+   if (!function) {
+      devenq_error(l, call, "the block to enqueue is not known at compile time");
+      return -1;
+   }
+
+   unsigned number = 0;
+   util_dynarray_foreach (&l->blocks, struct devenq_body, known) {
+      if (known->function == function)
+         return number;
+      number++;
+   }
+
+   struct devenq_body block = {
+      .function = function,
+      .name = ralloc_asprintf(l->mem_ctx, DEVENQ_BLOCK_PREFIX "%u", number),
+      .captures_B = LLVMABISizeOfType(l->layout, LLVMTypeOf(LLVMGetParam(kernel, 0))) -
+                    DEVENQ_LITERAL_HEADER_B,
+   };
+   unsigned num_locals = LLVMCountParams(function) - 1;
+
+   if (num_locals > DEVENQ_MAX_LOCAL_ARGS) {
+      devenq_error(l, call, "the enqueued block has %u local arguments, and the limit is %u",
+                   num_locals, DEVENQ_MAX_LOCAL_ARGS);
+   } else if (block.captures_B > l->options->max_captures_B) {
+      devenq_error(l, call, "the enqueued block captures %u bytes, and the limit is %u",
+                   block.captures_B, l->options->max_captures_B);
+   } else if (number == l->options->max_blocks) {
+      devenq_error(l, call, "the program enqueues more blocks than the limit of %u", number);
+   } else {
+      /* Nothing calls it until it has an entry point. */
+      LLVMSetLinkage(function, LLVMExternalLinkage);
+      util_dynarray_append(&l->blocks, struct devenq_body, block);
+      l->program->payload_B =
+         MAX2(l->program->payload_B, ALIGN_POT(block.captures_B, 2) + 2 * num_locals);
+      return number;
+   }
+   return -1;
+}
+
+/* Only a unit built with -g may learn why an enqueue failed. */
+static LLVMValueRef
+build_visible_status(struct devenq_lowering *l, LLVMValueRef status)
+{
+   if (devenq_attribute(devenq_function_of(status), DEVENQ_DEBUG_ATTRIBUTE))
+      return status;
+
+   return LLVMBuildSelect(l->builder, LLVMBuildIsNull(l->builder, status, ""), devenq_imm(l, 0),
+                          devenq_imm(l, CLK_ENQUEUE_FAILURE), "");
+}
+
+static LLVMValueRef
+imm_uniform(struct devenq_lowering *l, LLVMValueRef call)
+{
+   return devenq_imm(l, !!devenq_attribute(devenq_function_of(call), DEVENQ_UNIFORM_ATTRIBUTE));
+}
+
+static void
+lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *form)
+{
+   const unsigned kernel_arg = form->has_events ? 6 : 3;
+   int number = number_block(l, call, LLVMGetOperand(call, kernel_arg));
+   if (number < 0)
+      return;
+
+   const struct devenq_body *block = util_dynarray_element(&l->blocks, struct devenq_body, number);
+   LLVMValueRef null = LLVMConstNull(devenq_pointer_type(l, DEVENQ_AS_GENERIC));
+   LLVMValueRef header_B = devenq_imm(l, DEVENQ_LITERAL_HEADER_B);
+   LLVMPositionBuilderBefore(l->builder, call);
+
+   /* Both halves take these; the plain second half leaves off the last three. */
+   LLVMValueRef args[] = {
+      LLVMGetOperand(call, 0), /* the queue, and then the ticket */
+      devenq_imm(l, number),
+      LLVMGetOperand(call, 2),
+      imm_uniform(l, call),
+      LLVMBuildInBoundsGEP2(l->builder, l->i8, LLVMGetOperand(call, kernel_arg + 1), &header_B, 1,
+                            "captures"),
+      devenq_imm(l, block->captures_B),
+      form->has_sizes ? LLVMGetOperand(call, kernel_arg + 3)
+                      : LLVMConstNull(devenq_pointer_type(l, DEVENQ_AS_PRIVATE)),
+      form->has_events ? LLVMGetOperand(call, 3) : devenq_imm(l, 0),
+      form->has_events ? LLVMGetOperand(call, 4) : null,
+      form->has_events ? LLVMGetOperand(call, 5) : null,
+   };
+   const unsigned n = LLVMCountParams(block->function) - 1;
+
+   const char *prep = ralloc_asprintf(l->mem_ctx, "__enqueue_prep_%u", n);
+   args[0] = devenq_build_call(l, prep, l->i64, args, ARRAY_SIZE(args));
+
+   const char *internal =
+      ralloc_asprintf(l->mem_ctx, "__enqueue_internal_%u%s", n, form->has_events ? "_events" : "");
+   LLVMValueRef status =
+      devenq_build_call(l, internal, l->i32, args, ARRAY_SIZE(args) - (form->has_events ? 0 : 3));
+
+   l->program->uses_events |= !LLVMIsNull(args[ARRAY_SIZE(args) - 1]);
+   devenq_replace_instr(call, build_visible_status(l, status));
+}
+
+static void
+lower_markers(struct devenq_lowering *l)
+{
+   struct util_dynarray calls = devenq_calls_of(l, ENQUEUE_MARKER);
+   util_dynarray_foreach (&calls, LLVMValueRef, call) {
+      LLVMValueRef args[4];
+      for (unsigned i = 0; i < ARRAY_SIZE(args); i++)
+         args[i] = LLVMGetOperand(*call, i);
+
+      LLVMPositionBuilderBefore(l->builder, *call);
+      LLVMValueRef status = devenq_build_call(l, "__enqueue_marker", l->i32, args, 4);
+      devenq_replace_instr(*call, build_visible_status(l, status));
+      l->program->uses_events = true;
+   }
+}
+
+/* Every block is compiled for the device's largest group and its one wave size,
+ * so the answers depend on the range at most.
+ */
+static void
+lower_query(struct devenq_lowering *l, const char *name, const char *lowered, bool has_range)
+{
+   struct util_dynarray calls = devenq_calls_of(l, name);
+   util_dynarray_foreach (&calls, LLVMValueRef, call) {
+      LLVMValueRef args[] = {LLVMGetOperand(*call, 0), imm_uniform(l, *call)};
+      LLVMPositionBuilderBefore(l->builder, *call);
+      devenq_replace_instr(*call, devenq_build_call(l, lowered, l->i32, args, has_range ? 2 : 0));
+   }
+}
+
+/* Clang always calls a block directly, so the function pointer in its literal is
+ * never read. It would only keep the function from being inlined away.
+ */
+static void
+clear_literal_pointers(struct devenq_lowering *l)
+{
+   devenq_foreach_function (function, l->module) {
+      if (!strstr(devenq_name(function), "block_invoke") || LLVMIsDeclaration(function))
+         continue;
+
+      struct util_dynarray calls = devenq_calls_of(l, devenq_name(function));
+      LLVMReplaceAllUsesWith(function, LLVMConstNull(LLVMTypeOf(function)));
+      util_dynarray_foreach (&calls, LLVMValueRef, call)
+         LLVMSetOperand(*call, LLVMGetNumOperands(*call) - 1, function);
+   }
+}
+
+void
+devenq_lower_enqueue(struct devenq_lowering *l)
+{
+   for (unsigned i = 0; i < ARRAY_SIZE(forms); i++) {
+      struct util_dynarray calls = devenq_calls_of(l, forms[i].name);
+      util_dynarray_foreach_reverse (&calls, LLVMValueRef, call)
+         lower_enqueue(l, *call, &forms[i]);
+   }
+
+   lower_markers(l);
+   lower_query(l, "__get_kernel_work_group_size_impl", "__devenq_block_group_size", false);
+   lower_query(l, "__get_kernel_preferred_work_group_size_multiple_impl", "__devenq_wave_size",
+               false);
+   lower_query(l, "__get_kernel_sub_group_count_for_ndrange_impl", "__devenq_block_sub_groups",
+               true);
+   lower_query(l, "__get_kernel_max_sub_group_size_for_ndrange_impl",
+               "__devenq_block_sub_group_size", true);
+   clear_literal_pointers(l);
+
+   l->program->uses_events |= LLVMGetNamedFunction(l->module, CREATE_USER_EVENT) != NULL;
+   l->program->num_blocks = util_dynarray_num_elements(&l->blocks, struct devenq_body);
+   l->program->blocks = rzalloc_array(l->program, struct devenq_block, l->program->num_blocks);
+}

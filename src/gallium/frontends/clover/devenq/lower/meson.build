@@ -1,0 +1,28 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+libdevenq_lower = static_library(
+  'devenq_lower',
+  files(
+    'build_entries.c',
+    'check_inlining.c',
+    'describe_args.c',
+    'find_kernels.c',
+    'ir.c',
+    'link_libraries.c',
+    'lower.c',
+    'lower_enqueue.c',
+    'lower_raw_ids.c',
+    'program.c',
+  ),
+  c_args : devenq_warning_args,
+  include_directories : [inc_include, inc_src],
+  gnu_symbol_visibility : 'hidden',
+  dependencies : [dep_llvm, idep_mesautil],
+)
+
+idep_devenq_lower = declare_dependency(
+  link_with : libdevenq_lower,
+  include_directories : [include_directories('.'), inc_include, inc_src],
+  dependencies : [dep_llvm, idep_mesautil],
+)

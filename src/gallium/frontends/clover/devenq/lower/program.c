@@ -1,0 +1,133 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Saves and loads a devenq_program. The bytes come back from the application,
+ * so loading trusts no count and no offset.
+ */
+
+#include "program.h"
+
+#include <string.h>
+
+#include "util/macros.h"
+#include "util/ralloc.h"
+
+static void
+write_array(struct blob *blob, const void *elements, uint32_t count, size_t element_B)
+{
+   blob_write_uint32(blob, count);
+   blob_write_bytes(blob, elements, count * element_B);
+}
+
+#define WRITE_ARRAY(blob, array, count) write_array(blob, array, count, sizeof(*(array)))
+
+void
+devenq_program_write(struct blob *blob, const struct devenq_program *program)
+{
+   blob_write_uint32(blob, program->num_kernels);
+   for (unsigned i = 0; i < program->num_kernels; i++) {
+      const struct devenq_kernel *kernel = &program->kernels[i];
+      blob_write_string(blob, kernel->name);
+      blob_write_uint32(blob, kernel->hidden);
+      blob_write_uint32(blob, kernel->non_uniform);
+      WRITE_ARRAY(blob, kernel->args, kernel->num_args);
+   }
+
+   WRITE_ARRAY(blob, program->blocks, program->num_blocks);
+   blob_write_uint32(blob, program->payload_B);
+   blob_write_uint32(blob, program->uses_events);
+
+   blob_write_uint32(blob, program->globals.size_B);
+   WRITE_ARRAY(blob, program->globals.data, program->globals.data_B);
+   WRITE_ARRAY(blob, program->globals.relocs, program->globals.num_relocs);
+
+   blob_write_uint32(blob, program->num_formats);
+   for (unsigned i = 0; i < program->num_formats; i++) {
+      WRITE_ARRAY(blob, program->formats[i].arg_sizes, program->formats[i].num_args);
+      WRITE_ARRAY(blob, program->formats[i].strings, program->formats[i].string_size);
+   }
+}
+
+/* Reads how many elements follow, each of which takes element_B or more. */
+static uint32_t
+read_count(struct blob_reader *blob, size_t element_B)
+{
+   uint32_t count = blob_read_uint32(blob);
+
+   blob->overrun |=
+      blob->current > blob->end || count > (size_t)(blob->end - blob->current) / element_B;
+   return blob->overrun ? 0 : count;
+}
+
+static void *
+read_array(void *mem_ctx, struct blob_reader *blob, uint32_t *count, size_t element_B)
+{
+   *count = read_count(blob, element_B);
+
+   void *elements = ralloc_array_size(mem_ctx, element_B, *count);
+   blob_copy_bytes(blob, elements, *count * element_B);
+   return elements;
+}
+
+#define READ_ARRAY(mem_ctx, blob, array, count)                                                    \
+   ((array) = read_array(mem_ctx, blob, &(count), sizeof(*(array))))
+
+static bool
+is_consistent(const struct devenq_program *program)
+{
+   const struct devenq_globals *globals = &program->globals;
+   if (globals->size_B > DEVENQ_MAX_GLOBALS_B || globals->data_B > globals->size_B)
+      return false;
+
+   for (unsigned i = 0; i < globals->num_relocs; i++) {
+      if ((uint64_t)globals->relocs[i] + sizeof(uint64_t) > globals->data_B)
+         return false;
+   }
+
+   for (unsigned i = 0; i < program->num_formats; i++) {
+      const u_printf_info *format = &program->formats[i];
+      if (!format->string_size || format->strings[format->string_size - 1])
+         return false;
+   }
+   return true;
+}
+
+struct devenq_program *
+devenq_program_read(void *mem_ctx, struct blob_reader *blob)
+{
+   struct devenq_program *program = rzalloc(mem_ctx, struct devenq_program);
+
+   program->num_kernels = read_count(blob, sizeof(uint32_t));
+   program->kernels = rzalloc_array(program, struct devenq_kernel, program->num_kernels);
+   for (unsigned i = 0; i < program->num_kernels; i++) {
+      struct devenq_kernel *kernel = &program->kernels[i];
+      kernel->name = ralloc_strdup(program, blob_read_string(blob));
+      kernel->hidden = blob_read_uint32(blob);
+      kernel->non_uniform = blob_read_uint32(blob);
+      READ_ARRAY(program, blob, kernel->args, kernel->num_args);
+   }
+
+   READ_ARRAY(program, blob, program->blocks, program->num_blocks);
+   program->payload_B = blob_read_uint32(blob);
+   program->uses_events = blob_read_uint32(blob);
+
+   program->globals.size_B = blob_read_uint32(blob);
+   READ_ARRAY(program, blob, program->globals.data, program->globals.data_B);
+   READ_ARRAY(program, blob, program->globals.relocs, program->globals.num_relocs);
+
+   program->num_formats = read_count(blob, sizeof(uint32_t));
+   program->formats = rzalloc_array(program, u_printf_info, program->num_formats);
+   for (unsigned i = 0; i < program->num_formats; i++) {
+      u_printf_info *format = &program->formats[i];
+      READ_ARRAY(program, blob, format->arg_sizes, format->num_args);
+      READ_ARRAY(program, blob, format->strings, format->string_size);
+   }
+
+   if (blob->overrun || !is_consistent(program)) {
+      ralloc_free(program);
+      return NULL;
+   }
+   return program;
+}

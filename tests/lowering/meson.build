@@ -1,0 +1,34 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+lower = executable(
+  'lower',
+  'lower.c',
+  c_args : mesa.get_variable('pre_args'),
+  include_directories : mesa.get_variable('inc_devenq_devlib'),
+  dependencies : mesa.get_variable('idep_devenq_lower'),
+)
+
+libclc_dir = mesa.get_variable('dep_clc').get_variable('libexecdir')
+
+foreach name : [
+  'enqueue-forms',
+  'entry-points',
+  'error-captures',
+  'error-local-args',
+  'error-recursion',
+  'error-undefined',
+]
+  test(
+    name,
+    find_program('check'),
+    args : [
+      mesa.get_variable('dep_llvm').get_variable(configtool : 'bindir'),
+      lower,
+      mesa.get_variable('devenq_devlib'),
+      libclc_dir / 'gfx900-amdgcn-mesa-mesa3d.bc',
+      files(name + '.cl'),
+    ],
+    suite : 'lowering',
+  )
+endforeach
