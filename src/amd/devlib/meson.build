@@ -20,6 +20,7 @@ foreach _unit : [
   'enqueue',
   'event',
   'ndrange',
+  'pipe',
   'work_item',
 ]
   _units += custom_target(

@@ -3,52 +3,11 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The kernels' side of a devenq_pool, and the atomics that go with it. */
+/* The kernels' side of a devenq_pool. */
 
 #pragma once
 
-#include "target.h"
-
-#define devenq_atomic(pointer)                                                                     \
-   _Generic(+*(pointer),                                                                           \
-      int: (global atomic_int *)(pointer),                                                         \
-      uint: (global atomic_uint *)(pointer),                                                       \
-      ulong: (global atomic_ulong *)(pointer))
-
-/* Relaxed, for words that other work-items change meanwhile. */
-#define devenq_load(pointer)                                                                       \
-   __opencl_atomic_load(devenq_atomic(pointer), memory_order_relaxed, memory_scope_device)
-#define devenq_store(pointer, value)                                                               \
-   __opencl_atomic_store(devenq_atomic(pointer), value, memory_order_relaxed, memory_scope_device)
-#define devenq_fetch_add(pointer, value)                                                           \
-   __opencl_atomic_fetch_add(devenq_atomic(pointer), value, memory_order_relaxed,                  \
-                             memory_scope_device)
-#define devenq_exchange(pointer, value)                                                            \
-   __opencl_atomic_exchange(devenq_atomic(pointer), value, memory_order_relaxed,                   \
-                            memory_scope_device)
-
-static inline uint
-devenq_first_lane(ulong mask)
-{
-   return __builtin_ctzl(mask);
-}
-
-/* Gives each lane that wants one the next number from a counter, in one atomic. */
-static inline uint
-devenq_take_number(uint *counter, bool want)
-{
-   const ulong lanes = devenq_ballot(want);
-   if (!lanes)
-      return 0;
-
-   const uint leader = devenq_first_lane(lanes);
-   uint first = 0;
-   if (devenq_lane() == leader) {
-      first = __opencl_atomic_fetch_add((atomic_uint *)counter, __builtin_popcountl(lanes),
-                                        memory_order_relaxed, memory_scope_device);
-   }
-   return devenq_read_lane(first, leader) + devenq_lanes_below(lanes);
-}
+#include "wave.h"
 
 static inline uint
 devenq_pool_available(global struct devenq_pool *pool)
