@@ -67,6 +67,6 @@ devenq_run = configure_file(
   output : 'devenq-run',
   configuration : devenq_run_in_build,
 )
-if get_option('devenq')
-  subdir('tests/lowering')
-endif
+
+dep_opencl = dependency('OpenCL')
+subdir('tests')

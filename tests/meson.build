@@ -1,0 +1,7 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+if get_option('devenq')
+  subdir('lowering')
+  subdir('piglit')
+endif

@@ -1,0 +1,32 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* A wave writes or reads with three atomics. A group of 32 is one wave on every GPU. */
+
+//! pipe p 4 2048
+//! launch put 2048 32 p
+//! launch get 2048 32 p
+//! expect 0 x2048 : 1
+
+/* A full or empty pipe costs none. */
+//! launch get 2048 32 p
+//! expect 0 x2048 : 1
+//! stats global_atomics == 384
+
+kernel void
+put(global int *out, write_only pipe int p)
+{
+   int id = get_global_id(0);
+   write_pipe(p, &id);
+}
+
+kernel void
+get(global int *out, read_only pipe int p)
+{
+   int id;
+
+   if (read_pipe(p, &id) == 0)
+      out[id]++;
+}

@@ -1,0 +1,20 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The wave that fills a pipe takes a fourth atomic to hand back what did not fit. */
+
+//! pipe p 4 50
+//! launch put 32 32 p
+//! launch put 32 32 p
+//! expect 0 x18 : 2
+//! expect 18 x14 : 1
+//! stats global_atomics == 7
+
+kernel void
+put(global int *out, write_only pipe int p)
+{
+   int id = get_global_id(0);
+   out[id] += write_pipe(p, &id) == 0;
+}

@@ -1,0 +1,82 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+"""Our piglit profile: every test under this folder, on each GPU and with each seed.
+
+tests/run loads it, and says which through the environment.
+"""
+
+import itertools
+import json
+import operator
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from framework.profile import TestProfile
+from framework.test.piglit_test import TEST_BIN_DIR, PiglitBaseTest
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ["DEVENQ_TEST_BUILD"])
+COMPARISONS = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge}
+
+
+def directives(source: Path, name: str) -> list[list[str]]:
+    """The words of each of a file's `//! name` lines."""
+    lines = re.findall(rf"^//! {name} (.*)", source.read_text(), re.MULTILINE)
+    return [line.split() for line in lines]
+
+
+class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
+    """A program that runs on the simulator, whose counts must be within limits."""
+
+    timeout = 300
+
+    def __init__(self, command: list[str], gpu: str, seed: str, limits: list[list[str]]):
+        super().__init__([str(BUILD / "devenq-run"), "--sim", gpu, "--seed", seed, *command])
+        self.env["DEVENQ_TEST_SEED"] = seed
+        self.limits = limits
+
+    def run(self) -> None:
+        if not self.limits:
+            super().run()
+            return
+
+        with tempfile.NamedTemporaryFile() as file:
+            self._command[1:1] = ["--stats", file.name]
+            super().run()
+            if self.result.result == "pass":
+                self.check_limits(json.loads(Path(file.name).read_text()))
+
+    def check_limits(self, stats: dict[str, int]) -> None:
+        for name, comparison, limit in self.limits:
+            if not COMPARISONS[comparison](stats[name], int(limit)):
+                self.result.err += f"{name} is {stats[name]}, expected {comparison} {limit}\n"
+                self.result.result = "fail"
+
+
+def commands() -> Iterator[tuple[Path, list[str], list[str]]]:
+    """Each test's source, its command, and the arguments that make it a variant."""
+    programs = BUILD / "tests/piglit"
+
+    for source in sorted(HERE.glob("program/**/*.cl")):
+        yield source, [f"{TEST_BIN_DIR}/cl-program-tester", str(source)], []
+
+    sources = [(s, [str(programs / "run-case"), str(s)]) for s in HERE.glob("cases/**/*.cl")]
+    sources += [(s, [str(programs / f"api-{s.stem}")]) for s in HERE.glob("api/*.c")]
+    for source, command in sorted(sources):
+        yield source, command, []
+        for variant in itertools.chain(*directives(source, "also")):
+            yield source, command, [variant]
+
+
+profile = TestProfile()
+
+for gpu, seed, (source, command, variant) in itertools.product(
+    os.environ["DEVENQ_TEST_GPUS"].split(), os.environ["DEVENQ_TEST_SEEDS"].split(), commands()
+):
+    name = [gpu, f"seed{seed}", *source.relative_to(HERE).with_suffix("").parts, *variant]
+    limits = [] if variant else directives(source, "stats")
+    profile.test_list["@".join(name)] = SimulatedTest(command + variant, gpu, seed, limits)

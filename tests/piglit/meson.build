@@ -1,0 +1,20 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+_args = ['-D_GNU_SOURCE', '-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror']
+_deps = [dep_opencl, dependency('threads')]
+
+_test = declare_dependency(
+  link_with : static_library('cl-test', 'test.c', c_args : _args, dependencies : _deps),
+  compile_args : [_args, '-DTEST_DIR="@0@"'.format(meson.current_source_dir())],
+  include_directories : '.',
+  dependencies : _deps,
+)
+
+executable('run-case', 'run_case.c', dependencies : _test)
+
+foreach _name : [
+  'pipe-objects',
+]
+  executable('api-' + _name, 'api' / _name + '.c', dependencies : _test)
+endforeach

@@ -1,0 +1,440 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* usage: run-case FILE [unoptimised|binary|linked]
+ *
+ * Builds an OpenCL C file and carries out its "//!" lines from top to bottom.
+ * docs/testing.md lists them.
+ */
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "test.h"
+
+#define OUT_INTS    (1 << 21)
+#define MAX_OBJECTS 64
+
+struct object {
+   const char *name;
+   cl_mem pipe; /* or else it is a queue */
+   cl_command_queue queue;
+};
+
+struct run {
+   struct test t;
+   const char *path, *variant, *source, *options;
+   unsigned line;
+   char *rest; /* of the line */
+   unsigned num_checks;
+
+   cl_program program;
+   cl_mem out;
+   struct object objects[MAX_OBJECTS];
+   unsigned num_objects;
+
+   char *printed; /* by the last launch */
+   char *unread;  /* the part of that which no line has matched yet */
+};
+
+#define fail(r, format, ...) test_fail("%s:%u: " format, (r)->path, (r)->line, ##__VA_ARGS__)
+
+static char *
+optional_word(struct run *r)
+{
+   return strtok_r(NULL, " ", &r->rest);
+}
+
+static char *
+word(struct run *r)
+{
+   char *next = optional_word(r);
+   if (!next)
+      fail(r, "the line ends too soon");
+   return next;
+}
+
+static const char *
+rest_of_line(struct run *r)
+{
+   const char *text = r->rest;
+   r->rest += strlen(text);
+   return text;
+}
+
+static long long
+number(struct run *r, const char *text)
+{
+   char *end;
+   long long value = strtoll(text, &end, 0);
+
+   if (end == text || *end)
+      fail(r, "\"%s\" is not a number", text);
+   return value;
+}
+
+static bool
+is_variant(const struct run *r, const char *name)
+{
+   return !strcmp(r->variant, name);
+}
+
+/* Returns the error of the step that failed, which r->program has the log of. */
+static cl_int
+build(struct run *r)
+{
+   char options[1024];
+   cl_int error;
+
+   snprintf(options, sizeof(options), "%s%s", r->options,
+            is_variant(r, "unoptimised") ? " -cl-opt-disable" : "");
+   r->program = test_source(&r->t, r->source);
+
+   if (is_variant(r, "linked")) {
+      cl_program unit = r->program;
+
+      if ((error = clCompileProgram(unit, 0, NULL, options, 0, NULL, NULL, NULL, NULL)))
+         return error;
+      r->program = clLinkProgram(r->t.context, 0, NULL, NULL, 1, &unit, NULL, NULL, &error);
+      CHECK_CL(clReleaseProgram(unit));
+      return error;
+   }
+
+   error = clBuildProgram(r->program, 0, NULL, options, NULL, NULL);
+   if (error || !is_variant(r, "binary"))
+      return error;
+
+   size_t size_B;
+   unsigned char *binary = test_binary(r->program, &size_B);
+
+   CHECK_CL(clReleaseProgram(r->program));
+   r->program = clCreateProgramWithBinary(r->t.context, 1, &r->t.device, &size_B,
+                                          (const unsigned char **)&binary, NULL, &error);
+   free(binary);
+   CHECK_CL(error);
+   return clBuildProgram(r->program, 0, NULL, NULL, NULL, NULL);
+}
+
+static void
+do_options(struct run *r)
+{
+   r->options = rest_of_line(r);
+   if (r->program)
+      CHECK_CL(clReleaseProgram(r->program));
+   r->program = NULL;
+}
+
+static void
+do_build_fails(struct run *r)
+{
+   if (!r->program && build(r) == CL_SUCCESS)
+      fail(r, "the build succeeded");
+
+   char *log = test_build_log(&r->t, r->program);
+   if (!strstr(log, rest_of_line(r)))
+      fail(r, "the log does not say this:\n%s", log);
+   free(log);
+   r->num_checks++;
+}
+
+static struct object *
+add_object(struct run *r)
+{
+   CHECK(r->num_objects < MAX_OBJECTS);
+   r->objects[r->num_objects].name = word(r);
+   return &r->objects[r->num_objects++];
+}
+
+static void
+do_queue(struct run *r)
+{
+   struct object *object = add_object(r);
+   object->queue = test_device_queue(&r->t, number(r, word(r)), !strcmp(object->name, "default"));
+}
+
+static void
+do_pipe(struct run *r)
+{
+   struct object *object = add_object(r);
+   cl_uint packet_B = number(r, word(r));
+   object->pipe = test_pipe(&r->t, packet_B, number(r, word(r)));
+}
+
+/* Reads "8" or "8x4x2", and returns how many dimensions that was. */
+static cl_uint
+read_sizes(struct run *r, size_t sizes[3])
+{
+   char *text = word(r);
+   cl_uint dims = 0;
+
+   for (char *part; dims < 3 && (part = strsep(&text, "x"));)
+      sizes[dims++] = number(r, part);
+   return dims;
+}
+
+static void
+set_argument(struct run *r, cl_kernel kernel, cl_uint index, const char *text)
+{
+   /* The latest object of a name hides the earlier ones. */
+   for (unsigned i = r->num_objects; i--;) {
+      const struct object *object = &r->objects[i];
+
+      if (strcmp(object->name, text) != 0)
+         continue;
+      if (object->pipe)
+         test_set_arg(kernel, index, object->pipe);
+      else
+         test_set_arg(kernel, index, object->queue);
+      return;
+   }
+
+   if (!strncmp(text, "local:", 6)) {
+      CHECK_CL(clSetKernelArg(kernel, index, number(r, text + 6), NULL));
+   } else {
+      cl_int value = number(r, text);
+      test_set_arg(kernel, index, value);
+   }
+}
+
+static void
+check_all_output_was_expected(struct run *r)
+{
+   if (r->unread && *r->unread)
+      fail(r, "the launch before this also printed:\n%s", r->unread);
+   free(r->printed);
+   r->printed = r->unread = NULL;
+}
+
+/* Launches and waits, with stdout diverted. Returns the event's status. */
+static cl_int
+launch(struct run *r)
+{
+   check_all_output_was_expected(r);
+   if (!r->program && build(r) != CL_SUCCESS)
+      fail(r, "the build failed:\n%s", test_build_log(&r->t, r->program));
+
+   cl_kernel kernel = test_kernel(r->program, word(r));
+   size_t global[3], local[3], offset[3] = {0};
+   cl_uint dims = read_sizes(r, global), index = 0;
+   bool has_local = read_sizes(r, local) == dims && local[0];
+
+   test_set_arg(kernel, index++, r->out);
+   for (const char *text; (text = optional_word(r));) {
+      if (!strcmp(text, "offset"))
+         read_sizes(r, offset);
+      else
+         set_argument(r, kernel, index++, text);
+   }
+
+   int saved = dup(STDOUT_FILENO), capture = memfd_create("stdout", 0);
+   cl_event event;
+
+   CHECK(saved >= 0 && capture >= 0);
+   dup2(capture, STDOUT_FILENO);
+   CHECK_CL(clEnqueueNDRangeKernel(r->t.queue, kernel, dims, offset, global,
+                                   has_local ? local : NULL, 0, NULL, &event));
+   cl_int status = test_wait(event);
+   fflush(stdout);
+   dup2(saved, STDOUT_FILENO);
+
+   off_t size_B = lseek(capture, 0, SEEK_END);
+   CHECK(size_B >= 0);
+   r->printed = r->unread = calloc(1, size_B + 1);
+   CHECK_EQ(pread(capture, r->printed, size_B, 0), size_B);
+   close(capture);
+   close(saved);
+
+   CHECK_CL(clReleaseKernel(kernel));
+   return status;
+}
+
+static void
+do_launch(struct run *r)
+{
+   cl_int status = launch(r);
+   if (status != CL_COMPLETE)
+      fail(r, "the event's status is %d", status);
+}
+
+static void
+do_launch_fails(struct run *r)
+{
+   if (launch(r) == CL_COMPLETE)
+      fail(r, "the event completed");
+   r->num_checks++;
+}
+
+/* Reads values and ranges such as "3..7" to the end of the line. */
+static size_t
+read_values(struct run *r, cl_int *values)
+{
+   size_t count = 0;
+
+   for (char *text; (text = optional_word(r));) {
+      char *dots = strstr(text, "..");
+      if (dots)
+         *dots = '\0';
+
+      long long first = number(r, text), last = dots ? number(r, dots + 2) : first;
+      CHECK(first <= last && count + (last - first) < OUT_INTS);
+      while (first <= last)
+         values[count++] = first++;
+   }
+   return count;
+}
+
+static void
+do_expect(struct run *r)
+{
+   static cl_int expected[OUT_INTS], found[OUT_INTS];
+   size_t first = number(r, word(r)), repeats = 1;
+   const char *next = word(r);
+
+   if (next[0] == 'x') {
+      repeats = number(r, next + 1);
+      next = word(r);
+   }
+
+   size_t period = read_values(r, expected), count = period * repeats;
+   if (strcmp(next, ":") != 0 || !count || first + count > OUT_INTS)
+      fail(r, "expected FIRST [xN] : VALUE...");
+
+   test_read(&r->t, r->out, first, count, found);
+   for (size_t i = 0; i < count; i++) {
+      if (found[i] != expected[i % period])
+         fail(r, "out[%zu] is %d, expected %d", first + i, found[i], expected[i % period]);
+   }
+   r->num_checks++;
+}
+
+static void
+do_clear(struct run *r)
+{
+   CHECK_CL(clReleaseMemObject(r->out));
+   r->out = test_buffer(&r->t, OUT_INTS * sizeof(cl_int));
+}
+
+/* Takes a line out of the unread output: the first, or else any. */
+static void
+match_output(struct run *r, bool anywhere)
+{
+   const char *text = rest_of_line(r);
+   size_t length = strlen(text);
+
+   for (char *line = r->unread, *end; line && (end = strchr(line, '\n')); line = end + 1) {
+      if (end == line + length && !strncmp(line, text, length)) {
+         memmove(line, end + 1, strlen(end + 1) + 1);
+         r->num_checks++;
+         return;
+      }
+      if (!anywhere)
+         break;
+   }
+   fail(r, "the output left is:\n%s", r->unread ? r->unread : "");
+}
+
+static void
+do_stdout(struct run *r)
+{
+   match_output(r, false);
+}
+
+static void
+do_stdout_anywhere(struct run *r)
+{
+   match_output(r, true);
+}
+
+static void
+do_notified(struct run *r)
+{
+   if (!test_was_notified(rest_of_line(r)))
+      fail(r, "the context's callback was not told this");
+   r->num_checks++;
+}
+
+static void
+leave_to_profile(struct run *r)
+{
+   rest_of_line(r);
+}
+
+static const struct {
+   const char *name;
+   void (*run)(struct run *r);
+} commands[] = {
+   {"also", leave_to_profile},
+   {"build-fails", do_build_fails},
+   {"clear", do_clear},
+   {"expect", do_expect},
+   {"launch", do_launch},
+   {"launch-fails", do_launch_fails},
+   {"notified", do_notified},
+   {"options", do_options},
+   {"pipe", do_pipe},
+   {"queue", do_queue},
+   {"stats", leave_to_profile},
+   {"stdout", do_stdout},
+   {"stdout-anywhere", do_stdout_anywhere},
+};
+
+static void
+run_line(struct run *r, char *line)
+{
+   r->rest = line;
+   const char *name = word(r);
+
+   for (unsigned i = 0; i < ARRAY_SIZE(commands); i++) {
+      if (!strcmp(commands[i].name, name)) {
+         commands[i].run(r);
+         if (optional_word(r))
+            fail(r, "the line goes on too long");
+         return;
+      }
+   }
+   fail(r, "there is no command \"%s\"", name);
+}
+
+int
+main(int argc, char **argv)
+{
+   if (argc < 2)
+      test_fail("usage: run-case FILE [unoptimised|binary|linked]");
+
+   char *source = test_read_file(argv[1]), *lines = strdup(source);
+   struct run r = {
+      .t = test_open(),
+      .path = argv[1],
+      .variant = argc > 2 ? argv[2] : "",
+      .source = source,
+      .options = "-cl-std=CL2.0",
+   };
+
+   CHECK(argc == 2 || is_variant(&r, "unoptimised") || is_variant(&r, "binary") ||
+         is_variant(&r, "linked"));
+   r.out = test_buffer(&r.t, OUT_INTS * sizeof(cl_int));
+
+   for (char *next = lines, *line; (line = strsep(&next, "\n"));) {
+      r.line++;
+      if (!strncmp(line, "//!", 3))
+         run_line(&r, line + 3);
+   }
+
+   check_all_output_was_expected(&r);
+   if (!r.num_checks)
+      fail(&r, "the file checks nothing");
+
+   for (unsigned i = 0; i < r.num_objects; i++) {
+      const struct object *object = &r.objects[i];
+      CHECK_CL(object->pipe ? clReleaseMemObject(object->pipe)
+                            : clReleaseCommandQueue(object->queue));
+   }
+   CHECK_CL(clReleaseMemObject(r.out));
+   CHECK_CL(clReleaseProgram(r.program));
+   test_close(&r.t);
+   free(lines);
+   free(source);
+   return test_pass();
+}

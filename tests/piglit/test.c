@@ -1,0 +1,232 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#include "test.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+static pthread_mutex_t notices_lock = PTHREAD_MUTEX_INITIALIZER;
+static char notices[1 << 16];
+
+int
+test_pass(void)
+{
+   puts("PIGLIT: {\"result\": \"pass\"}");
+   return EXIT_SUCCESS;
+}
+
+void
+test_fail(const char *format, ...)
+{
+   va_list args;
+
+   va_start(args, format);
+   vfprintf(stderr, format, args);
+   va_end(args);
+   fputc('\n', stderr);
+
+   puts("PIGLIT: {\"result\": \"fail\"}");
+   fflush(stdout);
+   _exit(EXIT_FAILURE);
+}
+
+void
+test_check_equal(const char *file, int line, const char *what, long long value, long long expected)
+{
+   if (value != expected)
+      test_fail("%s:%d: %s is %lld, expected %lld", file, line, what, value, expected);
+}
+
+static void CL_CALLBACK
+notify(const char *text, const void *info, size_t info_B, void *data)
+{
+   pthread_mutex_lock(&notices_lock);
+   size_t used = strlen(notices);
+   snprintf(notices + used, sizeof(notices) - used, "%s\n", text);
+   pthread_mutex_unlock(&notices_lock);
+
+   fprintf(stderr, "context: %s\n", text);
+}
+
+bool
+test_was_notified(const char *text)
+{
+   pthread_mutex_lock(&notices_lock);
+   bool found = strstr(notices, text);
+   pthread_mutex_unlock(&notices_lock);
+   return found;
+}
+
+struct test
+test_open(void)
+{
+   const cl_queue_properties profiling[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+   struct test t;
+   cl_int error;
+
+   CHECK_CL(clGetPlatformIDs(1, &t.platform, NULL));
+   CHECK_CL(clGetDeviceIDs(t.platform, CL_DEVICE_TYPE_ALL, 1, &t.device, NULL));
+   t.context = clCreateContext(NULL, 1, &t.device, notify, NULL, &error);
+   CHECK_CL(error);
+   t.queue = clCreateCommandQueueWithProperties(t.context, t.device, profiling, &error);
+   CHECK_CL(error);
+   return t;
+}
+
+void
+test_close(struct test *t)
+{
+   CHECK_CL(clReleaseCommandQueue(t->queue));
+   CHECK_CL(clReleaseContext(t->context));
+}
+
+char *
+test_read_file(const char *path)
+{
+   FILE *file = fopen(path, "r");
+   char *text = NULL;
+   size_t size_B = 0;
+
+   if (!file || getdelim(&text, &size_B, '\0', file) < 0)
+      test_fail("cannot read %s", path);
+   fclose(file);
+   return text;
+}
+
+cl_program
+test_source(struct test *t, const char *source)
+{
+   cl_int error;
+   cl_program program = clCreateProgramWithSource(t->context, 1, &source, NULL, &error);
+
+   CHECK_CL(error);
+   return program;
+}
+
+cl_program
+test_build(struct test *t, const char *source, const char *options)
+{
+   cl_program program = test_source(t, source);
+   cl_int error = clBuildProgram(program, 0, NULL, options, NULL, NULL);
+
+   if (error)
+      test_fail("the build failed with %d:\n%s", error, test_build_log(t, program));
+   return program;
+}
+
+char *
+test_build_log(struct test *t, cl_program program)
+{
+   size_t size_B;
+
+   CHECK_CL(clGetProgramBuildInfo(program, t->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size_B));
+   char *log = malloc(size_B);
+   CHECK_CL(clGetProgramBuildInfo(program, t->device, CL_PROGRAM_BUILD_LOG, size_B, log, NULL));
+   return log;
+}
+
+unsigned char *
+test_binary(cl_program program, size_t *size_B)
+{
+   CHECK_CL(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(*size_B), size_B, NULL));
+   unsigned char *binary = malloc(*size_B);
+   CHECK_CL(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(binary), &binary, NULL));
+   return binary;
+}
+
+cl_kernel
+test_kernel(cl_program program, const char *name)
+{
+   cl_int error;
+   cl_kernel kernel = clCreateKernel(program, name, &error);
+
+   if (error)
+      test_fail("kernel %s: error %d", name, error);
+   return kernel;
+}
+
+cl_mem
+test_buffer(struct test *t, size_t size_B)
+{
+   void *zeros = calloc(1, size_B);
+   cl_int error;
+   cl_mem buffer = clCreateBuffer(t->context, CL_MEM_COPY_HOST_PTR, size_B, zeros, &error);
+
+   free(zeros);
+   CHECK_CL(error);
+   return buffer;
+}
+
+cl_mem
+test_pipe(struct test *t, cl_uint packet_B, cl_uint packets)
+{
+   cl_int error;
+   cl_mem pipe = clCreatePipe(t->context, 0, packet_B, packets, NULL, &error);
+
+   CHECK_CL(error);
+   return pipe;
+}
+
+cl_command_queue
+test_device_queue(struct test *t, cl_uint size_B, bool is_default)
+{
+   const cl_queue_properties flags = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
+                                     CL_QUEUE_PROFILING_ENABLE |
+                                     (is_default ? CL_QUEUE_ON_DEVICE_DEFAULT : 0);
+   const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, flags, CL_QUEUE_SIZE, size_B, 0};
+   cl_int error;
+   cl_command_queue queue =
+      clCreateCommandQueueWithProperties(t->context, t->device, properties, &error);
+
+   CHECK_CL(error);
+   return queue;
+}
+
+cl_int
+test_wait(cl_event event)
+{
+   cl_int waited = clWaitForEvents(1, &event), status;
+
+   CHECK_CL(
+      clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, NULL));
+   CHECK(status <= CL_COMPLETE);
+   CHECK_EQ(waited, status < 0 ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS);
+   CHECK_CL(clReleaseEvent(event));
+   return status;
+}
+
+cl_event
+test_launch(cl_command_queue queue, cl_kernel kernel, size_t global, size_t local)
+{
+   cl_event event;
+
+   CHECK_CL(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, local ? &local : NULL, 0, NULL,
+                                   &event));
+   return event;
+}
+
+void
+test_run(struct test *t, cl_kernel kernel, size_t global, size_t local)
+{
+   CHECK_EQ(test_wait(test_launch(t->queue, kernel, global, local)), CL_COMPLETE);
+}
+
+void
+test_read(struct test *t, cl_mem buffer, size_t first, size_t count, cl_int *values)
+{
+   CHECK_CL(clEnqueueReadBuffer(t->queue, buffer, CL_TRUE, first * sizeof(cl_int),
+                                count * sizeof(cl_int), values, 0, NULL, NULL));
+}
+
+cl_int
+test_read_int(struct test *t, cl_mem buffer, size_t index)
+{
+   cl_int value;
+
+   test_read(t, buffer, index, 1, &value);
+   return value;
+}

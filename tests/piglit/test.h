@@ -1,0 +1,73 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* What the tests that call the OpenCL API share. The first check to fail prints
+ * piglit's result line and ends the process.
+ */
+
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define CHECK(condition)                                                                           \
+   ((condition) ? (void)0 : test_fail("%s:%d: %s is false", __FILE__, __LINE__, #condition))
+#define CHECK_EQ(value, expected)                                                                  \
+   test_check_equal(__FILE__, __LINE__, #value, (long long)(value), (long long)(expected))
+#define CHECK_CL(call) CHECK_EQ(call, CL_SUCCESS)
+
+struct test {
+   cl_platform_id platform;
+   cl_device_id device;
+   cl_context context;
+   cl_command_queue queue; /* in order, with profiling */
+};
+
+/* Prints the result line. Its value is main()'s. */
+int test_pass(void);
+_Noreturn void test_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void test_check_equal(const char *file, int line, const char *what, long long value,
+                      long long expected);
+
+/* Makes a context and a queue on the first device. */
+struct test test_open(void);
+void test_close(struct test *t);
+
+/* Whether a context's callback has been told something that contains `text`. */
+bool test_was_notified(const char *text);
+
+/* These succeed or fail the test. The caller frees or releases the result. */
+char *test_read_file(const char *path);
+cl_program test_source(struct test *t, const char *source);
+cl_program test_build(struct test *t, const char *source, const char *options);
+char *test_build_log(struct test *t, cl_program program);
+unsigned char *test_binary(cl_program program, size_t *size_B);
+cl_kernel test_kernel(cl_program program, const char *name);
+cl_mem test_buffer(struct test *t, size_t size_B); /* zeroed */
+cl_mem test_pipe(struct test *t, cl_uint packet_B, cl_uint packets);
+cl_command_queue test_device_queue(struct test *t, cl_uint size_B, bool is_default);
+
+/* Sets an argument from a variable. */
+#define test_set_arg(kernel, index, variable)                                                      \
+   CHECK_CL(clSetKernelArg(kernel, index, sizeof(variable), &(variable)))
+
+/* Waits for an event and releases it. Returns its status. */
+cl_int test_wait(cl_event event);
+
+/* Enqueues a 1D launch. A local size of 0 is left to the driver. */
+cl_event test_launch(cl_command_queue queue, cl_kernel kernel, size_t global, size_t local);
+
+/* The same on the test's queue, where it must complete. */
+void test_run(struct test *t, cl_kernel kernel, size_t global, size_t local);
+
+void test_read(struct test *t, cl_mem buffer, size_t first, size_t count, cl_int *values);
+cl_int test_read_int(struct test *t, cl_mem buffer, size_t index);
