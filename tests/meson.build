@@ -3,5 +3,6 @@
 
 if get_option('devenq')
   subdir('lowering')
+  subdir('models')
   subdir('piglit')
 endif

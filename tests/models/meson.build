@@ -1,0 +1,27 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+_check = find_program('check')
+
+# Each is a model, and the macros that pick its scenario and its fault.
+foreach _case : [
+  'group_reservation',
+  'group_reservation FAULT_ONE_BARRIER',
+  'pipe WAVES',
+  'pipe WAVES FAULT_NO_SECOND_LOOK',
+  'pipe MIXED_WRITERS',
+  'pipe MIXED_WRITERS FAULT_EARLY_REOPEN',
+  'pipe MIXED_WRITERS FAULT_TRUST_DEMAND',
+  'pipe MIXED_READERS',
+  'pipe MIXED_READERS FAULT_RESET',
+  'pipe BOTH_ENDS',
+  'pipe BOTH_ENDS FAULT_PUBLISH_OUT_OF_ORDER',
+  'pipe BOTH_ENDS FAULT_RESET',
+  'pipe BOTH_ENDS_MIXED',
+]
+  _args = []
+  foreach _word : _case.split()
+    _args += _args.length() == 0 ? files(_word + '.pml') : _word
+  endforeach
+  test(_case, _check, args : _args, suite : 'models', timeout : 120)
+endforeach
