@@ -15,7 +15,7 @@ UNPACKED := $(CURDIR)/subprojects/packagecache/meson/usr
 export PATH := $(UNPACKED)/bin:/usr/lib/llvm-19/bin:/usr/bin:$(PATH)
 export PYTHONPATH := $(UNPACKED)/lib/python3/dist-packages
 
-.PHONY: all configure test test-full lint refresh-patches clean
+.PHONY: all configure demo test test-full lint refresh-patches clean
 
 all: configure
 	ninja -C $(BUILD)
@@ -24,6 +24,9 @@ configure:
 	@scripts/setup build
 	@scripts/mesa-tree apply
 	@test -e $(BUILD)/build.ninja || meson setup $(BUILD) $(MESON_OPTIONS)
+
+demo: all
+	$(BUILD)/devenq-run $(BUILD)/examples/mandelbrot $(BUILD)/mandelbrot.png
 
 test: all
 	@scripts/setup test

@@ -69,4 +69,5 @@ devenq_run = configure_file(
 )
 
 dep_opencl = dependency('OpenCL')
+subdir('examples')
 subdir('tests')
