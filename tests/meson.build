@@ -6,3 +6,5 @@ if get_option('devenq')
   subdir('models')
   subdir('piglit')
 endif
+
+subdir('sim')

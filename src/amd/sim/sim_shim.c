@@ -16,11 +16,20 @@ bool drm_shim_driver_prefers_first_render_node = true;
 /* drm-shim's own handlers. Those for buffers and sync objects never wait, so we replace them. */
 extern ioctl_fn_t core_ioctls[];
 
+static int
+get_cap(void *arg)
+{
+   struct drm_get_cap *cap = arg;
+   cap->value = cap->capability == DRM_CAP_SYNCOBJ;
+   return 0;
+}
+
 #define DRIVER(name) (DRM_COMMAND_BASE + DRM_AMDGPU_##name)
 #define CORE(name)   _IOC_NR(DRM_IOCTL_##name)
 
 static int (*const handlers[])(void *arg) = {
    [CORE(GEM_CLOSE)] = sim_ioctl_gem_close,
+   [CORE(GET_CAP)] = get_cap,
    [CORE(SYNCOBJ_CREATE)] = sim_ioctl_syncobj_create,
    [CORE(SYNCOBJ_DESTROY)] = sim_ioctl_syncobj_destroy,
    [CORE(SYNCOBJ_RESET)] = sim_ioctl_syncobj_reset,
@@ -82,6 +91,7 @@ drm_shim_driver_init(void)
    for (unsigned nr = CORE(SYNCOBJ_CREATE); nr <= CORE(SYNCOBJ_TIMELINE_SIGNAL); nr++)
       core_ioctls[nr] = handle_ioctl;
    core_ioctls[CORE(GEM_CLOSE)] = handle_ioctl;
+   core_ioctls[CORE(GET_CAP)] = handle_ioctl;
 
    shim_device.bus_type = DRM_BUS_PCI;
    shim_device.driver_name = "amdgpu";

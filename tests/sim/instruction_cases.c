@@ -1,0 +1,250 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Single instructions that compilers seldom emit, or whose corners they seldom reach. The rest is
+ * left to arithmetic.py and piglit.
+ */
+
+#include <stdio.h>
+
+#include "cases.h"
+
+/* Runs in a full wave64. The inputs are in v1 to v3 and in s11 to s13, v0 has the lane's number,
+ * and s[2:3] points at the bytes 0, 1, 2 and so on. The result is v1 of one lane.
+ */
+struct row {
+   enum amd_gfx_level first_level, last_level;
+   const char *code;
+   uint32_t inputs[3];
+   unsigned lane;
+   uint32_t expected;
+};
+
+#define ALL        GFX8, GFX11
+#define FROM(gfx)  gfx, GFX11
+#define UNTIL(gfx) GFX8, gfx
+#define ONLY(gfx)  gfx, gfx
+
+#define RESULT_SCC "\n s_cselect_b32 s11, 1, 0\n v_mov_b32 v1, s11"
+#define RESULT_S11 "\n v_mov_b32 v1, s11"
+
+/* A raw buffer of s11 bytes in s[16:19]. */
+#define DESCRIPTOR                                                                                 \
+   "s_mov_b32 s16, s2\n s_and_b32 s17, s3, 0xffff\n s_mov_b32 s18, s11\n"                          \
+   "s_mov_b32 s19, 0x31014fac\n"
+
+#define ONE 0x3f800000
+
+static const struct row rows[] = {
+   /* Scalar */
+   {ALL, "s_add_i32 s11, s11, s12" RESULT_SCC, {0x7fffffff, 1}, 0, 1},
+   {ALL, "s_add_u32 s11, s11, s12" RESULT_SCC, {0x7fffffff, 1}, 0, 0},
+   {ALL, "s_sub_u32 s11, s11, s12\n s_subb_u32 s11, 5, 1" RESULT_S11, {1, 2}, 0, 3},
+   {ALL, "s_absdiff_i32 s11, s11, s12" RESULT_S11, {0x80000000, 1}, 0, 0x7fffffff},
+   {ALL, "s_bfe_i32 s11, s11, s12" RESULT_S11, {0xa50, 0x40008}, 0, 0xfffffffa},
+   {ALL, "s_flbit_i32 s11, s11" RESULT_S11, {0xffff3333}, 0, 16},
+   {ALL, "s_cmpk_lt_i32 s11, -2" RESULT_SCC, {5}, 0, 0},
+   {ALL, "s_cmpk_lt_u32 s11, 0xfffe" RESULT_SCC, {0x10000}, 0, 0},
+   {ALL, "s_mulk_i32 s11, -3" RESULT_S11, {2}, 0, -6},
+   {ALL, "s_mov_b64 s[10:11], 0x80000000" RESULT_S11, {1}, 0, 0},
+   {ALL, "s_mov_b64 s[10:11], -2.0" RESULT_S11, {0}, 0, 0xc0000000},
+   {ALL, "s_mov_b32 m0, 2\n s_movrels_b32 s11, s11" RESULT_S11, {1, 2, 3}, 0, 3},
+   {ALL, "s_getreg_b32 s11, hwreg(HW_REG_MODE, 4, 6)" RESULT_S11, {0}, 0, 0x3f},
+   {FROM(GFX9),
+    "s_call_b64 s[20:21], f\n s_branch end\n f: v_mov_b32 v1, 4\n s_setpc_b64 s[20:21]\n end:",
+    {0},
+    0,
+    4},
+
+   /* Modifiers and modes */
+   {ALL, "v_add_f32 v1, -|v1|, v2", {0x40000000, ONE}, 0, 0xbf800000},
+   {ALL, "v_add_f32 v1, v1, v2 clamp", {ONE, ONE}, 0, ONE},
+   {ALL, "v_add_f32 v1, v1, v2 clamp", {0x7fc00000, ONE}, 0, 0},
+   {ALL, "v_add_f32 v1, v1, v2", {1, 1}, 0, 2},
+   {ALL, "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0\n v_add_f32 v1, v1, v2", {1, 1}, 0, 0},
+   {ALL,
+    "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 6), 0\n v_add_f32 v1, v1, v2 mul:4",
+    {ONE, ONE},
+    0,
+    0x41000000},
+   {ALL, "v_add_f32 v1, v1, v2 mul:4", {ONE, ONE}, 0, 0x40000000},
+   {UNTIL(GFX10), "v_mad_f32 v1, v1, v2, v3", {1, ONE, 1}, 0, 0},
+   {ALL, "v_mov_b32 v1, 0.15915494", {0}, 0, 0x3e22f983},
+   {ALL, "v_min_f32 v1, v1, v2", {0, 0x80000000}, 0, 0x80000000},
+   {ALL, "v_max_f32 v1, v1, v2", {0x7fc00000, ONE}, 0, ONE},
+   {ALL, "v_max_f32 v1, v1, v2", {ONE, 0x7f800001}, 0, 0x7fc00001},
+   {ALL, "v_med3_f32 v1, v1, v2, v3", {0x7fc00000, ONE, 0x40000000}, 0, ONE},
+   {ALL, "v_fract_f32 v1, v1", {0x80000001}, 0, 0x3f7fffff},
+   {ALL, "v_cvt_u32_f32 v1, v1", {0x7f800000}, 0, UINT32_MAX},
+   {ALL, "v_cvt_i32_f32 v1, v1", {0x7fc00000}, 0, 0},
+   {ALL, "v_cos_f32 v1, v1", {0x3e800000}, 0, 0},
+   {ALL, "v_cmp_class_f32 vcc, v1, v2\n v_cndmask_b32 v1, 0, 1, vcc", {0x80000001, 1 << 4}, 0, 1},
+   {ALL, "v_perm_b32 v1, v1, v2, v3", {0x11223344, 0x80667788, 0x0c090704}, 0, 0x00ff1144},
+   {ALL, "v_lerp_u8 v1, v1, v2, v3", {0xff0101, 0xff0202, 0x000100}, 0, 0xff0201},
+
+   /* Parts of registers */
+   {UNTIL(GFX9), "v_add_u16 v1, v1, v2", {0x1111ffff, 2}, 0, 1},
+   {FROM(GFX10), "v_add_nc_u16 v1, v1, v2", {0x1111ffff, 2}, 0, 0x11110001},
+   {ONLY(GFX8), "v_mad_u16 v1, v1, v2, v3", {0x11110002, 3, 4}, 0, 10},
+   {FROM(GFX9), "v_mad_u16 v1, v1, v2, v3", {0x11110002, 3, 4}, 0, 0x1111000a},
+   {FROM(GFX9), "v_mad_u16 v1, v1, v2, v3 op_sel:[1,0,0,1]", {0x00050002, 3, 4}, 0, 0x00130002},
+   {UNTIL(GFX10_3),
+    "v_or_b32_sdwa v1, sext(v2), v3 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1 "
+    "src1_sel:BYTE_3",
+    {0x12345678, 0x8000, 0x01000000},
+    0,
+    0xff815678},
+   {UNTIL(GFX10_3),
+    "v_mov_b32_sdwa v1, v2 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT",
+    {0, 0x80},
+    0,
+    0xffff8000},
+   {FROM(GFX9),
+    "v_pk_sub_i16 v1, v1, v2 op_sel:[1,0] op_sel_hi:[0,1] clamp",
+    {0x80000005, 0x00010001},
+    0,
+    0x00048000},
+   {FROM(GFX9),
+    "v_pk_add_f16 v1, v1, 1.0 op_sel_hi:[1,0] neg_hi:[1,0]",
+    {0x40004000},
+    0,
+    0xbc004200},
+   {ONLY(GFX9),
+    "v_mad_mixhi_f16 v1, v2, -v3, v3 op_sel:[1,0,0] op_sel_hi:[1,0,0]",
+    {0x1234, 0x42000000, ONE},
+    0,
+    0xc0001234},
+   {FROM(GFX10_3), "v_dot4_u32_u8 v1, v1, v2, v3", {0xff000102, 0x02000304, 5}, 0, 526},
+   {ONLY(GFX11),
+    "v_dot4_i32_iu8 v1, v1, v2, v3 neg_lo:[1,0,0]",
+    {0xff000102, 0x02000304, 5},
+    0,
+    14},
+
+   /* Across lanes and registers */
+   {ALL, "v_mbcnt_lo_u32_b32 v1, v1, 0\n v_mbcnt_hi_u32_b32 v1, v2, v1", {0xf, 0x7}, 34, 6},
+   {ALL, "v_writelane_b32 v0, s11, 40\n v_readlane_b32 s11, v0, s12" RESULT_S11, {9, 40}, 0, 9},
+   {ALL, "v_mov_b32_dpp v1, v0 quad_perm:[3,2,1,0]", {0}, 5, 6},
+   {ALL, "v_mov_b32_dpp v1, v0 row_shr:2", {99}, 17, 99},
+   {ALL, "v_mov_b32_dpp v1, v0 row_shr:2 bound_ctrl:1", {99}, 17, 0},
+   {ALL, "v_mov_b32_dpp v1, v0 row_shl:2", {99}, 17, 19},
+   {ALL, "v_mov_b32_dpp v1, v0 row_ror:3", {99}, 17, 30},
+   {ALL, "v_mov_b32_dpp v1, v0 row_mirror row_mask:0xd", {99}, 17, 99},
+   {ALL, "v_mov_b32_dpp v1, v0 row_half_mirror bank_mask:0x1", {99}, 17, 22},
+   {UNTIL(GFX9), "v_mov_b32_dpp v1, v0 row_bcast:15", {99}, 50, 47},
+   {UNTIL(GFX9), "v_mov_b32_dpp v1, v0 row_bcast:31", {99}, 50, 31},
+   {UNTIL(GFX9), "v_mov_b32_dpp v1, v0 wave_shr:1", {99}, 32, 31},
+   {FROM(GFX10), "v_subrev_nc_u32_dpp v1, v0, v1 row_xmask:5", {99}, 17, 79},
+   {FROM(GFX10), "v_mov_b32_dpp v1, v0 row_share:9", {99}, 17, 25},
+   {FROM(GFX10), "v_mov_b32_dpp v1, v0 dpp8:[7,5,0,0,0,0,0,0]", {99}, 17, 21},
+   {FROM(GFX10), "v_permlane16_b32 v1, v0, s11, s12", {0, 0xa0}, 25, 26},
+   {FROM(GFX10), "v_permlanex16_b32 v1, v0, s11, s12", {0, 0xa0}, 25, 10},
+   {ONLY(GFX11), "v_permlane64_b32 v1, v0", {0}, 3, 35},
+   {ALL, "ds_swizzle_b32 v1, v0 offset:swizzle(SWAP, 4)", {0}, 33, 37},
+   {ALL, "ds_swizzle_b32 v1, v0 offset:swizzle(QUAD_PERM, 1, 3, 0, 0)", {0}, 33, 35},
+   {UNTIL(GFX9), "ds_bpermute_b32 v1, v1, v0 offset:4", {160}, 3, 41},
+   {FROM(GFX10), "ds_bpermute_b32 v1, v1, v0 offset:4", {160}, 3, 9},
+   {ALL, "v_lshlrev_b32 v2, 2, v0\n ds_permute_b32 v1, v2, v0 offset:8", {0}, 7, 5},
+   {FROM(GFX9), "v_swap_b32 v2, v1", {1, 2}, 0, 2},
+   {ONLY(GFX9),
+    "s_set_gpr_idx_on s11, gpr_idx(SRC0)\n v_mov_b32 v1, v1\n s_set_gpr_idx_off",
+    {2, 0, 7},
+    0,
+    7},
+   {FROM(GFX10), "s_mov_b32 m0, s11\n v_movrels_b32 v1, v1", {2, 0, 7}, 0, 7},
+   {ONLY(GFX8), "s_mov_b32 m0, s11\n v_movreld_b32 v0, v3", {1, 0, 7}, 0, 7},
+
+   /* Memory */
+   {ALL,
+    "ds_write_b32 v3, v1\n ds_mskor_b32 v3, v2, v3\n ds_read_b32 v1, v3",
+    {0xff, 0x3c, 4},
+    0,
+    0xc7},
+   {ALL, "ds_write_b32 v3, v1\n ds_inc_rtn_u32 v1, v3, v2", {0, 9}, 23, 3},
+   {ALL, "ds_write_b32 v3, v1\n ds_dec_rtn_u32 v1, v3, v2", {0, 9}, 2, 8},
+   {ALL, "ds_write_b32 v3, v1\n ds_add_rtn_f32 v1, v3, v2", {0, ONE}, 2, 0x40000000},
+   {UNTIL(GFX10_3), "ds_write_b32 v3, v1\n ds_cmpst_rtn_b32 v1, v3, v1, v2", {5, 6}, 1, 6},
+   {ONLY(GFX11), "ds_write_b32 v3, v1\n ds_cmpstore_rtn_b32 v1, v3, v2, v1", {5, 6}, 1, 6},
+   {ALL, "ds_write2st64_b32 v3, v1, v2 offset1:1\n ds_read_b32 v1, v3 offset:256", {5, 6}, 0, 6},
+   {FROM(GFX9), "ds_write_b32 v3, v2\n ds_read_i8_d16_hi v1, v3", {0x1234, 0x80}, 0, 0xff801234},
+   {FROM(GFX9),
+    "s_mov_b64 s[10:11], src_shared_base\n v_mov_b32 v4, s11\n flat_store_dword v[3:4], v2\n "
+    "ds_read_b32 v1, v3",
+    {0, 6, 8},
+    0,
+    6},
+   {ALL, "s_add_u32 s2, s2, 62\n load v1, 1, 0", {0}, 0, 0x41403f3e},
+   {ALL,
+    "s_add_u32 s2, s2, 62\n store v2, 1, 64\n s_add_u32 s2, s2, 2\n load v1, 1, 64",
+    {0, 0xaabbccdd},
+    0,
+    0x4342aabb},
+   {ALL, DESCRIPTOR "buffer_load_dwordx2 v[1:2], v3, s[16:19], 0 offen", {12, 0, 8}, 0, 0x0b0a0908},
+   {ALL,
+    DESCRIPTOR "buffer_load_dwordx2 v[4:5], v3, s[16:19], 0 offen\n v_mov_b32 v1, v5",
+    {12, 0, 8},
+    0,
+    0},
+   {ALL,
+    DESCRIPTOR "buffer_load_sbyte v1, off, s[16:19], s12 offset:2",
+    {256, 0x80},
+    0,
+    0xffffff82},
+   {ALL, DESCRIPTOR "s_buffer_load_dwordx2 s[10:11], s[16:19], 4" RESULT_S11, {12}, 0, 0x0b0a0908},
+   {ALL, DESCRIPTOR "s_buffer_load_dwordx2 s[10:11], s[16:19], 8" RESULT_S11, {12}, 0, 0},
+};
+
+static void
+instructions(UNUSED unsigned mistake)
+{
+   struct buffer *cs = page_create(), *out = page_create(), *bytes = page_create();
+   unsigned failures = 0;
+
+   for (unsigned i = 0; i < bytes->size_B; i++)
+      ((uint8_t *)bytes->map)[i] = i;
+
+   for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
+      if (gpu.gfx_level < row->first_level || gpu.gfx_level > row->last_level)
+         continue;
+
+      LAUNCH(
+         cs,
+         assemble("s_mov_b32 s11, %u\n s_mov_b32 s12, %u\n s_mov_b32 s13, %u\n"
+                  "v_mov_b32 v1, s11\n v_mov_b32 v2, s12\n v_mov_b32 v3, s13\n s_mov_b32 m0, -1\n"
+                  "v_mov_b32 v20, v0\n %s\n store v1, 0, v20",
+                  row->inputs[0], row->inputs[1], row->inputs[2], row->code),
+         {out->va, bytes->va}, .threads = 64, .lds_B = 512);
+      run(cs);
+
+      if (out->map[row->lane] != row->expected) {
+         fprintf(stderr, "%s\ngives 0x%x, not 0x%x\n", row->code, out->map[row->lane],
+                 row->expected);
+         failures++;
+      }
+   }
+   CHECK_EQUAL(failures, 0);
+}
+
+/* Each half of a dual instruction reads what the other overwrites. */
+static void
+dual_issue(UNUSED unsigned mistake)
+{
+   struct buffer *cs = page_create(), *out = page_create();
+
+   LAUNCH(cs,
+          assemble_wave32("v_mov_b32 v1, 1\n v_mov_b32 v2, 2\n"
+                          "v_dual_mov_b32 v1, v2 :: v_dual_mov_b32 v2, v1\n"
+                          "store v1, 0, 0\n store v2, 0, 1"),
+          {out->va}, .wave32 = true);
+   run(cs);
+   CHECK_EQUAL(out->map[0], 2);
+   CHECK_EQUAL(out->map[1], 1);
+}
+
+const struct test_case instruction_cases[] = {
+   CASE(instructions),
+   CASE(dual_issue, .first_level = GFX11),
+   {0},
+};

@@ -1,0 +1,38 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+sim_gpus = ['polaris10', 'vega10', 'raven', 'navi10', 'navi21', 'navi31']
+
+sim_test_dep = declare_dependency(
+  compile_args : ['-D_GNU_SOURCE', '-DHAVE_FUNC_ATTRIBUTE_FORMAT', '-DHAVE_FUNC_ATTRIBUTE_NORETURN',
+                  '-DHAVE_FUNC_ATTRIBUTE_UNUSED', '-Wextra', '-Werror'],
+  include_directories : [
+    mesa.get_variable('inc_amd_common'),
+    mesa.get_variable('inc_include'),
+    mesa.get_variable('inc_src'),
+  ],
+  dependencies : [
+    mesa.get_variable('dep_libdrm'),
+    mesa.get_variable('dep_libdrm_amdgpu'),
+    mesa.get_variable('dep_llvm'),
+    mesa.get_variable('idep_amdgfxregs_h'),
+  ],
+)
+sim_test_driver = static_library('sim-test-driver', 'assembler.c', 'gpu.c', dependencies : sim_test_dep)
+
+sim_test = executable(
+  'sim-test',
+  'instruction_cases.c',
+  'kernel_cases.c',
+  'main.c',
+  'packet_cases.c',
+  'shader_cases.c',
+  dependencies : sim_test_dep,
+  link_with : sim_test_driver,
+)
+sim_speed = executable('sim-speed', 'speed.c', dependencies : sim_test_dep, link_with : sim_test_driver)
+
+foreach gpu : sim_gpus
+  test('sim-' + gpu, devenq_run, args : ['--sim', gpu, sim_test], suite : 'sim', timeout : 120)
+  benchmark('sim-speed-' + gpu, devenq_run, args : ['--sim', gpu, sim_speed], suite : 'sim', verbose : true)
+endforeach
