@@ -1,0 +1,17 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+libradeonsi_vqueue = static_library(
+  'radeonsi_vqueue',
+  files(
+    'si_vqueue_pm4.c',
+    'si_vqueue_queue.c',
+    'si_vqueue_screen.c',
+    'si_vqueue_tree.c',
+  ),
+  devenq_binaries_c,
+  c_args : [devenq_warning_args, '-Wno-sign-compare'], # si_pipe.h mixes signs
+  include_directories : [radeonsi_include_dirs, inc_radeonsi, inc_devenq_devlib],
+  gnu_symbol_visibility : 'hidden',
+  dependencies : radeonsi_deps,
+)

@@ -1,0 +1,250 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The command stream that runs a tree without the host. Each box is a command
+ * buffer, and each arrow an INDIRECT_BUFFER packet that chains:
+ *
+ *   context's        loop (host)            launches (scheduler)       exit (host)
+ *  +---------+    +----------------+    +----------+    +----------+    +---------+
+ *  | root    |    | barrier        |    | set up   |    | set up   |    | barrier |
+ *  | scratch | -> | scheduler      | -> | dispatch | -> | dispatch | -> |         |
+ *  +---------+    | barrier        |    +----------+    +----------+    +---------+
+ *                 | REWIND         |                         |
+ *                 +----------------+ <-----------------------+
+ *
+ * The last launch goes back to the loop, or on to the exit when the tree is done
+ * or has used its time. The compute ring cannot call a buffer and return, so the
+ * loop comes at the very end of a submission and never goes back.
+ *
+ * Precedents:
+ * - Chaining into commands that a shader wrote: radv_amdgpu_cs_chain_dgc_ib() in
+ *   RADV, which also writes L2 back first on GFX8.
+ * - Idle, cache operation, REWIND before that on the compute ring:
+ *   ComputeCmdBuffer::CmdExecuteIndirectCmds() in PAL's gfx9ComputeCmdBuffer.cpp.
+ *   The graphics ring has PFP_SYNC_ME instead, as in RADV.
+ * - A chain that leads backwards: GfxCmdStream::EndWhile() in PAL.
+ * - The barriers are radeonsi's own, and a launch sets what si_launch_grid() sets.
+ */
+
+#include "si_build_pm4.h"
+#include "si_vqueue_private.h"
+
+#define CHAIN_DW     (sizeof(struct devenq_pm4_chain) / 4)
+#define LAUNCH_DW    (sizeof(struct devenq_pm4_launch) / 4)
+#define REWIND_VALID BITFIELD_BIT(31)
+
+#define SET_SH_REGS(reg, count) {PKT3(PKT3_SET_SH_REG, count, 0), ((reg) - SI_SH_REG_OFFSET) >> 2}
+#define NOP(total_dw)           PKT3(PKT3_NOP, (total_dw) - 2, 0)
+
+static_assert(S_00B84C_LDS_SIZE(1) == 1 << DEVENQ_PM4_LOCAL_SHIFT, "the scheduler sets this");
+
+unsigned
+si_vqueue_ib_alignment(struct si_screen *sscreen)
+{
+   return MAX3(sscreen->info.ip[AMD_IP_GFX].ib_alignment,
+               sscreen->info.ip[AMD_IP_COMPUTE].ib_alignment, sizeof(struct devenq_pm4_launch));
+}
+
+static struct devenq_pm4_chain
+chain_to(uint64_t va, unsigned size_dw)
+{
+   return (struct devenq_pm4_chain){
+      .header = PKT3(PKT3_INDIRECT_BUFFER, 2, 0),
+      .address_lo = va,
+      .address_hi = va >> 32,
+      .control = S_3F2_CHAIN(1) | S_3F2_VALID(1) | size_dw,
+   };
+}
+
+/* Pads the buffer so that it has a legal size with `chain`, if any, at its end. */
+static void
+end_ib(struct si_context *sctx, struct radeon_cmdbuf *cs, const struct devenq_pm4_chain *chain)
+{
+   const enum amd_ip_type ip = sctx->has_graphics ? AMD_IP_GFX : AMD_IP_COMPUTE;
+   const unsigned chain_dw = chain ? CHAIN_DW : 0;
+   const unsigned pad_dw = -(cs->current.cdw + chain_dw) & sctx->screen->info.ip[ip].ib_pad_dw_mask;
+
+   radeon_begin(cs);
+   for (unsigned i = 0; i < pad_dw; i++)
+      radeon_emit(PKT3_NOP_PAD);
+   if (chain)
+      radeon_emit_array((const uint32_t *)chain, CHAIN_DW);
+   radeon_end();
+}
+
+/* Writes a barrier into one of our buffers, leaving the context's own pending. */
+static void
+emit_barrier(struct si_context *sctx, struct radeon_cmdbuf *cs, unsigned flags)
+{
+   const unsigned pending = sctx->barrier_flags;
+   const bool was_busy = sctx->compute_is_busy;
+
+   sctx->barrier_flags = SI_BARRIER_SYNC_CS | flags;
+   sctx->compute_is_busy = true;
+   sctx->emit_barrier(sctx, cs);
+
+   sctx->barrier_flags = pending;
+   sctx->compute_is_busy = was_busy;
+}
+
+static uint32_t
+resource_limits(struct si_context *sctx, unsigned lanes, unsigned wave_size)
+{
+   const unsigned waves = DIV_ROUND_UP(lanes, wave_size);
+   const unsigned groups_per_cu = sctx->gfx_level >= GFX10 && waves == 1 ? 2 : 1;
+
+   return ac_get_compute_resource_limits(&sctx->screen->info, waves, sctx->cs_max_waves_per_sh,
+                                         groups_per_cu);
+}
+
+/* The lowering leaves a block two kinds of user SGPR: the scratch descriptor, on
+ * chips that use one, and then the arguments' address.
+ */
+static bool
+has_scratch_descriptor(const amd_kernel_code_t *kernel)
+{
+   return kernel->code_properties & AMD_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER;
+}
+
+struct devenq_pm4_launch
+si_vqueue_launch_template(struct si_context *sctx, const struct devenq_pm4 *pm4,
+                          const amd_kernel_code_t *kernel, uint64_t va)
+{
+   const unsigned args_sgpr = has_scratch_descriptor(kernel) ? 4 : 0;
+   struct devenq_pm4_launch launch = {
+      .set_program = SET_SH_REGS(R_00B830_COMPUTE_PGM_LO, 1),
+      .program = (va + sizeof(*kernel)) >> 8,
+      .set_rsrc = SET_SH_REGS(R_00B848_COMPUTE_PGM_RSRC1, 2),
+      .rsrc1 = kernel->compute_pgm_resource_registers,
+      .rsrc2 = kernel->compute_pgm_resource_registers >> 32 & C_00B84C_LDS_SIZE,
+      .set_rsrc3 = SET_SH_REGS(R_00B8A0_COMPUTE_PGM_RSRC3, 1),
+      .set_limits = SET_SH_REGS(R_00B854_COMPUTE_RESOURCE_LIMITS, 1),
+      .set_lanes = SET_SH_REGS(R_00B81C_COMPUTE_NUM_THREAD_X, 1),
+      .set_args = SET_SH_REGS(R_00B900_COMPUTE_USER_DATA_0 + 4 * args_sgpr, 2),
+      .dispatch = PKT3(PKT3_DISPATCH_DIRECT, 3, 0) | PKT3_SHADER_TYPE_S(1),
+      .groups = {1, 1, 1},
+      .initiator = S_00B800_COMPUTE_SHADER_EN(1) | S_00B800_FORCE_START_AT_000(1) |
+                   S_00B800_ORDER_MODE(1) | S_00B800_CS_W32_EN(si_vqueue_wave_size(kernel) == 32),
+      .nop = {NOP(3)},
+      .chain = pm4->to_launch,
+   };
+
+   if (sctx->gfx_level < GFX10)
+      launch.set_rsrc3[0] = NOP(3);
+   return launch;
+}
+
+static void
+emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, const struct devenq_pm4 *pm4,
+               uint64_t tree_va)
+{
+   struct si_compute *scheduler = sctx->vqueue->scheduler;
+   const amd_kernel_code_t *kernel = si_vqueue_kernel_of(scheduler, 0);
+   struct devenq_pm4_launch launch =
+      si_vqueue_launch_template(sctx, pm4, kernel, scheduler->shader.bo->gpu_address);
+
+   /* Its one argument is the tree's address, which is the tree's own first field. */
+   assert(!kernel->workitem_private_segment_byte_size);
+   launch.rsrc2 = kernel->compute_pgm_resource_registers >> 32;
+   launch.limits = resource_limits(sctx, DEVENQ_SCHEDULER_LANES, si_vqueue_wave_size(kernel));
+   launch.lanes = DEVENQ_SCHEDULER_LANES;
+   launch.args_lo = tree_va;
+   launch.args_hi = tree_va >> 32;
+
+   radeon_begin(cs);
+   radeon_emit_array((const uint32_t *)&launch, offsetof(struct devenq_pm4_launch, nop) / 4);
+   radeon_end();
+}
+
+static struct radeon_cmdbuf
+begin_ib(struct pipe_launch_tree *tree, uint64_t offset)
+{
+   return (struct radeon_cmdbuf){
+      .current = {.buf = (uint32_t *)(tree->arena->map + offset), .max_dw = SI_VQUEUE_IB_B / 4},
+   };
+}
+
+void
+si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree, unsigned wave_size,
+                     struct devenq_pm4 *pm4)
+{
+   const uint64_t host_va = tree->arena->host->gpu_address;
+   const uint64_t device_va = tree->arena->device->gpu_address;
+   const unsigned shader_caches = SI_BARRIER_INV_SMEM | SI_BARRIER_INV_VMEM;
+
+   pm4->to_launch = chain_to(device_va + tree->layout.launches, LAUNCH_DW);
+   pm4->skip_launch = NOP(LAUNCH_DW - CHAIN_DW);
+   pm4->launch_B = si_vqueue_ib_alignment(sctx->screen);
+   pm4->templates = device_va + tree->layout.templates;
+   for (unsigned shape = 0; shape < DEVENQ_NUM_SHAPES; shape++)
+      pm4->limits[shape] = resource_limits(sctx, DEVENQ_SHAPE_LANES(shape), wave_size);
+
+   struct radeon_cmdbuf loop = begin_ib(tree, tree->layout.loop);
+   emit_barrier(sctx, &loop, shader_caches);
+   emit_scheduler(sctx, &loop, pm4, device_va + tree->layout.tree);
+
+   /* The command processor reads through L2 only since GFX9. */
+   emit_barrier(sctx, &loop,
+                shader_caches | SI_BARRIER_PFP_SYNC_ME |
+                   (sctx->gfx_level == GFX8 ? SI_BARRIER_WB_L2 : 0));
+   if (!sctx->has_graphics) {
+      radeon_begin(&loop);
+      radeon_emit(PKT3(PKT3_REWIND, 0, 0) | PKT3_SHADER_TYPE_S(1));
+      radeon_emit(REWIND_VALID);
+      radeon_end();
+   }
+   end_ib(sctx, &loop, &pm4->to_launch);
+
+   /* The next submission may start before this one's fence, so leave nothing running. */
+   struct radeon_cmdbuf exit = begin_ib(tree, tree->layout.exit);
+   emit_barrier(sctx, &exit, 0);
+   end_ib(sctx, &exit, NULL);
+
+   pm4->to_loop = chain_to(host_va + tree->layout.loop, loop.current.cdw);
+   pm4->to_exit = chain_to(host_va + tree->layout.exit, exit.current.cdw);
+   tree->to_loop = pm4->to_loop;
+}
+
+/* Sets the state that all the tree's dispatches share. */
+void
+si_vqueue_emit_entry(struct si_context *sctx, struct pipe_launch_tree *tree)
+{
+   struct radeon_cmdbuf *cs = &sctx->gfx_cs;
+
+   /* The loop's own barrier leaves out the caches that a new submission invalidates. */
+   si_emit_barrier_direct(sctx);
+
+   if (tree->scratch_user && has_scratch_descriptor(tree->scratch_user)) {
+      struct si_compute *bound = sctx->cs_shader_state.program;
+
+      sctx->cs_shader_state.program = tree->program;
+      setup_scratch_rsrc_user_sgprs(sctx, tree->scratch_user, 0);
+      sctx->cs_shader_state.program = bound;
+   }
+
+   radeon_begin(cs);
+   radeon_set_sh_reg_seq(R_00B820_COMPUTE_NUM_THREAD_Y, 2);
+   radeon_emit(1);
+   radeon_emit(1);
+   radeon_set_sh_reg(R_00B860_COMPUTE_TMPRING_SIZE, sctx->compute_tmpring_size);
+
+   if (tree->scratch_user && sctx->screen->info.has_scratch_base_registers) {
+      radeon_set_sh_reg_seq(R_00B840_COMPUTE_DISPATCH_SCRATCH_BASE_LO, 2);
+      radeon_emit(sctx->compute_scratch_buffer->gpu_address >> 8);
+      radeon_emit(sctx->compute_scratch_buffer->gpu_address >> 40);
+   }
+   radeon_end();
+
+   sctx->vqueue->pending = tree;
+}
+
+void
+si_vqueue_end_cs(struct si_context *sctx)
+{
+   if (sctx->vqueue && sctx->vqueue->pending) {
+      end_ib(sctx, &sctx->gfx_cs, &sctx->vqueue->pending->to_loop);
+      sctx->vqueue->pending = NULL;
+   }
+}
