@@ -1,0 +1,55 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "core/program.hpp"
+
+#include "api.hpp"
+#include "binary_format.h"
+
+namespace clover::devenq {
+
+typedef std::unique_ptr<void, void (*)(void *)> ralloc_ptr;
+ralloc_ptr make_ralloc_context();
+
+void append_trailer(binary &bin, const device &dev, bool needs_lowering, devenq_program *program);
+
+/* Throws CL_INVALID_BINARY. A binary of stock Clover's gives an empty trailer. */
+devenq_trailer read_trailer(void *mem_ctx, const binary &bin, const device &dev);
+
+/* The code of an executable, as a pipe_binary_program_header. */
+const std::vector<char> &text_of(const binary &bin);
+
+struct kernel_facts : pipe_native_kernel_info {
+   binary::symbol symbol;
+   const devenq_kernel *lowered; /* or null, if it was built as by stock Clover */
+};
+
+/* What launches need of a program that is built for one device. */
+class executable {
+public:
+   /* Throws CL_INVALID_BINARY. */
+   executable(const binary &bin, const device &dev);
+
+   /* The buffer of program-scope variables, set up through `ctx` on first use. */
+   pipe_resource *globals(pipe_context *ctx);
+
+   std::map<std::string, kernel_facts> kernels;
+   const devenq_program *lowered; /* likewise */
+
+private:
+   ralloc_ptr mem_ctx;
+   std::mutex mutex;
+   std::shared_ptr<pipe_resource> globals_buffer;
+};
+
+/* Throws CL_INVALID_PROGRAM_EXECUTABLE if the program has none for the device. */
+std::shared_ptr<executable> executable_of(const program &prog, const device &dev);
+
+} // namespace clover::devenq

@@ -1,0 +1,221 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#include "host_queue.hpp"
+
+#include "core/memory.hpp"
+
+namespace clover::devenq {
+
+namespace {
+
+template <auto hook, typename R, typename... Args>
+R
+call_locked(pipe_context *stand_in, Args... args)
+{
+   auto &queue = static_cast<host_queue &>(*stand_in);
+   std::lock_guard lock(queue.mutex);
+   return (queue.ctx->*hook)(queue.ctx, args...);
+}
+
+template <auto... hooks>
+void
+forward(pipe_context &stand_in)
+{
+   ((stand_in.*hooks = call_locked<hooks>), ...);
+}
+
+/* A map that does not block must return its pointer now. A staging copy made now
+ * would miss the commands that are held back, so map the buffer itself.
+ */
+void *
+map_buffer(pipe_context *stand_in, pipe_resource *buffer, unsigned level, unsigned usage,
+           const pipe_box *box, pipe_transfer **transfer)
+{
+   if (usage & PIPE_MAP_UNSYNCHRONIZED &&
+       static_cast<host_queue *>(stand_in)->holds_commands_back())
+      usage = (usage | PIPE_MAP_PERSISTENT) & ~PIPE_MAP_DISCARD_RANGE;
+
+   return call_locked<&pipe_context::buffer_map, void *>(stand_in, buffer, level, usage, box,
+                                                         transfer);
+}
+
+/* Clover's transfers keep plain pointers to their buffers. If one is held back, a
+ * command after it keeps the buffers from being released meanwhile.
+ */
+template <typename... Args>
+void
+keep_buffers(cl_command_queue d_q, Args... args)
+{
+   command_queue &q = obj(d_q);
+   if (!q.ext || !host_queue_of(q)->holds_commands_back())
+      return;
+
+   std::vector<intrusive_ref<memory_obj>> buffers;
+   auto keep = [&](auto arg) {
+      if constexpr (std::is_same_v<decltype(arg), cl_mem>)
+         buffers.emplace_back(obj(arg));
+   };
+   (keep(args), ...);
+
+   create<hard_event>(q, CL_COMMAND_MARKER, ref_vector<event>{}, [buffers](event &) {});
+}
+
+template <auto stock, typename... Args>
+cl_int
+transfer(cl_command_queue d_q, Args... args)
+{
+   return guard([&] {
+      const cl_int status = stock(d_q, args...);
+      if (status == CL_SUCCESS)
+         keep_buffers(d_q, args...);
+      return status;
+   });
+}
+
+cl_int
+migrate(cl_command_queue d_q, cl_uint num_mems, const cl_mem *d_mems, cl_mem_migration_flags flags,
+        cl_uint num_deps, const cl_event *d_deps, cl_event *rd_ev)
+{
+   return guard([&] {
+      const cl_int status =
+         clEnqueueMigrateMemObjects(d_q, num_mems, d_mems, flags, num_deps, d_deps, rd_ev);
+      for (cl_uint i = 0; status == CL_SUCCESS && i < num_mems; i++)
+         keep_buffers(d_q, d_mems[i]);
+      return status;
+   });
+}
+
+/* Clover maps first and waits afterwards, so wait here, or count as held back. */
+void *
+enqueue_map(cl_command_queue d_q, cl_mem d_mem, cl_bool blocking, cl_map_flags flags, size_t offset,
+            size_t size, cl_uint num_deps, const cl_event *d_deps, cl_event *rd_ev,
+            cl_int *r_errcode)
+{
+   return guard(r_errcode, [&] {
+      if (obj(d_q).ext) {
+         cl_event d_marker;
+         const cl_int status = clEnqueueMarkerWithWaitList(d_q, num_deps, d_deps, &d_marker);
+         require(status == CL_SUCCESS, status);
+
+         intrusive_ref<event> marker = obj(d_marker);
+         marker().release();
+         if (blocking)
+            marker().wait_signalled();
+      }
+
+      cl_int status;
+      void *map = clEnqueueMapBuffer(d_q, d_mem, blocking, flags, offset, size, num_deps, d_deps,
+                                     rd_ev, &status);
+      require(status == CL_SUCCESS, status);
+      return map;
+   });
+}
+
+} // namespace
+
+host_queue::host_queue(command_queue &q)
+    : pipe_context(), ctx(q.device().screen()->context_create(
+                         q.device().screen(), nullptr,
+                         PIPE_CONTEXT_COMPUTE_ONLY | PIPE_CONTEXT_LOSE_CONTEXT_ON_RESET)),
+      q(q)
+{
+   require(ctx, CL_OUT_OF_RESOURCES);
+
+   /* Clover needs no others on a device without images, and we launch the kernels. */
+   forward<&pipe_context::buffer_subdata, &pipe_context::buffer_unmap, &pipe_context::clear_buffer,
+           &pipe_context::create_query, &pipe_context::destroy_query, &pipe_context::end_query,
+           &pipe_context::fence_server_sync, &pipe_context::flush, &pipe_context::get_query_result,
+           &pipe_context::resource_copy_region, &pipe_context::set_debug_callback>(*this);
+   buffer_map = map_buffer;
+   screen = ctx->screen;
+   destroy = [](pipe_context *stand_in) { stand_in->set_debug_callback(stand_in, nullptr); };
+}
+
+host_queue::~host_queue()
+{
+   ctx->destroy(ctx);
+}
+
+void
+host_queue::wait_for(event &dep)
+{
+   require(dep.status() >= 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+
+   if (dep.queue() && dep.queue() != &q) {
+      dep.queue()->flush();
+      if (dep.queue()->device() == q.device() && dep.fence())
+         fence_server_sync(this, dep.fence());
+      else
+         dep.wait();
+   }
+}
+
+/* A command that fails takes with it those that name it in a wait list, but not
+ * the rest of its queue.
+ */
+queue_hooks::action
+host_queue::wrap(const ref_vector<event> &deps, action run)
+{
+   std::vector<intrusive_ref<event>> wait_list(deps.begin(), deps.end());
+
+   num_unsignalled++;
+   return [this, wait_list = std::move(wait_list), run = std::move(run)](event &ev) {
+      const cl_int status = guard([&] {
+         for (event &dep : wait_list)
+            wait_for(dep);
+         run(ev);
+         return CL_SUCCESS;
+      });
+
+      if (status != CL_SUCCESS)
+         ev.fail(status);
+      if (follow_up)
+         std::exchange(follow_up, nullptr)();
+   };
+}
+
+void
+host_queue::signalled(bool late)
+{
+   num_unsignalled--;
+
+   /* The application's own flush may have come and gone. */
+   if (late)
+      q.flush();
+}
+
+bool
+host_queue::is_lost()
+{
+   std::lock_guard lock(mutex);
+
+   lost = lost || ctx->get_device_reset_status(ctx) != PIPE_NO_RESET;
+   return lost;
+}
+
+pipe_context *
+create_context(command_queue &q)
+{
+   q.ext = std::make_shared<host_queue>(q);
+   return host_queue_of(q).get();
+}
+
+void
+add_host_queue_api(cl_icd_dispatch &table)
+{
+   table.clEnqueueCopyBuffer = transfer<clEnqueueCopyBuffer>;
+   table.clEnqueueCopyBufferRect = transfer<clEnqueueCopyBufferRect>;
+   table.clEnqueueFillBuffer = transfer<clEnqueueFillBuffer>;
+   table.clEnqueueMapBuffer = enqueue_map;
+   table.clEnqueueMigrateMemObjects = migrate;
+   table.clEnqueueReadBuffer = transfer<clEnqueueReadBuffer>;
+   table.clEnqueueReadBufferRect = transfer<clEnqueueReadBufferRect>;
+   table.clEnqueueUnmapMemObject = transfer<clEnqueueUnmapMemObject>;
+   table.clEnqueueWriteBuffer = transfer<clEnqueueWriteBuffer>;
+   table.clEnqueueWriteBufferRect = transfer<clEnqueueWriteBufferRect>;
+}
+
+} // namespace clover::devenq
