@@ -16,9 +16,9 @@ pipe_object::pipe_object(clover::context &ctx, cl_mem_flags flags, cl_uint packe
       if (!handles(dev))
          continue;
 
-      require(packet_B && max_packets && packet_B <= driver(dev).max_packet_B &&
-                 size() <= dev.max_mem_alloc_size(),
+      require(packet_B && max_packets && packet_B <= driver(dev).max_packet_B,
               CL_INVALID_PIPE_SIZE);
+      require(size() <= dev.max_mem_alloc_size(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
       memory[&dev] = adopt(driver(dev).create_pipe(dev.screen(), packet_B, max_packets));
       require(bool(memory[&dev]), CL_MEM_OBJECT_ALLOCATION_FAILURE);
    }
