@@ -81,9 +81,7 @@ examine(struct view view, int x, int y, int size, write_only pipe struct tile fi
 
    if (tile.dwell == MIXED && size > view.min_tile) {
       const size_t global_size[] = {2 * GROUP_SIZE, 2}, local_size[] = {GROUP_SIZE, 1};
-      void (^quarters)(void) = ^{
-        examine(view, tile.x, tile.y, size / 2, finished, children);
-      };
+      void (^quarters)(void) = ^{ examine(view, tile.x, tile.y, size / 2, finished, children); };
 
       if (enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT,
                          ndrange_2D(global_size, local_size), quarters) == CLK_SUCCESS) {

@@ -12,9 +12,7 @@ forms(global int *out)
 {
    queue_t q = get_default_queue();
    clk_event_t first, second;
-   void (^twice)(void) = ^{
-     out[0]++;
-   };
+   void (^twice)(void) = ^{ out[0]++; };
 
    // CHECK: [[T0:%.*]] = call i64 @__enqueue_prep_0(ptr addrspace(1) %{{[0-9]+}}, i32 0,
    // CHECK-SAME: i32 8,
@@ -29,8 +27,8 @@ forms(global int *out)
 
    // CHECK: [[T2:%.*]] = call i64 @__enqueue_prep_2(ptr addrspace(1) %{{[0-9]+}}, i32 1,
    // CHECK-NEXT: call i32 @__enqueue_internal_2(i64 [[T2]], i32 1,
-   enqueue_kernel(q, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^(local void *a, local void *b){}, 4u,
-                  8u);
+   enqueue_kernel(q, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^(local void *a, local void *b){},
+                  4u, 8u);
 
    // CHECK: [[T3:%.*]] = call i64 @__enqueue_prep_10(ptr addrspace(1) %{{[0-9]+}}, i32 2,
    // CHECK-NEXT: call i32 @__enqueue_internal_10_events(i64 [[T3]], i32 2,

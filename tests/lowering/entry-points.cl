@@ -23,9 +23,8 @@ bystander(global int *out)
 kernel void
 parent(global int *out)
 {
-   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(64), ^{
-     bystander(out);
-   });
+   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(64),
+                  ^{ bystander(out); });
 }
 
 // CHECK: define amdgpu_kernel void @__devenq_block_0(ptr addrspace(4) {{[^!]*}}{{$}}

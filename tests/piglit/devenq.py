@@ -32,7 +32,7 @@ def directives(source: Path, name: str) -> list[list[str]]:
 class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
     """A program that runs on the simulator, whose counts must be within limits."""
 
-    timeout = 300
+    timeout = 120
 
     def __init__(self, command: list[str], gpu: str, seed: str, limits: list[list[str]]):
         super().__init__([str(BUILD / "devenq-run"), "--sim", gpu, "--seed", seed, *command])

@@ -14,7 +14,17 @@ _test = declare_dependency(
 executable('run-case', 'run_case.c', dependencies : _test)
 
 foreach _name : [
+  'bad-binaries',
+  'device-queues',
+  'exit-in-flight',
+  'link-blocks',
+  'million-children',
+  'pipe-between-queues',
   'pipe-objects',
+  'random-trees',
+  'release-in-flight',
+  'threads',
+  'tree-completion',
 ]
   executable('api-' + _name, 'api' / _name + '.c', dependencies : _test)
 endforeach

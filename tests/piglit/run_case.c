@@ -25,7 +25,7 @@ struct object {
 
 struct run {
    struct test t;
-   const char *path, *variant, *source, *options;
+   const char *path, *variant, *prelude, *source, *options;
    unsigned line;
    char *rest; /* of the line */
    unsigned num_checks;
@@ -90,7 +90,10 @@ build(struct run *r)
 
    snprintf(options, sizeof(options), "%s%s", r->options,
             is_variant(r, "unoptimised") ? " -cl-opt-disable" : "");
-   r->program = test_source(&r->t, r->source);
+
+   const char *parts[] = {r->prelude, "#line 1\n", r->source};
+   r->program = clCreateProgramWithSource(r->t.context, ARRAY_SIZE(parts), parts, NULL, &error);
+   CHECK_CL(error);
 
    if (is_variant(r, "linked")) {
       cl_program unit = r->program;
@@ -106,14 +109,9 @@ build(struct run *r)
    if (error || !is_variant(r, "binary"))
       return error;
 
-   size_t size_B;
-   unsigned char *binary = test_binary(r->program, &size_B);
-
-   CHECK_CL(clReleaseProgram(r->program));
-   r->program = clCreateProgramWithBinary(r->t.context, 1, &r->t.device, &size_B,
-                                          (const unsigned char **)&binary, NULL, &error);
-   free(binary);
-   CHECK_CL(error);
+   cl_program built = r->program;
+   r->program = test_reload(&r->t, built);
+   CHECK_CL(clReleaseProgram(built));
    return clBuildProgram(r->program, 0, NULL, NULL, NULL, NULL);
 }
 
@@ -404,10 +402,12 @@ main(int argc, char **argv)
       test_fail("usage: run-case FILE [unoptimised|binary|linked]");
 
    char *source = test_read_file(argv[1]), *lines = strdup(source);
+   char *prelude = test_read_file(TEST_DIR "/cases/prelude.h");
    struct run r = {
       .t = test_open(),
       .path = argv[1],
       .variant = argc > 2 ? argv[2] : "",
+      .prelude = prelude,
       .source = source,
       .options = "-cl-std=CL2.0",
    };
@@ -435,6 +435,7 @@ main(int argc, char **argv)
    CHECK_CL(clReleaseProgram(r.program));
    test_close(&r.t);
    free(lines);
+   free(prelude);
    free(source);
    return test_pass();
 }

@@ -138,6 +138,20 @@ test_binary(cl_program program, size_t *size_B)
    return binary;
 }
 
+cl_program
+test_reload(struct test *t, cl_program program)
+{
+   size_t size_B;
+   unsigned char *binary = test_binary(program, &size_B);
+   cl_int error;
+
+   program = clCreateProgramWithBinary(t->context, 1, &t->device, &size_B,
+                                       (const unsigned char **)&binary, NULL, &error);
+   free(binary);
+   CHECK_CL(error);
+   return program;
+}
+
 cl_kernel
 test_kernel(cl_program program, const char *name)
 {
@@ -146,6 +160,16 @@ test_kernel(cl_program program, const char *name)
 
    if (error)
       test_fail("kernel %s: error %d", name, error);
+   return kernel;
+}
+
+cl_kernel
+test_kernel_with(cl_program program, const char *name, void *const *objects)
+{
+   cl_kernel kernel = test_kernel(program, name);
+
+   for (cl_uint i = 0; objects[i]; i++)
+      test_set_arg(kernel, i, objects[i]);
    return kernel;
 }
 

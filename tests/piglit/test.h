@@ -51,6 +51,7 @@ cl_program test_source(struct test *t, const char *source);
 cl_program test_build(struct test *t, const char *source, const char *options);
 char *test_build_log(struct test *t, cl_program program);
 unsigned char *test_binary(cl_program program, size_t *size_B);
+cl_program test_reload(struct test *t, cl_program program); /* from its binary; not built */
 cl_kernel test_kernel(cl_program program, const char *name);
 cl_mem test_buffer(struct test *t, size_t size_B); /* zeroed */
 cl_mem test_pipe(struct test *t, cl_uint packet_B, cl_uint packets);
@@ -59,6 +60,26 @@ cl_command_queue test_device_queue(struct test *t, cl_uint size_B, bool is_defau
 /* Sets an argument from a variable. */
 #define test_set_arg(kernel, index, variable)                                                      \
    CHECK_CL(clSetKernelArg(kernel, index, sizeof(variable), &(variable)))
+
+/* A kernel whose first arguments are these buffers, pipes and queues. */
+#define TEST_KERNEL(program, name, ...)                                                            \
+   test_kernel_with(program, name, (void *const[]){__VA_ARGS__, NULL})
+cl_kernel test_kernel_with(cl_program program, const char *name, void *const *objects);
+
+/* Calls a clRelease function on each of the objects. */
+#define TEST_RELEASE(release, ...)                                                                 \
+   for (void *const *each = (void *const[]){__VA_ARGS__, NULL}; *each; each++)                     \
+   CHECK_CL(release(*each))
+
+/* The answer to a clGet*Info query, which must be of the type's size. */
+#define TEST_INFO(query, object, name, type)                                                       \
+   ({                                                                                              \
+      type info;                                                                                   \
+      size_t info_B;                                                                               \
+      CHECK_CL(query(object, name, sizeof(info), &info, &info_B));                                 \
+      CHECK_EQ(info_B, sizeof(info));                                                              \
+      info;                                                                                        \
+   })
 
 /* Waits for an event and releases it. Returns its status. */
 cl_int test_wait(cl_event event);

@@ -16,15 +16,6 @@ static const char *const source =
    "   *data = write_pipe(out, &t);\n"
    "}\n";
 
-#define INFO(query, object, name, type)                                                            \
-   ({                                                                                              \
-      type value;                                                                                  \
-      size_t size_B;                                                                               \
-      CHECK_CL(query(object, name, sizeof(value), &value, &size_B));                               \
-      CHECK_EQ(size_B, sizeof(value));                                                             \
-      value;                                                                                       \
-   })
-
 static cl_int
 creation_error(cl_context context, cl_mem_flags flags, cl_uint packet_B, cl_uint packets,
                const cl_pipe_properties *properties)
@@ -39,13 +30,15 @@ creation_error(cl_context context, cl_mem_flags flags, cl_uint packet_B, cl_uint
 static void
 check_creation(struct test *t)
 {
-   const cl_uint max_B = INFO(clGetDeviceInfo, t->device, CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint);
+   const cl_uint max_B =
+      TEST_INFO(clGetDeviceInfo, t->device, CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint);
    const cl_pipe_properties unknown[] = {0x1234, 1, 0};
 
    CHECK(max_B >= 1024);
-   CHECK(INFO(clGetDeviceInfo, t->device, CL_DEVICE_PIPE_SUPPORT, cl_bool));
-   CHECK(INFO(clGetDeviceInfo, t->device, CL_DEVICE_MAX_PIPE_ARGS, cl_uint) >= 16);
-   CHECK(INFO(clGetDeviceInfo, t->device, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint) >= 16);
+   CHECK(TEST_INFO(clGetDeviceInfo, t->device, CL_DEVICE_PIPE_SUPPORT, cl_bool));
+   CHECK(TEST_INFO(clGetDeviceInfo, t->device, CL_DEVICE_MAX_PIPE_ARGS, cl_uint) >= 16);
+   CHECK(TEST_INFO(clGetDeviceInfo, t->device, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint) >=
+         16);
 
    CHECK_EQ(creation_error(t->context, CL_MEM_READ_ONLY, 4, 4, NULL), CL_INVALID_VALUE);
    CHECK_EQ(creation_error(t->context, CL_MEM_USE_HOST_PTR, 4, 4, NULL), CL_INVALID_VALUE);
@@ -53,7 +46,7 @@ check_creation(struct test *t)
    CHECK_EQ(creation_error(t->context, 0, 0, 4, NULL), CL_INVALID_PIPE_SIZE);
    CHECK_EQ(creation_error(t->context, 0, 4, 0, NULL), CL_INVALID_PIPE_SIZE);
    CHECK_EQ(creation_error(t->context, 0, max_B + 1, 4, NULL), CL_INVALID_PIPE_SIZE);
-   CHECK_EQ(creation_error((cl_context)t->queue, 0, 4, 4, NULL), CL_INVALID_CONTEXT);
+   CHECK_EQ(creation_error(NULL, 0, 4, 4, NULL), CL_INVALID_CONTEXT);
 
    CHECK_EQ(creation_error(t->context, 0, max_B, 1u << 30, NULL), CL_MEM_OBJECT_ALLOCATION_FAILURE);
    CHECK_EQ(creation_error(t->context, 0, 1, CL_UINT_MAX, NULL), CL_MEM_OBJECT_ALLOCATION_FAILURE);
@@ -68,8 +61,8 @@ check_queries(struct test *t, cl_mem pipe, cl_mem buffer)
    size_t size_B;
    cl_uint value;
 
-   CHECK_EQ(INFO(clGetPipeInfo, pipe, CL_PIPE_PACKET_SIZE, cl_uint), 12);
-   CHECK_EQ(INFO(clGetPipeInfo, pipe, CL_PIPE_MAX_PACKETS, cl_uint), 77);
+   CHECK_EQ(TEST_INFO(clGetPipeInfo, pipe, CL_PIPE_PACKET_SIZE, cl_uint), 12);
+   CHECK_EQ(TEST_INFO(clGetPipeInfo, pipe, CL_PIPE_MAX_PACKETS, cl_uint), 77);
    CHECK_CL(clGetPipeInfo(pipe, CL_PIPE_PROPERTIES, 0, NULL, &size_B));
    CHECK_EQ(size_B, 0);
 
@@ -78,10 +71,11 @@ check_queries(struct test *t, cl_mem pipe, cl_mem buffer)
    CHECK_EQ(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, sizeof(value), &value, NULL),
             CL_INVALID_MEM_OBJECT);
 
-   CHECK_EQ(INFO(clGetMemObjectInfo, pipe, CL_MEM_TYPE, cl_mem_object_type), CL_MEM_OBJECT_PIPE);
-   CHECK_EQ(INFO(clGetMemObjectInfo, pipe, CL_MEM_FLAGS, cl_mem_flags),
+   CHECK_EQ(TEST_INFO(clGetMemObjectInfo, pipe, CL_MEM_TYPE, cl_mem_object_type),
+            CL_MEM_OBJECT_PIPE);
+   CHECK_EQ(TEST_INFO(clGetMemObjectInfo, pipe, CL_MEM_FLAGS, cl_mem_flags),
             CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS);
-   CHECK(INFO(clGetMemObjectInfo, pipe, CL_MEM_CONTEXT, cl_context) == t->context);
+   CHECK(TEST_INFO(clGetMemObjectInfo, pipe, CL_MEM_CONTEXT, cl_context) == t->context);
 
    CHECK_EQ(clEnqueueReadBuffer(t->queue, pipe, CL_TRUE, 0, sizeof(value), &value, 0, NULL, NULL),
             CL_INVALID_MEM_OBJECT);
@@ -96,9 +90,9 @@ check_argument_info(cl_kernel kernel, cl_uint index, const char *type,
 
    CHECK_CL(argument_info(kernel, CL_KERNEL_ARG_TYPE_NAME, sizeof(name), name, NULL));
    CHECK(!strcmp(name, type));
-   CHECK_EQ(INFO(argument_info, kernel, CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield),
+   CHECK_EQ(TEST_INFO(argument_info, kernel, CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield),
             CL_KERNEL_ARG_TYPE_PIPE);
-   CHECK_EQ(INFO(argument_info, kernel, CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint), access);
+   CHECK_EQ(TEST_INFO(argument_info, kernel, CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint), access);
 }
 
 int
@@ -135,9 +129,7 @@ main(void)
 
    CHECK_CL(clReleaseKernel(kernel));
    CHECK_CL(clReleaseProgram(program));
-   CHECK_CL(clReleaseMemObject(ints));
-   CHECK_CL(clReleaseMemObject(triples));
-   CHECK_CL(clReleaseMemObject(buffer));
+   TEST_RELEASE(clReleaseMemObject, ints, triples, buffer);
    test_close(&t);
    return test_pass();
 }

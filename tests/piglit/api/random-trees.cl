@@ -1,0 +1,163 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Carries out a plan from random-trees.c, and records what happens. */
+
+/* The host puts the header in front of this file. */
+#ifndef MAX_NODES
+#include "random-trees.h"
+#endif
+
+struct context {
+   global const struct node *nodes;
+   global struct record *record;
+   global clk_event_t *events;
+   queue_t queues[2];
+};
+
+#define PIPES write_only pipe struct packet output, read_only pipe int input
+
+void
+require(struct context c, bool condition)
+{
+   if (!condition)
+      atomic_inc(&c.record->num_errors);
+}
+
+void
+write_packets(struct context c, int n, write_only pipe struct packet output)
+{
+   const int count = c.nodes[n].writes, style = c.nodes[n].style;
+   const int first = style == GROUP_RESERVATION ? count * get_local_id(0) : 0;
+   reserve_id_t id = CLK_NULL_RESERVE_ID;
+
+   if (style == GROUP_RESERVATION)
+      id = work_group_reserve_write_pipe(output, count * get_local_size(0));
+   else if (style == ITEM_RESERVATION)
+      id = reserve_write_pipe(output, count);
+
+   for (int i = 0; i < count; i++) {
+      struct packet packet = {n, get_global_id(0), i};
+      require(c, 0 == (style == ONE_BY_ONE ? write_pipe(output, &packet)
+                                           : write_pipe(output, id, first + i, &packet)));
+   }
+
+   if (style == GROUP_RESERVATION)
+      work_group_commit_write_pipe(output, id);
+   else if (style == ITEM_RESERVATION)
+      commit_write_pipe(output, id);
+}
+
+void
+read_packets(struct context c, int n, read_only pipe int input)
+{
+   for (int i = 0, previous = -1, value = 0; i < c.nodes[n].reads; i++, previous = value) {
+      require(c, read_pipe(input, &value) == 0 && value > previous);
+      atomic_inc(&c.record->times_read[value]);
+   }
+}
+
+/* The next of this work-item's family, starting from n. */
+int
+mine_from(struct context c, int n)
+{
+   while (n != NO_NODE && c.nodes[n].enqueuer != (int)get_global_id(0))
+      n = c.nodes[n].next_sibling;
+   return n;
+}
+
+#define for_each_in_family(child, c, parent)                                                       \
+   for (int child = mine_from(c, c.nodes[parent].first_child); child != NO_NODE;                   \
+        child = mine_from(c, c.nodes[child].next_sibling))
+
+void run_node(struct context c, int n, PIPES);
+
+void
+enqueue_node(struct context c, int n, PIPES)
+{
+   global const struct node *node = &c.nodes[n];
+   const queue_t queue = c.queues[node->queue];
+   clk_event_t waits[MAX_WAITS];
+
+   for (int i = 0; i < node->num_waits; i++)
+      waits[i] = c.events[node->waits[i]];
+
+   if (node->kind == GATE) {
+      /* The second reference is for the node that sets it. */
+      c.events[n] = create_user_event();
+      retain_event(c.events[n]);
+   } else if (node->kind == MARKER) {
+      require(c, enqueue_marker(queue, node->num_waits, waits, &c.events[n]) == CLK_SUCCESS);
+   } else {
+      /* The last of all its siblings goes without an event. */
+      clk_event_t *list = node->num_waits ? waits : NULL;
+      clk_event_t *event = node->next_sibling != NO_NODE ? &c.events[n] : NULL;
+      void (^child)(void) = ^{ run_node(c, n, output, input); };
+
+      require(c, enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL,
+                                ndrange_1D(node->items, node->group_size), node->num_waits, list,
+                                event, child) == CLK_SUCCESS);
+   }
+}
+
+void
+run_node(struct context c, int n, PIPES)
+{
+   const int now = atomic_inc(&c.record->clock) + 1, gate = c.nodes[n].opens;
+
+   atomic_inc(&c.record->nodes[n].items);
+   atomic_max(&c.record->nodes[n].first_inverted, INT_MAX - now);
+   atomic_max(&c.record->nodes[n].last, now);
+   atomic_add(&c.record->nodes[n].id_sum, get_global_id(0));
+
+   write_packets(c, n, output);
+   read_packets(c, n, input);
+
+   if (gate != NO_NODE && get_global_id(0) == 0) {
+      set_user_event_status(c.events[gate], c.nodes[gate].status);
+      release_event(c.events[gate]);
+   }
+
+   for_each_in_family (child, c, n)
+      enqueue_node(c, child, output, input);
+
+   for_each_in_family (child, c, n) {
+      if (c.nodes[child].kind != KERNEL || c.nodes[child].next_sibling != NO_NODE)
+         release_event(c.events[child]);
+   }
+}
+
+kernel void
+root(global struct record *record, global const struct node *nodes, global void *events,
+     queue_t other, PIPES)
+{
+   run_node((struct context){nodes, record, events, {get_default_queue(), other}}, 0, output,
+            input);
+}
+
+/* One work-group fills the pipe with the numbers from 0. */
+kernel void
+fill(write_only pipe int numbers)
+{
+   const int count = get_pipe_max_packets(numbers);
+   const reserve_id_t id = work_group_reserve_write_pipe(numbers, count);
+
+   for (int i = get_local_id(0); i < count; i += get_local_size(0))
+      write_pipe(numbers, id, i, &i);
+   work_group_commit_write_pipe(numbers, id);
+}
+
+/* One work-group copies out all that was written, in order. */
+kernel void
+drain(global struct record *record, read_only pipe struct packet packets)
+{
+   const int count = get_pipe_num_packets(packets);
+   const reserve_id_t id = work_group_reserve_read_pipe(packets, count);
+
+   for (int i = get_local_id(0); i < count; i += get_local_size(0))
+      read_pipe(packets, id, i, &record->written[i]);
+   record->num_written = count;
+   work_group_commit_read_pipe(packets, id);
+}

@@ -1,0 +1,59 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The plan of a random launch tree and the record of its run, in C and OpenCL C. */
+
+#define MAX_NODES   160
+#define MAX_WAITS   5
+#define MAX_ITEMS   150 /* of one node */
+#define MAX_TRAFFIC 2   /* the packets that one work-item writes, and that it reads */
+#define MAX_PACKETS (MAX_NODES * MAX_ITEMS * MAX_TRAFFIC)
+
+/* Node 0 is the host's launch, so nothing refers to it. */
+#define NO_NODE 0
+
+enum kind {
+   KERNEL,
+   MARKER,
+   GATE, /* a user event, which a descendant of an earlier sibling sets */
+};
+
+enum style {
+   ONE_BY_ONE,
+   ITEM_RESERVATION,
+   GROUP_RESERVATION,
+};
+
+/* Nodes are numbered depth first. A family is the children that one work-item of
+ * their parent enqueues, and a node waits only for its elders in the family.
+ */
+struct node {
+   int kind;
+   int first_child, next_sibling;
+   int enqueuer; /* the parent's work-item */
+   int queue;
+   int items, group_size;
+   int num_waits, waits[MAX_WAITS];
+   int opens;  /* the gate that this node sets */
+   int status; /* what a gate is set to */
+   int writes, reads, style;
+};
+
+struct packet {
+   int node, item, serial;
+};
+
+/* Times come from a counter that every work-item advances. */
+struct record {
+   int clock;
+   int num_errors;
+   struct {
+      int items, id_sum;
+      int first_inverted, last; /* the first is taken from INT_MAX, so that 0 is never */
+   } nodes[MAX_NODES];
+   int times_read[MAX_PACKETS];
+   int num_written;
+   struct packet written[MAX_PACKETS];
+};

@@ -1,0 +1,31 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* An event completes after the last of 600 generations, and a link of the chain
+ * takes two dispatches, its ancestors' completion included.
+ */
+
+//! queue default 131072
+//! launch parent 1 1
+//! expect 0 : 600 1..600
+//! stats dispatches <= 1210
+
+void
+generation(global int *out, int depth)
+{
+   out[depth] = out[depth - 1] + 1;
+   if (depth < 600)
+      TASK(^{ generation(out, depth + 1); });
+}
+
+kernel void
+parent(global int *out)
+{
+   clk_event_t family;
+
+   TASK(0, NULL, &family, ^{ generation(out, 1); });
+   TASK(1, &family, NULL, ^{ out[0] = out[600]; });
+   release_event(family);
+}
