@@ -7,7 +7,13 @@ project(
   version : '0.1.0',
   license : 'MIT',
   meson_version : '>= 1.3.0',
-  default_options : ['optimization=1', 'debug=false', 'c_std=c11', 'cpp_std=c++17'],
+  default_options : [
+    'c_std=c11',
+    'cpp_std=c++17',
+    'datadir=/usr/share', # where our libdrm finds the system's names of GPUs
+    'debug=false',
+    'optimization=1',
+  ],
 )
 
 # Where the system's libdrm is too old, this one takes its place for Mesa too.

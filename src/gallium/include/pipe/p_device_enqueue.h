@@ -73,7 +73,7 @@ struct pipe_launch_tree_result {
 };
 
 struct pipe_device_enqueue {
-   unsigned max_queues;
+   unsigned max_queues; /* of a tree */
    unsigned max_queue_B;
    unsigned preferred_queue_B;
    unsigned max_events;

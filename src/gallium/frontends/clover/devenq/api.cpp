@@ -25,12 +25,12 @@ cl_icd_dispatch
 wrap_dispatch(cl_icd_dispatch table)
 {
    add_device_queue_api(table);
-   add_host_queue_api(table);
    add_info_api(table);
    add_kernel_api(table);
    add_launch_api(table);
    add_pipe_api(table);
    add_program_api(table);
+   add_transfer_api(table);
    return table;
 }
 

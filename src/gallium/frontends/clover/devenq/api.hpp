@@ -22,12 +22,12 @@ namespace clover::devenq {
 
 /* Each file adds its own entry points to the table. */
 void add_device_queue_api(cl_icd_dispatch &table);
-void add_host_queue_api(cl_icd_dispatch &table);
 void add_info_api(cl_icd_dispatch &table);
 void add_kernel_api(cl_icd_dispatch &table);
 void add_launch_api(cl_icd_dispatch &table);
 void add_pipe_api(cl_icd_dispatch &table);
 void add_program_api(cl_icd_dispatch &table);
+void add_transfer_api(cl_icd_dispatch &table);
 
 /* The OpenCL C extensions and features that the device has. */
 std::vector<cl_name_version> extensions_of(const device &dev);

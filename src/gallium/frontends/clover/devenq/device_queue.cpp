@@ -132,11 +132,6 @@ create_device_queue(context &ctx, device &dev, const queue_properties &props)
       return state->defaults[&dev];
    }
 
-   const size_t existing =
-      std::count_if(state->queues.begin(), state->queues.end(),
-                    [&](cl_command_queue d_q) { return as_device_queue(d_q)->dev() == dev; });
-   require(existing < driver(dev).max_queues, CL_OUT_OF_RESOURCES);
-
    auto *queue = new device_queue(ctx, dev, props);
    state->queues.insert(queue);
    if (is_default)

@@ -5,8 +5,6 @@
 
 #include "host_queue.hpp"
 
-#include "core/memory.hpp"
-
 namespace clover::devenq {
 
 namespace {
@@ -40,78 +38,6 @@ map_buffer(pipe_context *stand_in, pipe_resource *buffer, unsigned level, unsign
 
    return call_locked<&pipe_context::buffer_map, void *>(stand_in, buffer, level, usage, box,
                                                          transfer);
-}
-
-/* Clover's transfers keep plain pointers to their buffers. If one is held back, a
- * command after it keeps the buffers from being released meanwhile.
- */
-template <typename... Args>
-void
-keep_buffers(cl_command_queue d_q, Args... args)
-{
-   command_queue &q = obj(d_q);
-   if (!q.ext || !host_queue_of(q)->holds_commands_back())
-      return;
-
-   std::vector<intrusive_ref<memory_obj>> buffers;
-   auto keep = [&](auto arg) {
-      if constexpr (std::is_same_v<decltype(arg), cl_mem>)
-         buffers.emplace_back(obj(arg));
-   };
-   (keep(args), ...);
-
-   create<hard_event>(q, CL_COMMAND_MARKER, ref_vector<event>{}, [buffers](event &) {});
-}
-
-template <auto stock, typename... Args>
-cl_int
-transfer(cl_command_queue d_q, Args... args)
-{
-   return guard([&] {
-      const cl_int status = stock(d_q, args...);
-      if (status == CL_SUCCESS)
-         keep_buffers(d_q, args...);
-      return status;
-   });
-}
-
-cl_int
-migrate(cl_command_queue d_q, cl_uint num_mems, const cl_mem *d_mems, cl_mem_migration_flags flags,
-        cl_uint num_deps, const cl_event *d_deps, cl_event *rd_ev)
-{
-   return guard([&] {
-      const cl_int status =
-         clEnqueueMigrateMemObjects(d_q, num_mems, d_mems, flags, num_deps, d_deps, rd_ev);
-      for (cl_uint i = 0; status == CL_SUCCESS && i < num_mems; i++)
-         keep_buffers(d_q, d_mems[i]);
-      return status;
-   });
-}
-
-/* Clover maps first and waits afterwards, so wait here, or count as held back. */
-void *
-enqueue_map(cl_command_queue d_q, cl_mem d_mem, cl_bool blocking, cl_map_flags flags, size_t offset,
-            size_t size, cl_uint num_deps, const cl_event *d_deps, cl_event *rd_ev,
-            cl_int *r_errcode)
-{
-   return guard(r_errcode, [&] {
-      if (obj(d_q).ext) {
-         cl_event d_marker;
-         const cl_int status = clEnqueueMarkerWithWaitList(d_q, num_deps, d_deps, &d_marker);
-         require(status == CL_SUCCESS, status);
-
-         intrusive_ref<event> marker = obj(d_marker);
-         marker().release();
-         if (blocking)
-            marker().wait_signalled();
-      }
-
-      cl_int status;
-      void *map = clEnqueueMapBuffer(d_q, d_mem, blocking, flags, offset, size, num_deps, d_deps,
-                                     rd_ev, &status);
-      require(status == CL_SUCCESS, status);
-      return map;
-   });
 }
 
 } // namespace
@@ -201,21 +127,6 @@ create_context(command_queue &q)
 {
    q.ext = std::make_shared<host_queue>(q);
    return host_queue_of(q).get();
-}
-
-void
-add_host_queue_api(cl_icd_dispatch &table)
-{
-   table.clEnqueueCopyBuffer = transfer<clEnqueueCopyBuffer>;
-   table.clEnqueueCopyBufferRect = transfer<clEnqueueCopyBufferRect>;
-   table.clEnqueueFillBuffer = transfer<clEnqueueFillBuffer>;
-   table.clEnqueueMapBuffer = enqueue_map;
-   table.clEnqueueMigrateMemObjects = migrate;
-   table.clEnqueueReadBuffer = transfer<clEnqueueReadBuffer>;
-   table.clEnqueueReadBufferRect = transfer<clEnqueueReadBufferRect>;
-   table.clEnqueueUnmapMemObject = transfer<clEnqueueUnmapMemObject>;
-   table.clEnqueueWriteBuffer = transfer<clEnqueueWriteBuffer>;
-   table.clEnqueueWriteBufferRect = transfer<clEnqueueWriteBufferRect>;
 }
 
 } // namespace clover::devenq

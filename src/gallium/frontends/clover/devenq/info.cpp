@@ -146,7 +146,8 @@ answer(const device &dev, cl_device_info param, property_buffer &buf)
       buf.as_scalar<cl_uint>() = limits.max_queue_B;
       break;
    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-      buf.as_scalar<cl_uint>() = limits.max_queues;
+      /* A context may have more. This many can be a launch's arguments, beside the default. */
+      buf.as_scalar<cl_uint>() = limits.max_queues - 1;
       break;
    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
       buf.as_scalar<cl_uint>() = limits.max_events;

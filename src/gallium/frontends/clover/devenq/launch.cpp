@@ -61,6 +61,8 @@ launch::launch(command_queue &q, kernel &kern, const nd_range &range)
       default_handle = add_queue(bind_default_queue(q.context, q.device));
 
    add_arguments(kern, facts);
+   require(!uses(DEVENQ_HIDDEN_TREE) || device_queues.size() <= driver(q.device).max_queues,
+           CL_OUT_OF_RESOURCES);
    if (hidden_used) {
       const uint64_t nulls[DEVENQ_NUM_HIDDEN_ARGS] = {};
       first_hidden_offset = append_input(nulls, sizeof(nulls), alignof(uint64_t));
