@@ -25,6 +25,7 @@ devenq_trailer_write(struct blob *blob, const struct devenq_trailer *trailer)
    blob_write_string(blob, trailer->target);
    blob_write_uint32(blob, (trailer->needs_lowering ? FLAG_NEEDS_LOWERING : 0) |
                               (trailer->program ? FLAG_HAS_PROGRAM : 0));
+   blob_write_uint32(blob, trailer->library_crc);
    if (trailer->program)
       devenq_program_write(blob, trailer->program);
    blob_write_uint32(blob, 0);
@@ -37,22 +38,26 @@ devenq_is_trailer(const void *section, size_t size_B)
 }
 
 bool
-devenq_trailer_read(void *mem_ctx, const void *section, size_t size_B,
+devenq_trailer_read(void *mem_ctx, const void *section, size_t size_B, uint32_t library_crc,
                     struct devenq_trailer *trailer)
 {
    struct blob_reader blob;
    blob_reader_init(&blob, section, size_B);
    blob_skip_bytes(&blob, sizeof(magic));
-   if (blob_read_uint32(&blob) != DEVENQ_FORMAT_VERSION)
-      return false;
 
+   const uint32_t version = blob_read_uint32(&blob);
    *trailer = (struct devenq_trailer){.target = blob_read_string(&blob)};
    const uint32_t flags = blob_read_uint32(&blob);
-
-   trailer->needs_lowering = flags & FLAG_NEEDS_LOWERING;
-   if (flags & FLAG_HAS_PROGRAM && !(trailer->program = devenq_program_read(mem_ctx, &blob)))
+   trailer->library_crc = blob_read_uint32(&blob);
+   if (blob.overrun || version > DEVENQ_FORMAT_VERSION)
       return false;
-   return !blob.overrun;
+
+   const bool is_current = version == DEVENQ_FORMAT_VERSION && trailer->library_crc == library_crc;
+   if (flags & FLAG_HAS_PROGRAM && is_current)
+      return (trailer->program = devenq_program_read(mem_ctx, &blob));
+
+   trailer->needs_lowering = flags & (FLAG_NEEDS_LOWERING | FLAG_HAS_PROGRAM);
+   return true;
 }
 
 uint32_t

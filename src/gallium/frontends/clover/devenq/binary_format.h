@@ -5,10 +5,15 @@
 
 /* Program binaries. Ours are Clover's, with one more section at the end:
  *
- *    "DEVENQ\0\0", the format version, the IR target, flags,
+ *    "DEVENQ\0\0", the format version, the IR target, flags, the library's CRC-32,
  *    a devenq_program if the flags say so, and a CRC-32 of the binary up to there
  *
  * A binary without that section is stock Clover's.
+ *
+ * Lowered code has the device library inlined, and so is tied to the memory layout
+ * of the driver that built it. Its second section is therefore its IR from before
+ * the lowering. A driver with another library or a later version lowers that again,
+ * and reads no further than the library's CRC: no version may change what is up to there.
  */
 
 #pragma once
@@ -26,7 +31,8 @@ extern "C" {
 
 struct devenq_trailer {
    const char *target;
-   bool needs_lowering;            /* of a unit or library that is yet to be linked */
+   uint32_t library_crc;
+   bool needs_lowering; /* a unit or a library does, or an executable from another driver */
    struct devenq_program *program; /* of an executable that was lowered */
 };
 
@@ -36,7 +42,7 @@ void devenq_trailer_write(struct blob *blob, const struct devenq_trailer *traile
 bool devenq_is_trailer(const void *section, size_t size_B);
 
 /* Returns false if the section is damaged, or of a later version. */
-bool devenq_trailer_read(void *mem_ctx, const void *section, size_t size_B,
+bool devenq_trailer_read(void *mem_ctx, const void *section, size_t size_B, uint32_t library_crc,
                          struct devenq_trailer *trailer);
 
 /* What a whole binary that ends with our section must have as its checksum. */

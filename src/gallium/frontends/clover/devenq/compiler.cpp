@@ -37,7 +37,9 @@ namespace debug = llvm::debug;
 const std::string printf_header_option = " -include /tmp/clover/devenq-printf.h";
 const std::pair<std::string, std::string> printf_header = {
    "devenq-printf.h",
-   "int printf(constant const char *format, ...) __asm__(\"" DEVENQ_PRINTF "\");\n"};
+   "#if __OPENCL_C_VERSION__ >= 120\n"
+   "int printf(constant const char *format, ...) __asm__(\"" DEVENQ_PRINTF "\");\n"
+   "#endif\n"};
 
 /* An LLVM context that turns errors into log text. */
 class logging_context : public ::llvm::LLVMContext {
@@ -252,15 +254,18 @@ link_program(const std::vector<binary> &units, const device &dev, const std::str
    if (needs_lowering) {
       logging_context ctx(log);
       auto module = link_units(ctx, units, log);
+      bin = llvm::build_module_library(*module, binary::section::text_library);
 
-      if (options.create_library) {
-         bin = llvm::build_module_library(*module, binary::section::text_library);
-      } else {
+      if (!options.create_library) {
+         binary::section unlowered = std::move(bin.secs.front());
+         unlowered.type = binary::section::data_private;
+
          program = lower(mem_ctx.get(), *module, dev, options.optimize, log);
          ctx.check();
          bin = generate_code(*module, *program, dev, log);
          ctx.check();
          tidy_symbols(bin, *program);
+         bin.secs.push_back(std::move(unlowered));
       }
    } else {
       bin = llvm::link_program(units, dev, options.for_clover(), log);

@@ -9,6 +9,7 @@
 
 #include <sstream>
 
+#include "util/crc32.h"
 #include "util/ralloc.h"
 #include "util/u_inlines.h"
 
@@ -20,11 +21,30 @@ make_ralloc_context()
    return {ralloc_context(nullptr), ralloc_free};
 }
 
+std::string
+serialize(const binary &bin)
+{
+   std::ostringstream stream;
+   bin.serialize(stream);
+   return stream.str();
+}
+
+static uint32_t
+library_crc(const device &dev)
+{
+   static const uint32_t crc = [&] {
+      size_t size_B;
+      const void *library = driver(dev).get_library(&size_B);
+      return util_hash_crc32(library, size_B);
+   }();
+   return crc;
+}
+
 void
 append_trailer(binary &bin, const device &dev, bool needs_lowering, devenq_program *program)
 {
    const std::string target = dev.ir_target();
-   const devenq_trailer trailer = {target.c_str(), needs_lowering, program};
+   const devenq_trailer trailer = {target.c_str(), library_crc(dev), needs_lowering, program};
 
    blob bytes;
    blob_init(&bytes);
@@ -35,9 +55,7 @@ append_trailer(binary &bin, const device &dev, bool needs_lowering, devenq_progr
    blob_finish(&bytes);
    require(written, CL_OUT_OF_HOST_MEMORY);
 
-   std::ostringstream stream;
-   bin.serialize(stream);
-   const std::string whole = stream.str();
+   const std::string whole = serialize(bin);
    const uint32_t checksum = devenq_binary_checksum(whole.data(), whole.size());
 
    std::vector<char> &data = bin.secs.back().data;
@@ -51,7 +69,7 @@ read_trailer(void *mem_ctx, const binary &bin, const device &dev)
    devenq_trailer trailer = {};
 
    if (devenq_is_trailer(data.data(), data.size())) {
-      require(devenq_trailer_read(mem_ctx, data.data(), data.size(), &trailer) &&
+      require(devenq_trailer_read(mem_ctx, data.data(), data.size(), library_crc(dev), &trailer) &&
                  trailer.target == dev.ir_target(),
               CL_INVALID_BINARY);
    }
@@ -161,88 +179,8 @@ executable_of(const program &prog, const device &dev)
 {
    const auto &build = prog.build(dev);
 
-   require(build.binary_type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, CL_INVALID_PROGRAM_EXECUTABLE);
+   require(is_built(prog, dev), CL_INVALID_PROGRAM_EXECUTABLE);
    return attached(build.ext, build.bin, dev);
-}
-
-namespace {
-
-cl_int
-check_binary(const device &dev, const unsigned char *bytes, size_t size_B)
-{
-   return guard([&] {
-      require(bytes && size_B, CL_INVALID_VALUE);
-      if (!handles(dev))
-         return CL_SUCCESS;
-
-      require(devenq_binary_is_sound(bytes, size_B), CL_INVALID_BINARY);
-      std::istringstream stream(std::string(bytes, bytes + size_B));
-      const binary bin = binary::deserialize(stream);
-
-      uint32_t type;
-      memcpy(&type, &bin.secs.front().type, sizeof(type));
-      require(type <= binary::section::text_executable, CL_INVALID_BINARY);
-
-      if (type == binary::section::text_executable)
-         std::ignore = executable(bin, dev);
-      else
-         read_trailer(make_ralloc_context().get(), bin, dev);
-      return CL_SUCCESS;
-   });
-}
-
-cl_program
-create_with_binary(cl_context d_ctx, cl_uint n, const cl_device_id *d_devs, const size_t *lengths,
-                   const unsigned char **binaries, cl_int *r_status, cl_int *r_errcode)
-{
-   return guard(r_errcode, [&] {
-      obj(d_ctx);
-      auto devs = objs(d_devs, n);
-      require(lengths && binaries, CL_INVALID_VALUE);
-
-      cl_int status = CL_SUCCESS;
-      for (cl_uint i = 0; i < n; i++) {
-         require(count(devs[i], obj(d_ctx).devices()), CL_INVALID_DEVICE);
-
-         const cl_int own = check_binary(devs[i], binaries[i], lengths[i]);
-         if (r_status)
-            r_status[i] = own;
-         if (own != CL_SUCCESS && status != CL_INVALID_VALUE)
-            status = own;
-      }
-      require(status == CL_SUCCESS, status);
-
-      cl_program d_prog =
-         clCreateProgramWithBinary(d_ctx, n, d_devs, lengths, binaries, r_status, &status);
-      require(status == CL_SUCCESS, status);
-      return d_prog;
-   });
-}
-
-cl_int
-get_build_info(cl_program d_prog, cl_device_id d_dev, cl_program_build_info param, size_t size,
-               void *r_buf, size_t *r_size)
-{
-   const cl_int status = clGetProgramBuildInfo(d_prog, d_dev, param, size, r_buf, r_size);
-
-   return guard([&] {
-      if (status == CL_SUCCESS && param == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE && r_buf &&
-          handles(obj(d_dev)) &&
-          obj(d_prog).build(obj(d_dev)).binary_type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
-         const devenq_program *lowered = executable_of(obj(d_prog), obj(d_dev))->lowered;
-         *static_cast<size_t *>(r_buf) = lowered ? lowered->globals.size_B : 0;
-      }
-      return status;
-   });
-}
-
-} // namespace
-
-void
-add_program_api(cl_icd_dispatch &table)
-{
-   table.clCreateProgramWithBinary = create_with_binary;
-   table.clGetProgramBuildInfo = get_build_info;
 }
 
 } // namespace clover::devenq

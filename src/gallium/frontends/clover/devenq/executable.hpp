@@ -18,6 +18,8 @@ namespace clover::devenq {
 typedef std::unique_ptr<void, void (*)(void *)> ralloc_ptr;
 ralloc_ptr make_ralloc_context();
 
+std::string serialize(const binary &bin);
+
 void append_trailer(binary &bin, const device &dev, bool needs_lowering, devenq_program *program);
 
 /* Throws CL_INVALID_BINARY. A binary of stock Clover's gives an empty trailer. */
@@ -48,6 +50,12 @@ private:
    std::mutex mutex;
    std::shared_ptr<pipe_resource> globals_buffer;
 };
+
+inline bool
+is_built(const program &prog, const device &dev)
+{
+   return prog.build(dev).binary_type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+}
 
 /* Throws CL_INVALID_PROGRAM_EXECUTABLE if the program has none for the device. */
 std::shared_ptr<executable> executable_of(const program &prog, const device &dev);

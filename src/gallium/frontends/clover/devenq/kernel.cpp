@@ -56,8 +56,7 @@ namespace {
 const kernel_facts *
 facts_of(const kernel &kern, const device &dev)
 {
-   if (!handles(dev) ||
-       kern.program().build(dev).binary_type() != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+   if (!handles(dev) || !is_built(kern.program(), dev))
       return nullptr;
 
    const auto &kernels = executable_of(kern.program(), dev)->kernels;

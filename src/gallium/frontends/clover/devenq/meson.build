@@ -23,6 +23,7 @@ libclover_devenq = static_library(
     'launch_api.cpp',
     'options.cpp',
     'pipe.cpp',
+    'program.cpp',
     'transfer.cpp',
   ),
   sha1_h,
