@@ -68,10 +68,15 @@ struct lane_sum {
    ulong below; /* the part of it from the lanes before this one */
 };
 
-/* Sums over any set of lanes, a bit at a time unless they all agree. */
+/* Sums over any set of lanes, a bit at a time unless they all agree. `ones` is a
+ * constant which says that the value is 1 in every lane.
+ */
 static struct lane_sum
-sum_lanes(ulong lanes, uint value)
+sum_lanes(ulong lanes, uint value, bool ones)
 {
+   if (ones)
+      return (struct lane_sum){__builtin_popcountl(lanes), devenq_lanes_below(lanes)};
+
    if (lanes_like_first(lanes, value) == lanes) {
       ulong common = devenq_read_lane(value, devenq_first_lane(lanes));
       return (struct lane_sum){common * __builtin_popcountl(lanes),
@@ -97,8 +102,8 @@ can_ever_fit(global struct devenq_pipe *ring, ulong count, uint size_B)
 /* Reserves `count` packets for each work-item that calls. The lanes on one pipe
  * share a claim. If their counts differ and do not all fit, each count gets its own.
  */
-static struct pipe_span
-reserve_each(global struct devenq_pipe *ring, bool write, uint count, uint size_B)
+static inline __attribute__((always_inline)) struct pipe_span
+reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones, uint size_B)
 {
    struct pipe_span mine = count ? INVALID_SPAN : (struct pipe_span){0, 0};
    ulong left = devenq_ballot(count && can_ever_fit(ring, count, size_B));
@@ -107,12 +112,12 @@ reserve_each(global struct devenq_pipe *ring, bool write, uint count, uint size_
    while (left) {
       uint leader = devenq_first_lane(left);
       ulong lanes = lanes_on_first_pipe(left, ring);
-      ulong alike = lanes_like_first(lanes, count);
+      ulong alike = ones ? lanes : lanes_like_first(lanes, count);
 
       if (by_count)
          lanes = alike;
 
-      struct lane_sum sum = sum_lanes(lanes, count);
+      struct lane_sum sum = sum_lanes(lanes, count, ones);
       struct pipe_span span = {0, 0};
 
       /* No more than the capacity is granted, so a larger total need not be exact. */
@@ -137,18 +142,30 @@ reserve_each(global struct devenq_pipe *ring, bool write, uint count, uint size_
    return mine;
 }
 
-static void
-commit_each(global struct devenq_pipe *ring, bool write, uint count)
+static inline __attribute__((always_inline)) void
+commit_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones)
 {
    pipe_release();
 
    for (ulong left = devenq_ballot(count), lanes; left; left &= ~lanes) {
       lanes = lanes_on_first_pipe(left, ring);
 
-      uint total = sum_lanes(lanes, count).total;
+      uint total = sum_lanes(lanes, count, ones).total;
       if (devenq_lane() == devenq_first_lane(lanes))
          pipe_commit(ring, write, total);
    }
+}
+
+static struct pipe_span
+reserve_each(global struct devenq_pipe *ring, bool write, uint count, uint size_B)
+{
+   return reserve_lanes(ring, write, count, false, size_B);
+}
+
+static void
+commit_each(global struct devenq_pipe *ring, bool write, uint count)
+{
+   commit_lanes(ring, write, count, false);
 }
 
 static struct pipe_span
@@ -237,6 +254,18 @@ copy_packet(void *to, const void *from, uint size_B, uint align_B)
       __builtin_memcpy(to, from, size_B);
 }
 
+static void
+move_packet(global struct devenq_pipe *ring, bool write, uint position, void *packet, uint size_B,
+            uint align_B)
+{
+   global uchar *stored = (global uchar *)(ring + 1) + (ulong)(position & ring->slot_mask) * size_B;
+
+   if (write)
+      copy_packet(stored, packet, size_B, align_B);
+   else
+      copy_packet(packet, stored, size_B, align_B);
+}
+
 /* Whatever the span holds, this stays inside the ring. */
 static int
 transfer(global struct devenq_pipe *ring, bool write, struct pipe_span span, uint index,
@@ -245,25 +274,20 @@ transfer(global struct devenq_pipe *ring, bool write, struct pipe_span span, uin
    if (index >= packets_of(span) || size_B > ring->packet_B)
       return -1;
 
-   uint slot = (span.position + index) & ring->slot_mask;
-   global uchar *stored = (global uchar *)(ring + 1) + (ulong)slot * size_B;
-
-   if (write)
-      copy_packet(stored, packet, size_B, align_B);
-   else
-      copy_packet(packet, stored, size_B, align_B);
+   move_packet(ring, write, span.position + index, packet, size_B, align_B);
    return 0;
 }
 
 static int
 transfer_one(global struct devenq_pipe *ring, bool write, void *packet, uint size_B, uint align_B)
 {
-   struct pipe_span span = reserve_each(ring, write, 1, size_B);
+   struct pipe_span span = reserve_lanes(ring, write, 1, true, size_B);
 
-   if (transfer(ring, write, span, 0, packet, size_B, align_B))
+   if (!packets_of(span))
       return -1;
 
-   commit_each(ring, write, 1);
+   move_packet(ring, write, span.position, packet, size_B, align_B);
+   commit_lanes(ring, write, 1, true);
    return 0;
 }
 
