@@ -17,10 +17,18 @@ _compile = [
 
 _units = []
 foreach _unit : [
+  'address_space',
+  'async_copy',
+  'atomic',
+  'collective',
   'enqueue',
   'event',
+  'math',
   'ndrange',
   'pipe',
+  'printf',
+  'sync',
+  'vector_data',
   'work_item',
 ]
   _units += custom_target(

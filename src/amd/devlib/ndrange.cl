@@ -5,9 +5,8 @@
 
 /* Ranges: building them, checking them, and the queries that take them. */
 
+#include "builtin.h"
 #include "ndrange.h"
-
-#define OVERLOAD __attribute__((overloadable))
 
 /* The edge of the square that a range of two or three dimensions starts from. */
 #define TILE_EDGE 16

@@ -13,7 +13,10 @@
  * uint  devenq_read_lane(uint v, uint lane)    lane is active, and uniform
  * uint  devenq_shuffle(uint v, uint lane)      lane is active, and may vary
  * void  devenq_group_barrier(void)             execution only: it orders no memory
- * void  devenq_fence(order, scope)             both are constants
+ * void  devenq_wave_barrier(void)              likewise, for the wave's lanes
+ * void  devenq_fence(order, scope)             the order is a constant
+ * bool  devenq_is_local(const void *)          where a generic pointer points
+ * bool  devenq_is_private(const void *)
  * ulong devenq_clock(void)                     ticks at a constant rate
  * uint3 devenq_hw_local_id(void)
  * uint3 devenq_hw_group_id(void)

@@ -63,6 +63,25 @@ devenq_group_barrier(void)
    __builtin_amdgcn_s_barrier();
 }
 
+static inline void
+devenq_wave_barrier(void)
+{
+   __builtin_amdgcn_wave_barrier();
+}
+
+/* Where the optimiser cannot answer these two, the lowering does. */
+static inline bool
+devenq_is_local(const void *pointer)
+{
+   return __builtin_amdgcn_is_shared(pointer);
+}
+
+static inline bool
+devenq_is_private(const void *pointer)
+{
+   return __builtin_amdgcn_is_private(pointer);
+}
+
 #define devenq_fence(order, scope)                                                                 \
    do {                                                                                            \
       if ((scope) == memory_scope_sub_group)                                                       \

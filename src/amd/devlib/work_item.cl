@@ -10,10 +10,9 @@
  * child and then takes its ids apart by that child's range.
  */
 
+#include "builtin.h"
 #include "hidden.h"
 #include "ndrange.h"
-
-#define OVERLOAD __attribute__((overloadable))
 
 _Static_assert(sizeof(struct devenq_item) <= 128, "the lowering allocates this much");
 

@@ -138,9 +138,9 @@ executable::globals(pipe_context *ctx)
    if (globals_buffer)
       return globals_buffer.get();
 
-   /* Whole words, for the clear. */
+   /* A buffer of whole pages starts at a page. */
    const devenq_globals &image = lowered->globals;
-   const unsigned size_B = align(MAX2(image.size_B, 1), 4);
+   const unsigned size_B = align(MAX2(image.size_B, 1), DEVENQ_GLOBALS_ALIGN);
    std::vector<uint8_t> data(image.data, image.data + image.data_B);
    data.resize(align(image.data_B, 4));
 

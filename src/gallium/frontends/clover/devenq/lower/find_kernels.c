@@ -43,8 +43,11 @@ devenq_find_kernels(struct devenq_lowering *l)
          LLVMSetLinkage(function, LLVMInternalLinkage);
    }
 
+   /* The appending ones only list what has attributes such as `used`, and go too. */
    devenq_foreach_global (variable, l->module) {
-      if (!LLVMIsDeclaration(variable) && LLVMGetLinkage(variable) != LLVMAppendingLinkage)
+      if (LLVMGetLinkage(variable) == LLVMAppendingLinkage)
+         LLVMSetValueName2(variable, "", 0);
+      if (!LLVMIsDeclaration(variable))
          LLVMSetLinkage(variable, LLVMInternalLinkage);
    }
 

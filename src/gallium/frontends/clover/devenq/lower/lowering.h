@@ -27,6 +27,9 @@ enum devenq_address_space {
    DEVENQ_AS_PRIVATE = 5,
 };
 
+/* Local and private pointers are narrow: they have 32 bits, and 0 is an address. */
+#define DEVENQ_NARROW_NULL UINT32_MAX
+
 /* A block literal's size, alignment and function come before its captures. */
 #define DEVENQ_LITERAL_HEADER_B 16
 
@@ -98,6 +101,37 @@ LLVMValueRef devenq_callee(LLVMValueRef instr);
 const char *devenq_attribute(LLVMValueRef function, const char *name);
 
 void devenq_add_attribute(struct devenq_lowering *l, LLVMValueRef function, const char *name);
+
+/* A constant, as a number of bytes from a variable or a function, or from zero. */
+struct devenq_address {
+   LLVMValueRef base;
+   uint64_t offset;
+};
+
+/* Returns false if the value is not such a constant. */
+bool devenq_evaluate(struct devenq_lowering *l, LLVMValueRef value, struct devenq_address *address);
+
+/* Builds what is to replace a constant, or returns NULL to keep it. */
+typedef LLVMValueRef (*devenq_rewrite_cb)(struct devenq_lowering *l, LLVMValueRef constant,
+                                          void *data);
+
+/* Offers the callback each variable and constant expression that a function
+ * uses, however deeply nested, with the builder at the function's start.
+ */
+void devenq_rewrite_constants(struct devenq_lowering *l, LLVMValueRef function,
+                              devenq_rewrite_cb callback, void *data);
+
+static inline enum devenq_address_space
+devenq_space_of(LLVMValueRef pointer)
+{
+   return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+static inline bool
+devenq_is_narrow(enum devenq_address_space space)
+{
+   return space == DEVENQ_AS_LOCAL || space == DEVENQ_AS_PRIVATE;
+}
 
 static inline LLVMTypeRef
 devenq_pointer_type(struct devenq_lowering *l, enum devenq_address_space space)

@@ -19,6 +19,7 @@ extern "C" {
 
 #define DEVENQ_MAX_GLOBAL_VARIABLE_B (256u << 20)
 #define DEVENQ_MAX_GLOBALS_B         (1u << 30)
+#define DEVENQ_GLOBALS_ALIGN         4096 /* of their buffer */
 
 /* The hidden arguments, in the order that they follow a kernel's own. A kernel
  * takes all of them or none, and those that it does not use are null.

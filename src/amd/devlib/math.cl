@@ -1,0 +1,72 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The math, integer and common functions that libclc does not have. */
+
+#include "builtin.h"
+#include "target.h"
+
+/* A function with a second result calls libclc's overload for private memory. */
+#define SECOND_RESULT(N, name, T, Second)                                                          \
+   T##N OVERLOAD name(T##N x, __private Second##N *second);                                        \
+   T##N OVERLOAD name(T##N x, Second##N *second)                                                   \
+   {                                                                                               \
+      Second##N value;                                                                             \
+      const T##N result = name(x, &value);                                                         \
+      *second = value;                                                                             \
+      return result;                                                                               \
+   }
+
+#define REMQUO(N, T)                                                                               \
+   T##N OVERLOAD remquo(T##N x, T##N y, __private int##N *quotient);                               \
+   T##N OVERLOAD remquo(T##N x, T##N y, int##N *quotient)                                          \
+   {                                                                                               \
+      int##N value;                                                                                \
+      const T##N result = remquo(x, y, &value);                                                    \
+      *quotient = value;                                                                           \
+      return result;                                                                               \
+   }
+
+#define GENERIC_MATH(T)                                                                            \
+   EACH_WIDTH(SECOND_RESULT, fract, T, T)                                                          \
+   EACH_WIDTH(SECOND_RESULT, frexp, T, int)                                                        \
+   EACH_WIDTH(SECOND_RESULT, lgamma_r, T, int)                                                     \
+   EACH_WIDTH(SECOND_RESULT, modf, T, T)                                                           \
+   EACH_WIDTH(SECOND_RESULT, sincos, T, T)                                                         \
+   EACH_WIDTH(REMQUO, T)
+EACH_FLOAT(GENERIC_MATH)
+
+#define SMOOTHSTEP(N, T)                                                                           \
+   T##N OVERLOAD smoothstep(T##N low, T##N high, T##N x);                                          \
+   T##N OVERLOAD smoothstep(T low, T high, T##N x)                                                 \
+   {                                                                                               \
+      return smoothstep((T##N)low, (T##N)high, x);                                                 \
+   }
+EACH_VECTOR_WIDTH(SMOOTHSTEP, double)
+
+#define MAD_HI(N, T)                                                                               \
+   T##N OVERLOAD mad_hi(T##N a, T##N b, T##N c)                                                    \
+   {                                                                                               \
+      return mul_hi(a, b) + c;                                                                     \
+   }
+
+#define VECTOR_CTZ(N, T)                                                                           \
+   T##N OVERLOAD ctz(T##N x)                                                                       \
+   {                                                                                               \
+      _Pragma("unroll") for (uint i = 0; i < N; i++)                                               \
+      {                                                                                            \
+         x[i] = ctz(x[i]);                                                                         \
+      }                                                                                            \
+      return x;                                                                                    \
+   }
+
+#define INTEGER_FUNCTIONS(T)                                                                       \
+   T OVERLOAD ctz(T x)                                                                             \
+   {                                                                                               \
+      return !x ? 8 * sizeof(T) : sizeof(T) == 8 ? __builtin_ctzl(x) : __builtin_ctz(x);           \
+   }                                                                                               \
+   EACH_VECTOR_WIDTH(VECTOR_CTZ, T)                                                                \
+   EACH_WIDTH(MAD_HI, T)
+EACH_INTEGER(INTEGER_FUNCTIONS)

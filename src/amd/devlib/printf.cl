@@ -1,0 +1,39 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The device's side of printf, which the lowering calls with a finished record. */
+
+#include "hidden.h"
+#include "wave.h"
+
+struct printf_buffer {
+   uint used_B; /* with this header. It passes size_B once a record has not fitted. */
+   uint size_B;
+};
+
+int
+__devenq_printf_write(const __private uint *record, uint size_B, uint enabled)
+{
+   __global struct printf_buffer *buffer = (__global void *)__devenq_printf_buffer();
+   if (!enabled)
+      return 0;
+
+   /* Calls that go on failing must not make the count wrap. */
+   if (devenq_load(&buffer->used_B) >= buffer->size_B)
+      return -1;
+
+   const uint start_B = devenq_fetch_add(&buffer->used_B, size_B);
+   __global uint *place = (__global uint *)buffer + start_B / 4;
+
+   if (start_B + size_B <= buffer->size_B) {
+      __builtin_memcpy(place, record, size_B);
+      return 0;
+   }
+
+   /* The host reads up to a record with the number 0. */
+   if (start_B < buffer->size_B)
+      *place = 0;
+   return -1;
+}
