@@ -5,6 +5,10 @@ _check = find_program('check')
 
 # Each is a model, and the macros that pick its scenario and its fault.
 foreach _case : [
+  'events',
+  'events FAULT_EVENT_NOT_ATTACHED',
+  'events FAULT_ONE_REFERENCE',
+  'events FAULT_WAITS_HOLD_NOTHING',
   'group_reservation',
   'group_reservation FAULT_ONE_BARRIER',
   'pipe WAVES',
@@ -18,6 +22,9 @@ foreach _case : [
   'pipe BOTH_ENDS FAULT_PUBLISH_OUT_OF_ORDER',
   'pipe BOTH_ENDS FAULT_RESET',
   'pipe BOTH_ENDS_MIXED',
+  'slots',
+  'slots FAULT_NO_TAKE_BACK',
+  'slots FAULT_SHARED_BYTES',
 ]
   _args = []
   foreach _word : _case.split()

@@ -23,6 +23,7 @@ extern "C" {
 struct pipe_context;
 struct pipe_device_queue;
 struct pipe_fence_handle;
+struct pipe_grid_info;
 struct pipe_launch_tree;
 struct pipe_resource;
 struct pipe_screen;
@@ -90,6 +91,14 @@ struct pipe_device_enqueue {
    /* Returns false if that is not a kernel for this device. */
    bool (*get_kernel_info)(struct pipe_screen *screen, const void *code, size_t code_B,
                            uint32_t offset, struct pipe_native_kernel_info *info);
+
+   /* As pipe_context::launch_grid, but returns false where that silently gives up. */
+   bool (*launch_grid)(struct pipe_context *ctx, const struct pipe_grid_info *info);
+
+   /* Whether work that the context submitted was rejected, or ended by a reset. Any
+    * thread may ask.
+    */
+   bool (*is_context_lost)(struct pipe_context *ctx);
 
    /* Returns an empty pipe, or NULL. Kernels take it as a global binding. */
    struct pipe_resource *(*create_pipe)(struct pipe_screen *screen, unsigned packet_B,

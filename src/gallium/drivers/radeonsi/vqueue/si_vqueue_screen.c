@@ -86,6 +86,23 @@ get_wave_size(struct pipe_screen *screen)
    return sscreen->info.gfx_level < GFX10 || sscreen->debug_flags & DBG(W64_CS) ? 64 : 32;
 }
 
+static bool
+launch_grid(struct pipe_context *ctx, const struct pipe_grid_info *info)
+{
+   struct si_context *sctx = (struct si_context *)ctx;
+   const unsigned before = sctx->num_compute_calls;
+
+   ctx->launch_grid(ctx, info);
+   return sctx->num_compute_calls != before;
+}
+
+static bool
+is_context_lost(struct pipe_context *ctx)
+{
+   struct si_context *sctx = (struct si_context *)ctx;
+   return sctx->ws->ctx_is_lost(sctx->ctx);
+}
+
 static struct pipe_resource *
 create_pipe(struct pipe_screen *screen, unsigned packet_B, unsigned max_packets)
 {
@@ -129,6 +146,8 @@ static const struct pipe_device_enqueue device_enqueue = {
    .get_library = get_library,
    .get_wave_size = get_wave_size,
    .get_kernel_info = get_kernel_info,
+   .launch_grid = launch_grid,
+   .is_context_lost = is_context_lost,
    .create_pipe = create_pipe,
    .create_queue = si_vqueue_create_queue,
    .destroy_queue = si_vqueue_destroy_queue,

@@ -116,10 +116,7 @@ host_queue::signalled(bool late)
 bool
 host_queue::is_lost()
 {
-   std::lock_guard lock(mutex);
-
-   lost = lost || ctx->get_device_reset_status(ctx) != PIPE_NO_RESET;
-   return lost;
+   return screen->device_enqueue->is_context_lost(ctx);
 }
 
 pipe_context *

@@ -49,7 +49,6 @@ private:
    /* Only for commands, which keep it alive. Compute states may outlive it. */
    command_queue &q;
    std::atomic<unsigned> num_unsignalled{0};
-   bool lost = false;
 };
 
 inline std::shared_ptr<host_queue>

@@ -246,14 +246,18 @@ launch::record(hard_event &event)
       }
    }
 
-   if (tree || !needs_tree) {
-      grid.input = input.data();
-      ctx->bind_compute_state(ctx, state->cso);
-      ctx->launch_grid(ctx, &grid);
-      ctx->memory_barrier(ctx, PIPE_BARRIER_GLOBAL_BUFFER);
-   }
+   grid.input = input.data();
+   ctx->bind_compute_state(ctx, state->cso);
+   const bool launched = (tree || !needs_tree) && driver(q().device).launch_grid(ctx, &grid);
+   ctx->memory_barrier(ctx, PIPE_BARRIER_GLOBAL_BUFFER);
    ctx->set_global_binding(ctx, 0, buffers.size(), nullptr, nullptr);
-   require(tree || !needs_tree, CL_OUT_OF_RESOURCES);
+
+   /* The tree's set-up is recorded, and must be over before its memory is used again. */
+   if (tree && !launched) {
+      ctx->flush(ctx, &fence, 0);
+      queue->screen->fence_finish(queue->screen, nullptr, fence, OS_TIMEOUT_INFINITE);
+   }
+   require(launched, CL_OUT_OF_RESOURCES);
 
    if (tree || printf_buffer) {
       event.hold();
