@@ -5,7 +5,7 @@ BUILD ?= build
 MESON_OPTIONS ?=
 
 # The simulated GPUs and seeds of our piglit profile, and more options for tests/run.
-GPUS ?= vega10
+GPUS ?= polaris10 vega10 raven navi21 navi31
 SEEDS ?= 0
 TEST_OPTIONS ?=
 
@@ -33,6 +33,7 @@ test: all
 	@tests/run --build $(BUILD) --gpus $(GPUS) --seeds $(SEEDS) $(TEST_OPTIONS)
 
 test-full: SEEDS = $(shell seq 0 19)
+test-full: export DEVENQ_TEST_TREES = 50
 test-full: test
 
 lint: all
