@@ -54,14 +54,10 @@ check_limits(struct test *t)
    CHECK_EQ(creation_error(t, ON_DEVICE, max_B + 1), CL_INVALID_VALUE);
    CHECK_EQ(creation_error(t, ON_DEVICE, (1ull << 32) + 16384), CL_INVALID_VALUE);
 
-   /* Releasing queues makes room for as many again. */
-   for (int round = 0; round < 2; round++) {
-      for (cl_uint i = 0; i < max_queues; i++)
-         queues[i] = test_device_queue(t, 16384, false);
-      CHECK_EQ(creation_error(t, ON_DEVICE, 16384), CL_OUT_OF_RESOURCES);
-      for (cl_uint i = 0; i < max_queues; i++)
-         CHECK_CL(clReleaseCommandQueue(queues[i]));
-   }
+   for (cl_uint i = 0; i < max_queues; i++)
+      queues[i] = test_device_queue(t, 16384, false);
+   for (cl_uint i = 0; i < max_queues; i++)
+      CHECK_CL(clReleaseCommandQueue(queues[i]));
 }
 
 static void

@@ -13,8 +13,12 @@
 //! launch bystander 48 16
 //! queue default 16384
 //! launch bystander 48 16
-//! expect 0 x48 : 6
-//! stats dispatches == 2
+//! launch bystander 48 16
+//! launch bystander 48 16
+//! expect 0 x48 : 12
+
+/* One for each launch. The driver may copy the buffer with two of its own. */
+//! stats dispatches <= 6
 
 void
 add_to(int *sum, int value)
