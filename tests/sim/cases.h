@@ -20,14 +20,14 @@ struct test_case {
    const char *name;
    /* Is given the mistake to make. With 0 it makes none, and checks its results. */
    void (*function)(unsigned mistake);
-   unsigned mistake;
    /* Text that the simulator must print. Without a mistake it must not stop the process. */
    const char *report;
+   unsigned mistake;
 
    /* Where the case applies. CLASS_UNKNOWN is no limit. */
    enum amd_gfx_level first_level, last_level;
    enum ring ring;
-   /* NAME=VALUE, for an option of the simulator. */
+   /* Options for the simulator: NAME=VALUE, with spaces between. */
    const char *option;
 };
 

@@ -19,12 +19,10 @@ struct gpu gpu;
 static struct buffer buffers[MAX_BUFFERS];
 
 void
-check(bool holds, const char *text, const char *file, int line)
+check_failed(const char *text, const char *file, int line)
 {
-   if (!holds) {
-      fprintf(stderr, "%s:%d: %s does not hold\n", file, line, text);
-      exit(EXIT_FAILURE);
-   }
+   fprintf(stderr, "%s:%d: %s does not hold\n", file, line, text);
+   exit(EXIT_FAILURE);
 }
 
 void
@@ -199,7 +197,8 @@ emit_scratch_state(struct buffer *cs, const struct launch *launch)
       SET_SH_REG(cs, R_00B910_COMPUTE_USER_DATA_4, va,
                  S_008F04_BASE_ADDRESS_HI(va >> 32) | S_008F04_SWIZZLE_ENABLE_GFX6(1), UINT32_MAX,
                  S_008F0C_INDEX_STRIDE(launch->wave32 ? 2 : 3) | S_008F0C_ADD_TID_ENABLE(1) |
-                    S_008F0C_ELEMENT_SIZE(gpu.gfx_level == GFX8));
+                    S_008F0C_ELEMENT_SIZE(gpu.gfx_level == GFX8) |
+                    S_008F0C_OOB_SELECT(gpu.gfx_level >= GFX10 ? V_008F0C_OOB_SELECT_RAW : 0));
    }
 }
 

@@ -21,10 +21,10 @@
 
 #define POISON 0x7fbadbadu
 
-#define CHECK(condition)              check(condition, #condition, __FILE__, __LINE__)
+#define CHECK(condition)              ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))
 #define CHECK_EQUAL(actual, expected) check_equal(actual, expected, #actual, __FILE__, __LINE__)
 
-void check(bool holds, const char *text, const char *file, int line);
+NORETURN void check_failed(const char *text, const char *file, int line);
 void check_equal(uint64_t actual, uint64_t expected, const char *text, const char *file, int line);
 
 struct gpu {

@@ -236,8 +236,8 @@ injected_submission_failure(UNUSED unsigned mistake)
    struct buffer *cs = page_create();
 
    PACKET(cs, NOP, 0, 0, 0, 0, 0, 0, 0);
-   for (unsigned i = 1; i <= 3; i++)
-      CHECK(submit_raw(cs->va, 8, 0, 0) == (i == 2 ? -EINVAL : 0));
+   for (unsigned i = 1; i <= 4; i++)
+      CHECK(submit_raw(cs->va, 8, 0, 0) == (i == 2 || i == 3 ? -EINVAL : 0));
 }
 
 /* The launcher's test checks what this is counted as. */
@@ -322,8 +322,10 @@ const struct test_case kernel_cases[] = {
    CASE(timeout_in_a_chain, .report = "job timeout after 2 ms", SHORT_TIMEOUT),
    CASE(no_forward_progress, .report = "job timeout", SHORT_TIMEOUT),
    CASE(injected_hang, .report = "job timeout", .option = "AMDGPU_SIM_HANG_DISPATCH=2"),
-   CASE(injected_allocation_failure, .option = "AMDGPU_SIM_FAIL_ALLOCATION=3"),
-   CASE(injected_submission_failure, .option = "AMDGPU_SIM_FAIL_SUBMISSION=2"),
+   CASE(injected_allocation_failure, .report = "injected a failure of allocation 3",
+        .option = "AMDGPU_SIM_FAIL_ALLOCATION=3"),
+   CASE(injected_submission_failure, .report = "injected a failure of submission 3",
+        .option = "AMDGPU_SIM_FAIL_SUBMISSION=2 AMDGPU_SIM_FAULT_LENGTH=2"),
    CASE(known_totals),
    CASE(order_of_waves),
    CASE(no_leaks, .last_level = GFX8),

@@ -58,7 +58,8 @@ run_in_child(const struct test_case *test, char *output, size_t size)
          run_case(test);
 
       /* The simulator reads its options as the process starts. */
-      putenv((char *)test->option);
+      for (char *rest = strdup(test->option); rest;)
+         putenv(strsep(&rest, " "));
       execl("/proc/self/exe", "sim-test", test->name, NULL);
       _exit(EXIT_FAILURE);
    }

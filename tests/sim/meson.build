@@ -3,6 +3,8 @@
 
 sim_gpus = ['polaris10', 'vega10', 'raven', 'navi10', 'navi21', 'navi31']
 
+python = find_program('python3')
+
 sim_test_dep = declare_dependency(
   compile_args : ['-D_GNU_SOURCE', '-DHAVE_FUNC_ATTRIBUTE_FORMAT', '-DHAVE_FUNC_ATTRIBUTE_NORETURN',
                   '-DHAVE_FUNC_ATTRIBUTE_UNUSED', '-Wextra', '-Werror'],
@@ -32,7 +34,24 @@ sim_test = executable(
 )
 sim_speed = executable('sim-speed', 'speed.c', dependencies : sim_test_dep, link_with : sim_test_driver)
 
+test(
+  'launcher',
+  python,
+  args : [files('launcher.py'), devenq_run, sim_test],
+  suite : 'sim',
+  timeout : 120,
+)
+
+seed = 0
 foreach gpu : sim_gpus
+  seed += 1
+  test(
+    'sim-arithmetic-' + gpu,
+    devenq_run,
+    args : ['--sim', gpu, python.full_path(), files('arithmetic.py'), seed.to_string()],
+    suite : 'sim',
+    timeout : 300,
+  )
   test('sim-' + gpu, devenq_run, args : ['--sim', gpu, sim_test], suite : 'sim', timeout : 120)
   benchmark('sim-speed-' + gpu, devenq_run, args : ['--sim', gpu, sim_speed], suite : 'sim', verbose : true)
 endforeach

@@ -25,6 +25,9 @@ enum {
    BUFFER_TOO_SMALL,
    TOO_FEW_WAVES,
    STRIDE_CHANGES,
+   WRONG_WAVE_SIZE,
+   NOTHING_IN_RANGE,
+   NO_FLAT_SCRATCH,
    NO_INVALIDATION,
    NO_GL1_INVALIDATION,
    INVALIDATION_TOO_EARLY,
@@ -47,6 +50,7 @@ store(unsigned mistake)
       [MISALIGNED_ATOMIC] = "s_add_u32 s0, s0, 2\n increment v1, 0, 0",
       [TOO_MANY_VGPRS] = "v_mov_b32 v32, 0",
       [TRAP] = "s_trap 2",
+      [NO_FLAT_SCRATCH] = "s_mov_b64 s[0:1], src_private_base",
    };
 
    LAUNCH(cs, assemble("%s\n store 7, 0, 1023", first[mistake] ? first[mistake] : ""), {out->va});
@@ -118,7 +122,13 @@ scratch(unsigned mistake)
       .scratch_waves = mistake == TOO_FEW_WAVES ? 1 : 20,
    };
 
-   emit_launch(cs, &launch);
+   const uint32_t initiator = emit_launch_state(cs, &launch);
+   if (mistake == WRONG_WAVE_SIZE || mistake == NOTHING_IN_RANGE) {
+      SET_SH_REG(cs, R_00B91C_COMPUTE_USER_DATA_7,
+                 S_008F0C_ADD_TID_ENABLE(1) |
+                    S_008F0C_INDEX_STRIDE(mistake == WRONG_WAVE_SIZE ? 2 : 3));
+   }
+   PACKET(cs, DISPATCH_DIRECT, launch.groups, 1, 1, initiator);
    if (mistake != STRIDE_CHANGES)
       emit_wait_idle(cs);
    launch.scratch_wave_B += 1024;
@@ -288,6 +298,10 @@ const struct test_case shader_cases[] = {
    MISTAKE(scratch, BUFFER_TOO_SMALL, "which is not mapped"),
    MISTAKE(scratch, TOO_FEW_WAVES, "can never start"),
    MISTAKE(scratch, STRIDE_CHANGES, "overlaps that of a running wave"),
+   MISTAKE(scratch, WRONG_WAVE_SIZE, "not a scratch descriptor for wave64", .last_level = GFX10_3),
+   MISTAKE(scratch, NOTHING_IN_RANGE, "OOB_SELECT", .first_level = GFX10, .last_level = GFX10_3),
+   MISTAKE(store, NO_FLAT_SCRATCH, "FLAT_SCRATCH was never", .first_level = GFX9,
+           .last_level = GFX10_3),
 
    CASE(dispatches_overlap),
    CASE(vector_cache),

@@ -36,7 +36,7 @@ void sim_access_scratch(struct sim_wave *wave, const struct sim_access *access, 
 static ALWAYS_INLINE void
 sim_load_lane(const struct sim_access *access, unsigned size_B, uint32_t *reg, const uint8_t *from)
 {
-   if (size_B < 4) {
+   if (size_B == 1 || size_B == 2) {
       uint32_t value = 0;
       memcpy(&value, from, size_B);
 

@@ -151,7 +151,7 @@ sim_ioctl_gem_create(void *arg)
    if (!create->in.bo_size)
       return -EINVAL;
    if (create->in.bo_size > MAX2(heaps->vram.total_heap_size, heaps->gtt.total_heap_size) ||
-       sim_inject_fault(&sim.options.fail_allocation))
+       sim_inject_fault(SIM_FAIL_ALLOCATION))
       return -ENOMEM;
 
    struct sim_bo *bo = bo_create(ALIGN_POT(create->in.bo_size, (uint64_t)SIM_PAGE_B));
@@ -179,8 +179,7 @@ sim_ioctl_gem_userptr(void *arg)
    if (msync(data, userptr->size, MS_ASYNC))
       return -EFAULT;
 
-   struct sim_bo *bo =
-      sim_inject_fault(&sim.options.fail_allocation) ? NULL : bo_create(userptr->size);
+   struct sim_bo *bo = sim_inject_fault(SIM_FAIL_ALLOCATION) ? NULL : bo_create(userptr->size);
    if (!bo)
       return -ENOMEM;
    bo->data = data;

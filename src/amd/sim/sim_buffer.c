@@ -32,6 +32,11 @@ access_swizzled(struct sim_wave *wave, const struct sim_inst *inst, const uint32
                 descriptor[0], descriptor[1], descriptor[2], descriptor[3], wave->size);
    }
 
+   /* With a stride of 0, this check of GFX10 leaves no byte in range. */
+   if (sim.gfx_level >= GFX10 &&
+       G_008F0C_OOB_SELECT(descriptor[3]) == V_008F0C_OOB_SELECT_STRUCTURED_WITH_OFFSET)
+      sim_fault(wave->engine, "the scratch descriptor's OOB_SELECT puts all of it out of range");
+
    sim_access_scratch(wave, access, sim_exec(wave), base_of(descriptor), frame_B,
                       access->has_offset ? wave->vgprs[inst->src[0].reg] : NULL, access->offset[0]);
 }

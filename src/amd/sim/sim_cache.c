@@ -121,6 +121,7 @@ sim_cache_load(struct sim_engine *engine, struct sim_cache_path path, uint64_t v
       step = MIN2(size_B - done, SIM_LINE_B - offset);
 
       if (unlikely(!line)) {
+         assume(path.near);
          line = path.near->lines[index_of(va)];
          if (memcmp(line + offset, line_in_memory(engine, va) + offset, step) != 0) {
             sim_fault(engine,

@@ -167,6 +167,7 @@ sim_cp_run(struct sim_engine *engine)
       if (sim_engine_must_stop(engine))
          break;
       cp->packet_va = 0;
+      cp->drop_countdown = 0;
       sim_cp_jump(engine, ib->va, ib->size_dw);
 
       while (cp->ib.va < cp->ib.end_va && !sim_engine_must_stop(engine)) {

@@ -19,6 +19,25 @@
 
 struct sim_device sim;
 
+static const struct {
+   const char *option;
+   const char *fault;
+} injections[SIM_NUM_INJECTIONS] = {
+   [SIM_FAIL_ALLOCATION] = {"AMDGPU_SIM_FAIL_ALLOCATION", "a failure of allocation"},
+   [SIM_FAIL_SUBMISSION] = {"AMDGPU_SIM_FAIL_SUBMISSION", "a failure of submission"},
+   [SIM_HANG_DISPATCH] = {"AMDGPU_SIM_HANG_DISPATCH", "a hang of dispatch"},
+};
+
+static const struct debug_named_value sync_op_names[] = {
+   {"wait", SIM_WAIT_IDLE, "CS_PARTIAL_FLUSH"},
+   {"scalar", SIM_INVALIDATE_SCALAR, "Invalidation of the scalar caches"},
+   {"vector", SIM_INVALIDATE_VECTOR, "Invalidation of the vector caches"},
+   {"gl1", SIM_INVALIDATE_GL1, "Invalidation of the GL1 caches"},
+   {"writeback", SIM_WRITE_BACK_L2, "Write-back of L2"},
+   {"refetch", SIM_REFETCH, "REWIND or PFP_SYNC_ME"},
+   DEBUG_NAMED_VALUE_END,
+};
+
 void
 sim_log(const char *format, ...)
 {
@@ -70,10 +89,12 @@ sim_device_init(void)
       .timeout_ns = debug_get_num_option("AMDGPU_SIM_TIMEOUT_MS", 10000) * 1000000,
       .stats_path = debug_get_option("AMDGPU_SIM_STATS", NULL),
       .report_races = debug_get_bool_option("AMDGPU_SIM_REPORT_RACES", false),
-      .fail_allocation = debug_get_num_option("AMDGPU_SIM_FAIL_ALLOCATION", 0),
-      .fail_submission = debug_get_num_option("AMDGPU_SIM_FAIL_SUBMISSION", 0),
-      .hang_dispatch = debug_get_num_option("AMDGPU_SIM_HANG_DISPATCH", 0),
+      .fault_length = debug_get_num_option("AMDGPU_SIM_FAULT_LENGTH", 1),
+      .dropped_ops = debug_get_flags_option("AMDGPU_SIM_DROP", sync_op_names, 0),
+      .dropped_nth = debug_get_num_option("AMDGPU_SIM_DROP_NTH", 1),
    };
+   for (unsigned i = 0; i < SIM_NUM_INJECTIONS; i++)
+      sim.options.first_fault[i] = debug_get_num_option(injections[i].option, 0);
 
    /* Like a real GPU, this one has been up for a while. */
    sim.clock_ns = 1000000000;
@@ -90,9 +111,15 @@ sim_clock_advance(uint64_t ns)
 }
 
 bool
-sim_inject_fault(uint64_t *countdown)
+sim_inject_fault(enum sim_injection kind)
 {
-   return p_atomic_read(countdown) && p_atomic_dec_zero(countdown);
+   const uint64_t first = sim.options.first_fault[kind];
+   const uint64_t ordinal = p_atomic_inc_return(&sim.num_operations[kind]);
+
+   if (!first || ordinal < first || ordinal - first >= sim.options.fault_length)
+      return false;
+   sim_log("injected %s %" PRIu64, injections[kind].fault, ordinal);
+   return true;
 }
 
 #define STATS_FORMAT                                                                               \

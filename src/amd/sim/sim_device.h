@@ -25,16 +25,38 @@
 #define SIM_INSTRUCTION_NS 4
 #define SIM_PACKET_NS      200
 
+/* What a packet can do to order memory accesses. */
+enum sim_sync_op {
+   SIM_INVALIDATE_CODE = 1 << 0,
+   SIM_INVALIDATE_SCALAR = 1 << 1,
+   SIM_INVALIDATE_VECTOR = 1 << 2,
+   SIM_INVALIDATE_GL1 = 1 << 3,
+   SIM_WRITE_BACK_L2 = 1 << 4,
+   SIM_WAIT_IDLE = 1 << 5,
+   SIM_REFETCH = 1 << 6,
+};
+
+/* The operations that can be made to fail. */
+enum sim_injection {
+   SIM_FAIL_ALLOCATION,
+   SIM_FAIL_SUBMISSION,
+   SIM_HANG_DISPATCH,
+   SIM_NUM_INJECTIONS,
+};
+
 struct sim_options {
    uint64_t seed;
    uint64_t timeout_ns;
    const char *stats_path;
    bool report_races;
 
-   /* The ordinal of the operation that is made to fail, or 0. */
-   uint64_t fail_allocation;
-   uint64_t fail_submission;
-   uint64_t hang_dispatch;
+   /* The ordinal of the first operation that is made to fail, or 0; and how many in a row do. */
+   uint64_t first_fault[SIM_NUM_INJECTIONS];
+   uint64_t fault_length;
+
+   /* In each chained buffer, the Nth packet that has these enum sim_sync_op does without them. */
+   unsigned dropped_ops;
+   unsigned dropped_nth;
 };
 
 struct sim_stats {
@@ -58,6 +80,7 @@ struct sim_device {
 
    /* These are accessed atomically. */
    uint64_t clock_ns;
+   uint64_t num_operations[SIM_NUM_INJECTIONS];
    bool exiting;
 };
 
@@ -70,7 +93,7 @@ int sim_ioctl_info(void *arg);
 uint64_t sim_clock_advance(uint64_t ns);
 
 /* Counts one operation, and says whether it is the one that an option wants to fail. */
-bool sim_inject_fault(uint64_t *countdown);
+bool sim_inject_fault(enum sim_injection kind);
 
 void sim_stats_add(const struct sim_stats *stats);
 

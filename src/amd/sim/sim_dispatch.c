@@ -126,7 +126,7 @@ sim_dispatch(struct sim_engine *engine, const uint32_t size[3], uint32_t initiat
    struct sim_dispatch dispatch = {.packet_va = engine->cp.packet_va};
 
    engine->stats.dispatches++;
-   if (sim_inject_fault(&sim.options.hang_dispatch)) {
+   if (sim_inject_fault(SIM_HANG_DISPATCH)) {
       engine->job_ns += sim.options.timeout_ns;
       return;
    }

@@ -44,6 +44,8 @@ struct sim_cp {
    struct sim_ib_cursor ib;
    struct sim_ib_cursor caller; /* where an IB2 returns to; its end_va is 0 outside one */
    uint64_t indirect_base;
+   /* Counts down to the packet of this buffer that AMDGPU_SIM_DROP is for, if there is one. */
+   unsigned drop_countdown;
    struct util_dynarray eop_events;
 
    uint32_t sh_regs[SIM_NUM_SH_REGS];
@@ -53,19 +55,20 @@ struct sim_cp {
    uint32_t packet[SIM_MAX_PACKET_DW];
 };
 
+/* Each uint64_t but the last is a set of elements of one of the arrays. */
 struct sim_cores {
-   struct sim_dispatch dispatches[SIM_MAX_DISPATCHES];
-   uint64_t dispatches_in_flight;
-   uint64_t dispatches_to_launch;
-   uint64_t last_dispatch_id;
-   struct sim_dispatch *next_to_launch;
-
-   struct sim_group groups[SIM_MAX_WAVES];
-   uint64_t resident_groups;
-
    struct sim_wave waves[SIM_MAX_WAVES];
+   struct sim_group groups[SIM_MAX_WAVES];
+   struct sim_dispatch dispatches[SIM_MAX_DISPATCHES];
+
    uint64_t resident_waves;
    uint64_t runnable_waves;
+   uint64_t resident_groups;
+   uint64_t dispatches_in_flight;
+   uint64_t dispatches_to_launch;
+
+   struct sim_dispatch *next_to_launch;
+   uint64_t last_dispatch_id;
 };
 
 struct sim_engine {

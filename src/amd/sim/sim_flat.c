@@ -12,20 +12,17 @@
 #include "sim_engine.h"
 
 static ALWAYS_INLINE void
-find_addresses(const struct sim_wave *wave, const struct sim_inst *inst, uint64_t lanes,
-               uint64_t *restrict va)
+find_addresses(const struct sim_wave *wave, const struct sim_inst *inst, uint64_t *restrict va)
 {
    const uint32_t *low = wave->vgprs[inst->src[0].reg];
    const uint64_t base = sim_read64(wave, &inst->src[1]) + inst->access.offset[0];
-   const unsigned end = util_last_bit64(lanes);
 
-   if (inst->src[1].reg == SIM_ZERO) {
-      for (size_t lane = 0; lane < end; lane++)
-         va[lane] = base + (low[lane] | (uint64_t)low[SIM_MAX_LANES + lane] << 32);
-   } else {
-      for (size_t lane = 0; lane < end; lane++)
-         va[lane] = base + low[lane];
-   }
+   /* With an address in SGPRs, the VGPR is a 32-bit offset. */
+   const uint32_t high_mask = inst->src[1].reg == SIM_ZERO ? UINT32_MAX : 0;
+   const uint32_t *high = high_mask ? low + SIM_MAX_LANES : low;
+
+   for (size_t lane = 0; lane < SIM_MAX_LANES; lane++)
+      va[lane] = base + (low[lane] | (uint64_t)(high[lane] & high_mask) << 32);
 }
 
 SIM_VECTORIZED static void
@@ -33,7 +30,7 @@ execute_global(struct sim_wave *wave, const struct sim_inst *inst)
 {
    uint64_t va[SIM_MAX_LANES];
 
-   find_addresses(wave, inst, sim_exec(wave), va);
+   find_addresses(wave, inst, va);
    sim_access_global(wave, &inst->access, sim_exec(wave), va);
 }
 
@@ -44,6 +41,9 @@ access_private(struct sim_wave *wave, const struct sim_access *access, uint64_t 
    /* There FLAT_SCRATCH is an offset from a base that the kernel driver sets only for ROCm. */
    if (sim.gfx_level == GFX8)
       sim_fault(wave->engine, "flat access to scratch does not work on GFX8");
+   if (wave->sgprs[SIM_FLAT_SCRATCH + 1] == SIM_POISON)
+      sim_fault(wave->engine,
+                "flat access to scratch, and FLAT_SCRATCH was never given an address");
    sim_access_scratch(wave, access, lanes, sim_sgpr_pair(wave, SIM_FLAT_SCRATCH), 0, offsets,
                       offset);
 }
@@ -63,8 +63,8 @@ execute_flat(struct sim_wave *wave, const struct sim_inst *inst)
    uint64_t va[SIM_MAX_LANES], shared = 0, private = 0;
    uint32_t offsets[SIM_MAX_LANES];
 
-   find_addresses(wave, inst, exec, va);
-   for (size_t lane = 0; lane < util_last_bit64(exec); lane++) {
+   find_addresses(wave, inst, va);
+   for (size_t lane = 0; lane < SIM_MAX_LANES; lane++) {
       shared |= (uint64_t)(va[lane] >> 32 == SIM_SHARED_APERTURE >> 32) << lane;
       private |= (uint64_t)(va[lane] >> 32 == SIM_PRIVATE_APERTURE >> 32) << lane;
       offsets[lane] = va[lane];

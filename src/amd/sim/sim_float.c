@@ -60,13 +60,14 @@ sim_div_scale(const struct sim_float_format *format, double value, double denomi
 double
 sim_div_fmas(const struct sim_float_format *format, double a, double b, double c, bool rescale)
 {
-   const double sum = fma(a, b, c);
+   const double sum = format == &sim_single ? fmaf(a, b, c) : fma(a, b, c);
    if (!rescale)
       return sum;
 
    /* Lean towards the exact sum by less than a bit, which breaks a false tie. */
    const double error = fma(a, b, c - sum);
-   const long double lean = error == 0 || !isfinite(sum) ? 0 : copysignl(sum * 0x1p-60L, error);
+   const long double hair = ldexpl(sum, -format->mantissa_bits - 8);
+   const long double lean = error == 0 || !isfinite(sum) ? 0 : copysignl(hair, error);
    return ldexpl(sum + lean, fabs(c) >= 1 ? format->scale : -format->scale);
 }
 

@@ -61,14 +61,6 @@ struct sim_cache {
    uint8_t lines[SIM_CACHE_LINES][SIM_LINE_B];
 };
 
-enum sim_cache_op {
-   SIM_INVALIDATE_CODE = 1 << 0,
-   SIM_INVALIDATE_SCALAR = 1 << 1,
-   SIM_INVALIDATE_VECTOR = 1 << 2,
-   SIM_INVALIDATE_GL1 = 1 << 3,
-   SIM_WRITE_BACK_L2 = 1 << 4,
-};
-
 /* The caches that a load goes through, nearest first. Either may be NULL. */
 struct sim_cache_path {
    struct sim_cache *near;
@@ -120,7 +112,7 @@ void sim_memory_read(struct sim_engine *engine, uint64_t va, void *data, uint64_
 void sim_memory_write(struct sim_engine *engine, uint64_t va, const void *data, uint64_t size_B,
                       uint32_t hazards);
 
-/* sim_cache.c */
+/* sim_cache.c. The operations are a set of enum sim_sync_op. */
 void sim_cache_operate(struct sim_memory *memory, unsigned ops);
 void sim_cache_evict(struct sim_cache *cache, uint64_t va);
 const uint8_t *sim_cache_load_line(struct sim_engine *engine, struct sim_cache_path path,

@@ -41,6 +41,15 @@ unknown_field(struct sim_engine *engine, const char *field, unsigned value)
    sim_fault(engine, "%s %u is not simulated", field, value);
 }
 
+/* Returns those of a packet's operations that take effect. */
+static unsigned
+undropped(struct sim_engine *engine, unsigned ops)
+{
+   struct sim_cp *cp = &engine->cp;
+   const bool drop = ops & sim.options.dropped_ops && cp->drop_countdown && !--cp->drop_countdown;
+   return drop ? ops & ~sim.options.dropped_ops : ops;
+}
+
 /* Reads a packet's operand from memory. */
 static void
 read_dwords(struct sim_engine *engine, uint64_t va, uint32_t *data, unsigned count,
@@ -144,6 +153,7 @@ indirect_buffer(struct sim_engine *engine, const uint32_t *body)
       cp->caller = cp->ib;
    }
    sim_cp_jump(engine, qword(body), G_3F2_IB_SIZE(body[2]));
+   cp->drop_countdown = chain ? sim.options.dropped_nth : 0;
 }
 
 static void
@@ -179,7 +189,8 @@ rewind_packet(struct sim_engine *engine, const uint32_t *body)
 
    while (!(control & REWIND_VALID) && poll_again(engine))
       read_dwords(engine, engine->cp.packet_va + 4, &control, 1, 1u << SIM_IN_L2);
-   sim_end_hazard(&engine->memory, SIM_READ_AHEAD);
+   if (undropped(engine, SIM_REFETCH))
+      sim_end_hazard(&engine->memory, SIM_READ_AHEAD);
 }
 
 /* This holds back the PFP, but does not take from it what it has fetched of the current buffer. */
@@ -189,6 +200,9 @@ pfp_sync_me(struct sim_engine *engine, UNUSED const uint32_t *body)
    struct sim_memory *memory = &engine->memory;
    const struct sim_ib_cursor *ib = &engine->cp.ib;
    struct util_dynarray fetched = {0};
+
+   if (!undropped(engine, SIM_REFETCH))
+      return;
 
    for (uint64_t va = ib->va, step; va < ib->end_va; va += step) {
       struct sim_page *page = sim_translate(engine, va, AMDGPU_VM_PAGE_READABLE);
@@ -240,7 +254,8 @@ event_write(struct sim_engine *engine, const uint32_t *body)
    case V_028A90_CS_PARTIAL_FLUSH:
       if (index != 4)
          sim_fault(engine, "CS_PARTIAL_FLUSH needs EVENT_INDEX 4, not %u", index);
-      sim_cp_wait_idle(engine);
+      if (undropped(engine, SIM_WAIT_IDLE))
+         sim_cp_wait_idle(engine);
       break;
    case V_028A90_PIPELINESTAT_START:
    case V_028A90_PIPELINESTAT_STOP:
@@ -282,7 +297,7 @@ coher_cache_ops(uint32_t cntl)
 static void
 surface_sync(struct sim_engine *engine, const uint32_t *body)
 {
-   sim_cache_operate(&engine->memory, coher_cache_ops(body[0]));
+   sim_cache_operate(&engine->memory, undropped(engine, coher_cache_ops(body[0])));
 }
 
 /* This does not wait for the shaders (si_cp_acquire_mem). */
@@ -303,11 +318,12 @@ acquire_mem(struct sim_engine *engine, const uint32_t *body)
       ;
 
    const uint32_t gcr = body[6];
-   sim_cache_operate(&engine->memory, (G_586_GLI_INV(gcr) ? SIM_INVALIDATE_CODE : 0) |
-                                         (G_586_GLK_INV(gcr) ? SIM_INVALIDATE_SCALAR : 0) |
-                                         (G_586_GLV_INV(gcr) ? SIM_INVALIDATE_VECTOR : 0) |
-                                         (G_586_GL1_INV(gcr) ? SIM_INVALIDATE_GL1 : 0) |
-                                         (G_586_GL2_WB(gcr) ? SIM_WRITE_BACK_L2 : 0));
+   const unsigned ops = (G_586_GLI_INV(gcr) ? SIM_INVALIDATE_CODE : 0) |
+                        (G_586_GLK_INV(gcr) ? SIM_INVALIDATE_SCALAR : 0) |
+                        (G_586_GLV_INV(gcr) ? SIM_INVALIDATE_VECTOR : 0) |
+                        (G_586_GL1_INV(gcr) ? SIM_INVALIDATE_GL1 : 0) |
+                        (G_586_GL2_WB(gcr) ? SIM_WRITE_BACK_L2 : 0);
+   sim_cache_operate(&engine->memory, undropped(engine, ops));
 
    if (engine->graphics &&
        (waits ? G_580_PWS_STAGE_SEL(body[0]) == V_580_CP_PFP : !(body[0] >> 31)))

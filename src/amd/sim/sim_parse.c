@@ -188,9 +188,11 @@ sim_parse(char *text, struct sim_asm *line)
          if (line->num_modifiers == SIM_MAX_MODIFIERS)
             return false;
          line->modifiers[line->num_modifiers++] = word;
-      } else if (line->num_operands == SIM_MAX_OPERANDS ||
-                 !parse_operand(word, &line->operands[line->num_operands++])) {
-         return false;
+      } else {
+         if (line->num_operands == SIM_MAX_OPERANDS)
+            return false;
+         if (!parse_operand(word, &line->operands[line->num_operands++]))
+            return false;
       }
    }
    return true;

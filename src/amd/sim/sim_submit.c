@@ -227,7 +227,7 @@ sim_ioctl_cs(void *arg)
    if (context->guilty)
       return -ECANCELED;
    /* Not ENOMEM, on which Mesa just tries again. */
-   if (sim_inject_fault(&sim.options.fail_submission))
+   if (sim_inject_fault(SIM_FAIL_SUBMISSION))
       return -EINVAL;
 
    struct sim_job *job = calloc(1, sizeof(*job));

@@ -30,6 +30,7 @@ static bool
 wait_for_change(uint64_t deadline_ns)
 {
    if (deadline_ns >= INT64_MAX) {
+      /* NOLINTNEXTLINE(bugprone-spuriously-wake-up-functions): the callers loop. */
       cnd_wait(&sim.fences_changed, &sim.lock);
       return true;
    }
