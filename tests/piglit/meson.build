@@ -17,6 +17,7 @@ foreach _name : [
   'bad-binaries',
   'device-queues',
   'exit-in-flight',
+  'host-pointer',
   'link-blocks',
   'million-children',
   'pipe-between-queues',
