@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The math, integer and common functions that libclc does not have. */
+/* The math, integer and common functions that libclc does not have, or gets wrong. */
 
 #include "builtin.h"
 #include "target.h"
@@ -45,6 +45,14 @@ EACH_FLOAT(GENERIC_MATH)
       return smoothstep((T##N)low, (T##N)high, x);                                                 \
    }
 EACH_VECTOR_WIDTH(SMOOTHSTEP, double)
+
+/* libclc's is an infinity for the code 0. */
+#define QUIET_NAN(N, unused)                                                                       \
+   double##N OVERLOAD nan(ulong##N code)                                                           \
+   {                                                                                               \
+      return as_double##N(code | 0x7ff8000000000000);                                              \
+   }
+EACH_WIDTH(QUIET_NAN, )
 
 #define MAD_HI(N, T)                                                                               \
    T##N OVERLOAD mad_hi(T##N a, T##N b, T##N c)                                                    \

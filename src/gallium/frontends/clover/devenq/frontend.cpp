@@ -124,6 +124,7 @@ args_for(const frontend_input &input)
       "-disable-llvm-passes",
       "-debug-info-kind=line-tables-only", /* for the lowering's error messages */
       "-D__OPENCL_VERSION__=300",
+      "-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" + std::to_string(DEVENQ_MAX_GLOBAL_VARIABLE_B),
    };
 
    std::string enabled = "-cl-ext=-all";
