@@ -3,6 +3,7 @@
 
 if get_option('devenq')
   subdir('lowering')
+  subdir('devlib')
   subdir('models')
   subdir('piglit')
 endif

@@ -16,8 +16,13 @@ foreach name : [
   'entry-points',
   'error-captures',
   'error-local-args',
+  'error-printf',
   'error-recursion',
   'error-undefined',
+  'generic-pointers',
+  'memory-model',
+  'printf',
+  'variables',
 ]
   test(
     name,

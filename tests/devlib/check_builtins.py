@@ -1,0 +1,99 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+"""Checks that every built-in that clang declares for us is defined by a library.
+
+opencl-c.h lists the prototypes. Programs see clang's built-in table instead,
+which may mangle a name differently, so the names come from compiling a call of
+each prototype against that table.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+
+EXTENSIONS = [
+    "cl_khr_byte_addressable_store",
+    "cl_khr_fp64",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_subgroups",
+    "__opencl_c_device_enqueue",
+    "__opencl_c_fp64",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_pipes",
+    "__opencl_c_program_scope_global_variables",
+    "__opencl_c_subgroups",
+]
+FEATURES = [
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_work_group_collective_functions",
+]
+
+# Left out: images, which we do not have, and what the lowering replaces.
+NOT_IN_A_LIBRARY = re.compile(r"image|sampler|^printf$|^enqueue_marker$")
+
+PROTOTYPE = re.compile(r"FunctionDecl .*? (\w+) '[^'(]*\(([^']*)\)'")
+DECLARATION = re.compile(r"^declare [^@]*@(\w+)\(", re.MULTILINE)
+
+
+def run(*command: str, stdin: str = "") -> str:
+    return subprocess.run(
+        command, input=stdin, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+def names_called(clang: str, std: str) -> set[str]:
+    """The symbols that calls of all the built-ins leave undefined."""
+    command = [clang, "-target", "amdgcn-mesa-mesa3d", "-nogpulib", "-w", f"-cl-std={std}"]
+    command += ["-Xclang", "-cl-ext=" + ",+".join(["-all", *EXTENSIONS]), "-x", "cl", "-"]
+    if std == "CL3.0":
+        command += [f"-D{feature}" for feature in FEATURES]
+
+    # The header declares some image functions whatever the features.
+    dump_ast = ["-cl-no-stdinc", "-fsyntax-only", "-Xclang", "-ast-dump"]
+    dump_ast += ["-Xclang", "-cl-ext=+__opencl_c_images"]
+    ast = run(*command, *dump_ast, stdin="#include <opencl-c.h>")
+
+    source = []
+    for index, (name, signature) in enumerate(PROTOTYPE.findall(ast)):
+        if NOT_IN_A_LIBRARY.search(name) or NOT_IN_A_LIBRARY.search(signature):
+            continue
+        types = [] if signature == "void" else signature.split(", ")
+        params = ", ".join(f"{type_} a{i}" for i, type_ in enumerate(types))
+        args = ", ".join(f"a{i}" for i in range(len(types)))
+        source.append(f"void f{index}({params}) {{ {name}({args}); }}")
+
+    emit_ir = ["-O0", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]
+    return set(DECLARATION.findall(run(*command, *emit_ir, stdin="\n".join(source))))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--clang", required=True)
+    parser.add_argument("--nm", required=True)
+    parser.add_argument("--std", required=True)
+    parser.add_argument("libraries", nargs="+")
+    args = parser.parse_args()
+
+    called = names_called(args.clang, args.std)
+    defined = run(args.nm, "--defined-only", "--just-symbol-name", *args.libraries).split()
+    wanted = run(args.nm, "--undefined-only", "--just-symbol-name", *args.libraries).split()
+    called.update(name for name in wanted if name.startswith("_Z"))
+    missing = sorted(called.difference(defined))
+
+    print("\n".join(missing))
+    print(f"{len(missing)} of {len(called)} built-ins are not defined")
+    return 0 if called and not missing else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,22 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+llvm_bindir = mesa.get_variable('dep_llvm').get_variable(configtool : 'bindir')
+
+# OpenCL C 1.x sees clang's declarations too, when it is built with -cl-opt-disable.
+foreach std : ['CL1.2', 'CL2.0', 'CL3.0']
+  test(
+    'builtins-' + std,
+    mesa.get_variable('prog_python'),
+    args : [
+      files('check_builtins.py'),
+      '--clang', llvm_bindir / 'clang',
+      '--nm', llvm_bindir / 'llvm-nm',
+      '--std', std,
+      mesa.get_variable('devenq_devlib'),
+      libclc_dir / 'gfx900-amdgcn-mesa-mesa3d.bc',
+    ],
+    suite : 'devlib',
+    timeout : 300,
+  )
+endforeach
