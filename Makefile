@@ -26,7 +26,7 @@ configure:
 	@test -e $(BUILD)/build.ninja || meson setup $(BUILD) $(MESON_OPTIONS)
 
 demo: all
-	$(BUILD)/devenq-run $(BUILD)/examples/mandelbrot $(BUILD)/mandelbrot.png
+	$(BUILD)/devenq-run $(BUILD)/examples/devenq-mandelbrot $(BUILD)/mandelbrot.png
 
 test: all
 	@scripts/setup test

@@ -3,14 +3,13 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* usage: mandelbrot [PICTURE.png]
+/* usage: devenq-mandelbrot [PICTURE.png]
  *
  * Draws the Mandelbrot set with kernels that enqueue kernels and send their
  * finished tiles down a pipe (see mandelbrot.cl), and checks the result on the CPU.
  * It is plain OpenCL: cc mandelbrot.c -lOpenCL -lpng -lm
  */
 
-#define _POSIX_C_SOURCE          200809L
 #define CL_TARGET_OPENCL_VERSION 200
 
 #include <CL/cl.h>
@@ -21,9 +20,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifndef KERNEL_FILE
-#define KERNEL_FILE "mandelbrot.cl"
-#endif
+extern const char kernels[];
+__asm__(".pushsection .rodata; kernels: .incbin \"mandelbrot.cl\"; .byte 0; .popsection");
 
 #define WIDTH      1024
 #define HEIGHT     768
@@ -59,29 +57,43 @@ static void
 check(cl_int error, const char *what)
 {
    if (error != CL_SUCCESS) {
-      fprintf(stderr, "mandelbrot: cannot %s: OpenCL error %d\n", what, error);
+      fprintf(stderr, "devenq-mandelbrot: cannot %s: OpenCL error %d\n", what, error);
       exit(EXIT_FAILURE);
    }
+}
+
+/* The first that has device queues. A system often has several platforms. */
+static cl_device_id
+find_device(void)
+{
+   cl_platform_id platforms[16] = {NULL};
+
+   check(clGetPlatformIDs(15, platforms, NULL), "find a platform");
+   for (int i = 0; platforms[i]; i++) {
+      cl_device_id devices[16] = {NULL};
+
+      clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 15, devices, NULL);
+      for (int j = 0; devices[j]; j++) {
+         cl_uint queues = 0;
+
+         clGetDeviceInfo(devices[j], CL_DEVICE_MAX_ON_DEVICE_QUEUES, sizeof(queues), &queues, NULL);
+         if (queues)
+            return devices[j];
+      }
+   }
+
+   fputs("devenq-mandelbrot: no OpenCL device has device queues; try devenq-run\n", stderr);
+   exit(EXIT_FAILURE);
 }
 
 static cl_program
 build_program(cl_context context, cl_device_id device)
 {
-   FILE *file = fopen(KERNEL_FILE, "r");
-   char *source = NULL;
-   size_t size = 0;
+   const char *source = kernels;
    cl_int error;
+   cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
 
-   if (!file || getdelim(&source, &size, '\0', file) < 0) {
-      perror(KERNEL_FILE);
-      exit(EXIT_FAILURE);
-   }
-   fclose(file);
-
-   cl_program program = clCreateProgramWithSource(context, 1, (const char **)&source, NULL, &error);
    check(error, "create the program");
-   free(source);
-
    error = clBuildProgram(program, 1, &device, "-cl-std=CL2.0", NULL, NULL);
    if (error != CL_SUCCESS) {
       static char log[1 << 16];
@@ -245,7 +257,7 @@ write_picture(const struct drawing *drawing, const char *path)
    }
 
    if (!png_image_write_to_file(&png, path, false, rgb, 0, NULL)) {
-      fprintf(stderr, "mandelbrot: cannot write %s: %s\n", path, png.message);
+      fprintf(stderr, "devenq-mandelbrot: cannot write %s: %s\n", path, png.message);
       exit(EXIT_FAILURE);
    }
 }
@@ -255,12 +267,15 @@ main(int argc, char **argv)
 {
    static struct drawing gpu, cpu;
    const char *path = argc > 1 ? argv[1] : "mandelbrot.png";
-   cl_platform_id platform;
-   cl_device_id device;
    char name[256];
 
-   check(clGetPlatformIDs(1, &platform, NULL), "find a platform");
-   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "find a device");
+   if (argc > 2 || path[0] == '-') {
+      const bool asked = !strcmp(path, "--help");
+      fputs("usage: devenq-mandelbrot [PICTURE.png]\n", asked ? stdout : stderr);
+      return asked ? EXIT_SUCCESS : EXIT_FAILURE;
+   }
+
+   cl_device_id device = find_device();
    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof(name), name, NULL), "name the device");
    printf("Device: %s\n", name);
 
@@ -272,7 +287,8 @@ main(int argc, char **argv)
 
    printf("The device launched %d children from one host launch.\n", gpu.children);
    if (memcmp(&gpu, &cpu, sizeof(gpu)) != 0) {
-      fprintf(stderr, "mandelbrot: the result differs from the CPU's, which has %d children\n",
+      fprintf(stderr,
+              "devenq-mandelbrot: the result differs from the CPU's, which has %d children\n",
               cpu.children);
       return EXIT_FAILURE;
    }

@@ -1,12 +1,21 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
-mandelbrot = executable(
-  'mandelbrot',
+# The assembler embeds each example's kernels. -imacros makes them a dependency.
+_args = ['-Wall', '-Wextra', '-Werror', '-imacros']
+
+example_mandelbrot = executable(
+  'devenq-mandelbrot',
   'mandelbrot.c',
-  c_args : [
-    '-Wall', '-Wextra', '-Werror',
-    '-DKERNEL_FILE="@0@"'.format(meson.current_source_dir() / 'mandelbrot.cl'),
-  ],
+  c_args : [_args, meson.current_source_dir() / 'mandelbrot.cl'],
   dependencies : [dep_opencl, dependency('libpng'), meson.get_compiler('c').find_library('m')],
+  install : true,
+)
+
+example_bfs = executable(
+  'devenq-bfs',
+  'bfs.cpp',
+  cpp_args : [_args, meson.current_source_dir() / 'bfs.cl'],
+  dependencies : dep_opencl,
+  install : true,
 )

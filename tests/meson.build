@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 
 if get_option('devenq')
+  subdir('clients')
   subdir('lowering')
   subdir('devlib')
   subdir('models')

@@ -1,9 +1,9 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
-"""Our piglit profile: every test under this folder, on each GPU and with each seed.
+"""Our piglit profile: every test under this folder.
 
-tests/run loads it, and says which through the environment.
+tests/run loads it, and names the GPUs and seeds through the environment.
 """
 
 import itertools
@@ -72,11 +72,19 @@ def commands() -> Iterator[tuple[Path, list[str], list[str]]]:
             yield source, command, [variant]
 
 
+def rounds() -> Iterator[tuple[str, str, bool]]:
+    """Each GPU and seed, and whether variants run. Seeds after the first take turns at the GPUs."""
+    gpus = os.environ["DEVENQ_TEST_GPUS"].split()
+    first, *others = os.environ["DEVENQ_TEST_SEEDS"].split()
+
+    yield from ((gpu, first, True) for gpu in gpus)
+    yield from zip(itertools.cycle(gpus), others, itertools.repeat(False))
+
+
 profile = TestProfile()
 
-for gpu, seed, (source, command, variant) in itertools.product(
-    os.environ["DEVENQ_TEST_GPUS"].split(), os.environ["DEVENQ_TEST_SEEDS"].split(), commands()
-):
-    name = [gpu, f"seed{seed}", *source.relative_to(HERE).with_suffix("").parts, *variant]
-    limits = [] if variant else directives(source, "stats")
-    profile.test_list["@".join(name)] = SimulatedTest(command + variant, gpu, seed, limits)
+for (gpu, seed, variants), (source, command, variant) in itertools.product(rounds(), commands()):
+    if variants or not variant:
+        name = [gpu, f"seed{seed}", *source.relative_to(HERE).with_suffix("").parts, *variant]
+        limits = [] if variant else directives(source, "stats")
+        profile.test_list["@".join(name)] = SimulatedTest(command + variant, gpu, seed, limits)

@@ -1,0 +1,22 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+executable(
+  'bindings',
+  'bindings.cpp',
+  cpp_args : ['-Wall', '-Wextra', '-Werror'],
+  dependencies : dep_opencl,
+)
+
+_check = find_program('check')
+
+foreach _client : ['Bfs', 'Bindings', 'Clinfo', 'Mandelbrot', 'PyOpenCL']
+  test(
+    _client,
+    _check,
+    args : _client,
+    workdir : meson.project_build_root(),
+    suite : 'clients',
+    timeout : 300,
+  )
+endforeach
