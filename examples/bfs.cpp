@@ -63,6 +63,25 @@ trim(std::string_view text, const char *junk)
    return text.substr(0, text.find_last_not_of(junk) + 1);
 }
 
+std::string_view
+unquote(std::string_view text)
+{
+   const bool quoted = text.size() > 1 && text.front() == '"' && text.back() == '"';
+   return quoted ? trim(text, "\" ") : text;
+}
+
+/* A spreadsheet's error cells, such as #REF! and #N/A, are not comments. */
+std::string_view
+strip_comment(std::string_view line)
+{
+   const size_t start = line.find_first_of("#%");
+   if (start == line.npos)
+      return line;
+
+   const std::string_view word = line.substr(start, line.find_first_of(" \t,;", start) - start);
+   return word == "#N/A" || word.back() == '!' || word.back() == '?' ? line : line.substr(0, start);
+}
+
 /* A line has one kind of separator, so that "1,234;5" is not an edge from 1 to 234. */
 std::vector<std::string_view>
 split_columns(std::string_view line)
@@ -76,7 +95,7 @@ split_columns(std::string_view line)
    for (size_t start = 0, end; start <= line.size(); start = end + 1) {
       end = std::min(line.find(separator, start), line.size());
       if (end > start || separator == ',' || separator == ';')
-         columns.push_back(trim(line.substr(start, end - start), " \""));
+         columns.push_back(unquote(trim(line.substr(start, end - start), " ")));
    }
    return columns;
 }
@@ -94,7 +113,7 @@ read_graph(const std::string &path, bool directed)
 
       if (line.substr(0, 3) == "\xef\xbb\xbf")
          line.remove_prefix(3);
-      line = trim(line.substr(0, line.find_first_of("#%")), " \t\r");
+      line = trim(strip_comment(line), " \t\r");
       if (trim(line, " \t,;\"").empty())
          continue;
 
