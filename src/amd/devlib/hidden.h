@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include "layout.h"
+#include "target.h"
 
 /* The work-item's place in its ND-range, which a kernel's prologue works out.
  * It ends up in registers, and what the kernel does not read is never computed.
@@ -22,8 +22,8 @@ struct devenq_item {
    uint3 offset_hi;
    uint local_linear_id;
    uint scope; /* see devenq_wrap */
-   constant struct devenq_dispatch_sizes *sizes;
-   constant struct devenq_dispatch_offset *offset;
+   DEVENQ_CONSTANT struct devenq_dispatch_sizes *sizes;
+   DEVENQ_CONSTANT struct devenq_dispatch_offset *offset;
 };
 
 __attribute__((const)) private

@@ -62,8 +62,10 @@ ndrange_1D(size_t offset, size_t size, size_t local_size)
    }
 
 /* Clang declares these with one address space or the other, depending on the header. */
+#if !DEVENQ_PRIVATE_IS_GENERIC
 DEFINE_NDRANGE(2, private)
 DEFINE_NDRANGE(3, private)
+#endif
 DEFINE_NDRANGE(2, generic)
 DEFINE_NDRANGE(3, generic)
 

@@ -106,6 +106,7 @@ static inline __attribute__((always_inline)) struct pipe_span
 reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones, uint size_B)
 {
    struct pipe_span mine = count ? INVALID_SPAN : (struct pipe_span){0, 0};
+   const ulong active = devenq_ballot(true);
    ulong left = devenq_ballot(count && can_ever_fit(ring, count, size_B));
    bool by_count = false;
 
@@ -125,6 +126,7 @@ reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones
          uint wanted = devenq_min(sum.total, (ulong)INT_MAX);
          span = pipe_claim(ring, write, lanes == alike ? count : wanted, wanted);
       }
+      devenq_rejoin(active);
       span.position = devenq_read_lane(span.position, leader);
       span.count = devenq_read_lane(span.count, leader);
 
@@ -135,6 +137,7 @@ reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones
 
       if (has_this_lane(lanes) && sum.below < span.count)
          mine = (struct pipe_span){span.position + sum.below, count};
+      devenq_rejoin(active);
       left &= ~lanes;
    }
 
@@ -145,7 +148,10 @@ reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones
 static inline __attribute__((always_inline)) void
 commit_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones)
 {
+   const ulong active = devenq_ballot(true);
+
    pipe_release();
+   devenq_rejoin(active);
 
    for (ulong left = devenq_ballot(count), lanes; left; left &= ~lanes) {
       lanes = lanes_on_first_pipe(left, ring);
@@ -153,6 +159,7 @@ commit_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones)
       uint total = sum_lanes(lanes, count, ones).total;
       if (devenq_lane() == devenq_first_lane(lanes))
          pipe_commit(ring, write, total);
+      devenq_rejoin(active);
    }
 }
 
@@ -183,11 +190,13 @@ reserve_alone(global struct devenq_pipe *ring, bool write, uint count, uint size
 static struct pipe_span
 reserve_sub_group(global struct devenq_pipe *ring, bool write, uint count, uint size_B)
 {
-   uint leader = devenq_first_lane(devenq_ballot(true));
+   const ulong active = devenq_ballot(true);
+   uint leader = devenq_first_lane(active);
    struct pipe_span span = INVALID_SPAN;
 
    if (devenq_lane() == leader)
       span = reserve_alone(ring, write, count, size_B);
+   devenq_rejoin(active);
    span.position = devenq_read_lane(span.position, leader);
    span.count = devenq_read_lane(span.count, leader);
 
@@ -198,9 +207,13 @@ reserve_sub_group(global struct devenq_pipe *ring, bool write, uint count, uint 
 static void
 commit_sub_group(global struct devenq_pipe *ring, bool write, uint count)
 {
+   const ulong active = devenq_ballot(true);
+
    pipe_release();
-   if (devenq_lane() == devenq_first_lane(devenq_ballot(true)) && count)
+   devenq_rejoin(active);
+   if (devenq_lane() == devenq_first_lane(active) && count)
       pipe_commit(ring, write, count);
+   devenq_rejoin(active);
 }
 
 /* Each work-item's release pairs with the acquire of every other in the group. */

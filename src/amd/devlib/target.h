@@ -12,7 +12,9 @@
  * uint  devenq_lanes_below(ulong mask)         how many of them precede this lane
  * uint  devenq_read_lane(uint v, uint lane)    lane is active, and uniform
  * uint  devenq_shuffle(uint v, uint lane)      lane is active, and may vary
+ * void  devenq_rejoin(ulong lanes)             after a branch: these are all active again
  * void  devenq_group_barrier(void)             execution only: it orders no memory
+ * void  devenq_partial_barrier(uint lanes)     likewise, once all later waves have ended
  * void  devenq_wave_barrier(void)              likewise, for the wave's lanes
  * void  devenq_fence(order, scope)             the order is a constant
  * bool  devenq_is_local(const void *)          where a generic pointer points
@@ -20,16 +22,24 @@
  * ulong devenq_clock(void)                     ticks at a constant rate
  * uint3 devenq_hw_local_id(void)
  * uint3 devenq_hw_group_id(void)
- * constant struct devenq_dispatch_sizes *devenq_hw_sizes(void)
- * constant struct devenq_dispatch_offset *devenq_hw_offset(void)
+ * DEVENQ_CONSTANT struct devenq_dispatch_sizes *devenq_hw_sizes(void)
+ * DEVENQ_CONSTANT struct devenq_dispatch_offset *devenq_hw_offset(void)
+ *
+ * DEVENQ_CONSTANT qualifies memory that holds still during a dispatch.
+ * DEVENQ_PRIVATE_IS_GENERIC says that the two kinds of pointer are one type.
  */
 
 #pragma once
 
 #include "layout.h"
 
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
 #ifdef __AMDGCN__
 #include "target_amdgcn.h"
+#elif defined(__NVPTX__)
+#include "target_nvptx.h"
 #else
 #error "No target layer for this GPU"
 #endif

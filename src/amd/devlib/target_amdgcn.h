@@ -5,8 +5,8 @@
 
 #pragma once
 
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define DEVENQ_CONSTANT           constant
+#define DEVENQ_PRIVATE_IS_GENERIC 0
 
 /* The library is built once for all generations, so the lowering supplies the
  * wave size. The scheduler is built for each chip.
@@ -57,6 +57,12 @@ devenq_shuffle(uint value, uint lane)
    return __builtin_amdgcn_ds_bpermute(lane * 4, value);
 }
 
+/* A wave runs in lockstep, so its lanes meet again by themselves. */
+static inline void
+devenq_rejoin(ulong lanes)
+{
+}
+
 static inline void
 devenq_group_barrier(void)
 {
@@ -80,6 +86,13 @@ static inline bool
 devenq_is_private(const void *pointer)
 {
    return __builtin_amdgcn_is_private(pointer);
+}
+
+/* A barrier does not wait for waves that have ended. */
+static inline void
+devenq_partial_barrier(uint lanes)
+{
+   __builtin_amdgcn_s_barrier();
 }
 
 #define devenq_fence(order, scope)                                                                 \

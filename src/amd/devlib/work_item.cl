@@ -24,7 +24,7 @@ enqueued_size(private struct devenq_item *item)
 }
 
 static uint3
-load3(constant uint *array)
+load3(DEVENQ_CONSTANT uint *array)
 {
    return (uint3)(array[0], array[1], array[2]);
 }
@@ -63,9 +63,9 @@ private
 
 /* Returns the index of the group's wrap, and sets its number within that child. */
 static uint
-find_child(constant struct devenq_dispatch *dispatch, private uint *group)
+find_child(DEVENQ_CONSTANT struct devenq_dispatch *dispatch, private uint *group)
 {
-   constant ulong *children = (constant ulong *)(ulong)dispatch->children;
+   DEVENQ_CONSTANT ulong *children = (DEVENQ_CONSTANT ulong *)(ulong)dispatch->children;
    const ulong number = dispatch->first_group + devenq_hw_group_id().x;
    uint child = 0;
 
@@ -94,7 +94,8 @@ unflatten(uint flat, uint3 size)
 
 /* Returns whether this lane is one of the child's work-items. */
 uint
-__devenq_enter_block(constant struct devenq_dispatch *dispatch, constant void *private *payload)
+__devenq_enter_block(DEVENQ_CONSTANT struct devenq_dispatch *dispatch,
+                     DEVENQ_CONSTANT void *private *payload)
 {
 private
    struct devenq_item *item = __devenq_item();
@@ -103,8 +104,8 @@ private
 
    /* Nothing writes a wrap while its child runs, so it is read as constant data. */
    const ulong offset = (ulong)find_child(dispatch, &group) * dispatch->wrap_B;
-   constant struct devenq_wrap *wrap =
-      (constant struct devenq_wrap *)((ulong)dispatch->wraps + offset);
+   DEVENQ_CONSTANT struct devenq_wrap *wrap =
+      (DEVENQ_CONSTANT struct devenq_wrap *)((ulong)dispatch->wraps + offset);
    const bool is_flat = wrap->offset.work_dim == 1;
 
    item->sizes = &wrap->sizes;
@@ -139,13 +140,13 @@ __devenq_group_id(uint dim)
    return pick(__devenq_item()->group_id, dim, 0);
 }
 
-constant struct devenq_dispatch_sizes *
+DEVENQ_CONSTANT struct devenq_dispatch_sizes *
 __devenq_sizes(void)
 {
    return __devenq_item()->sizes;
 }
 
-constant struct devenq_dispatch_offset *
+DEVENQ_CONSTANT struct devenq_dispatch_offset *
 __devenq_offset(void)
 {
    return __devenq_item()->offset;

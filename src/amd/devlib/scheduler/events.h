@@ -177,7 +177,7 @@ process_events(struct round *r, uint num_running, uint num_changed)
    /* Count the children in before their parents are counted out. */
    foreach_submitted (r, entry)
       admit(r, entry->wrap);
-   step_barrier();
+   step_barrier(r);
 
    foreach_submitted (r, entry)
       advance(r, *entry, 0);
@@ -196,11 +196,11 @@ process_events(struct round *r, uint num_running, uint num_changed)
    }
 
    for (uint done = 0;;) {
-      step_barrier();
+      step_barrier(r);
       const uint count = r->counters->num_fired - done;
       if (!count)
          break;
-      step_barrier();
+      step_barrier(r);
 
       foreach_in_lanes (r, i, count)
          complete(r, r->tree->fired[done + i]);

@@ -70,6 +70,7 @@ join_bucket(struct round *r, local struct bucket *bucket, ulong members, uint gr
       if (first + sum < first)
          r->counters->overflow = true;
    }
+   devenq_rejoin(WHOLE_WAVE);
    return read_lane64(first, leader) + before;
 }
 
@@ -91,6 +92,7 @@ rank_children(struct round *r, global struct devenq_entry *entries, uint count)
             raise_to(&r->buckets[index].max_groups, entry.groups);
             raise_to(&r->buckets[index].local_16B, entry.local_16B);
          }
+         devenq_rejoin(WHOLE_WAVE);
          left &= ~members;
       }
    }
@@ -126,6 +128,7 @@ place_buckets(struct round *r)
             };
             r->buckets[index].first_child = num_running;
          }
+         devenq_rejoin(WHOLE_WAVE);
          num_batches++;
          num_running += num_children;
       }
@@ -165,11 +168,11 @@ static void
 plan(struct round *r)
 {
    for_ready_lists(r, rank_children);
-   step_barrier();
+   step_barrier(r);
 
    if (r->id < devenq_wave_size())
       place_buckets(r);
-   step_barrier();
+   step_barrier(r);
 
    for_ready_lists(r, scatter_children);
 }

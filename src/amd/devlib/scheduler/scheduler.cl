@@ -10,9 +10,14 @@
  * Every step walks a list of what changed, so the size of the queue costs nothing.
  */
 
-#include "emit_pm4.h"
 #include "events.h"
 #include "plan.h"
+
+#ifdef __NVPTX__
+#include "emit_records.h"
+#else
+#include "emit_pm4.h"
+#endif
 
 static uint
 pool_claims(global struct devenq_pool *pool)
@@ -150,7 +155,7 @@ devenq_scheduler(global struct devenq_tree *tree)
    const uint num_running = tree->num_running;
    const uint num_changed = devenq_min(tree->num_changed, 2u * DEVENQ_MAX_EVENTS);
 
-   /* Waves with nothing to do leave at once, as barriers do not wait for those. */
+   /* Waves with nothing to do leave at once. */
    uint work = devenq_max(num_running, num_changed);
    for (uint i = 0; i < tree->num_queues; i++)
       work = devenq_max(work, tree->queues[i].wraps.claimed);
@@ -171,12 +176,12 @@ devenq_scheduler(global struct devenq_tree *tree)
       counters.now_ticks = devenq_clock();
       counters.overflow = false;
    }
-   step_barrier();
+   step_barrier(&r);
    r.now_ticks = counters.now_ticks;
 
    if (needs_plan) {
       begin_round(&r);
-      step_barrier();
+      step_barrier(&r);
 
       if (tree->waits_offset_B) {
          process_events(&r, num_running, num_changed);

@@ -40,6 +40,8 @@ struct round {
    ulong now_ticks;
 };
 
+#define WHOLE_WAVE (~0ul)
+
 /* Runs with whole waves, so that their lanes can share atomics. The body must
  * check `i < count` itself.
  */
@@ -49,10 +51,10 @@ struct round {
 #define foreach_in_lanes(r, i, count) for (uint i = (r)->id; i < (count); i += (r)->num_lanes)
 
 static inline void
-step_barrier(void)
+step_barrier(struct round *r)
 {
    devenq_fence(__ATOMIC_RELEASE, memory_scope_work_group);
-   devenq_group_barrier();
+   devenq_partial_barrier(r->num_lanes);
    devenq_fence(__ATOMIC_ACQUIRE, memory_scope_work_group);
 }
 

@@ -102,7 +102,7 @@ begin_entry(struct devenq_lowering *l, const struct devenq_body *body, LLVMTypeR
 {
    LLVMValueRef function = LLVMAddFunction(
       l->module, body->name, LLVMFunctionType(l->void_type, params, num_params, false));
-   LLVMSetFunctionCallConv(function, LLVMAMDGPUKERNELCallConv);
+   LLVMSetFunctionCallConv(function, l->target->kernel_convention);
    copy_attributes(l, function, body->function, LLVMAttributeFunctionIndex);
    devenq_add_attribute(l, function, "convergent");
    devenq_add_attribute(l, function, "nounwind");
@@ -174,7 +174,7 @@ build_block_call(struct devenq_lowering *l, const struct devenq_body *body, LLVM
                    devenq_imm(l, body->captures_B));
 
    LLVMValueRef args[1 + DEVENQ_MAX_LOCAL_ARGS] = {
-      LLVMBuildAddrSpaceCast(l->builder, literal, devenq_pointer_type(l, DEVENQ_AS_GENERIC), ""),
+      LLVMBuildPointerCast(l->builder, literal, devenq_pointer_type(l, DEVENQ_AS_GENERIC), ""),
    };
    for (unsigned i = 1; i < LLVMCountParams(body->function); i++) {
       LLVMValueRef offset =
@@ -189,7 +189,7 @@ build_block_call(struct devenq_lowering *l, const struct devenq_body *body, LLVM
 static struct entry
 build_block(struct devenq_lowering *l, const struct devenq_body *body)
 {
-   LLVMTypeRef constant = devenq_pointer_type(l, DEVENQ_AS_CONSTANT);
+   LLVMTypeRef constant = devenq_pointer_type(l, l->target->dispatch_space);
    struct entry entry = begin_entry(l, body, &constant, 1);
    LLVMValueRef literal =
       build_alloca(l, DEVENQ_LITERAL_HEADER_B + body->captures_B, LITERAL_ALIGN, "literal");

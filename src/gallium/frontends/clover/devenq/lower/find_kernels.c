@@ -36,7 +36,7 @@ devenq_find_kernels(struct devenq_lowering *l)
       if (LLVMIsDeclaration(function))
          continue;
 
-      if (LLVMGetFunctionCallConv(function) == LLVMAMDGPUKERNELCallConv &&
+      if (LLVMGetFunctionCallConv(function) == l->target->kernel_convention &&
           !devenq_attribute(function, "enqueued-block"))
          demote(l, function);
       else

@@ -29,7 +29,7 @@ is_missing(LLVMValueRef function)
       if (!strcmp(devenq_name(function), placeholders[i]))
          return false;
    }
-   return true;
+   return !devenq_has_prefix(devenq_name(function), DEVENQ_TARGET_PREFIX);
 }
 
 static bool

@@ -38,33 +38,12 @@ optimize(struct devenq_lowering *l)
       devenq_run_llvm(l, "default<O2>,function(infer-address-spaces)");
 }
 
-/* The back end would move private arrays to local memory, and find each work-item's
- * share from group sizes that it takes to be at the start of the kernel arguments.
- * One feature controls both that and their move to registers, so do that first.
- */
-static void
-keep_arrays_private(struct devenq_lowering *l)
-{
-   char *features = LLVMGetTargetMachineFeatureString(l->options->target);
-
-   devenq_run_llvm(l, "function(amdgpu-promote-alloca-to-vector)");
-   devenq_foreach_function (function, l->module) {
-      if (!LLVMIsDeclaration(function)) {
-         LLVMAddTargetDependentFunctionAttr(
-            function, "target-features",
-            ralloc_asprintf(l->mem_ctx, "%s,-promote-alloca", features));
-      }
-   }
-   LLVMDisposeMessage(features);
-}
-
 static void
 finish(struct devenq_lowering *l)
 {
-   keep_arrays_private(l);
-
-   /* Without the attributor, a kernel asks for inputs that the driver never sets. */
-   devenq_run_llvm(l, "function(early-cse,simplifycfg,adce),globaldce,amdgpu-attributor");
+   devenq_run_llvm(l, "globaldce");
+   if (l->target->finish)
+      l->target->finish(l);
 }
 
 static const struct {
@@ -87,6 +66,7 @@ devenq_lower(void *mem_ctx, LLVMModuleRef module, const struct devenq_lower_opti
    LLVMContextRef context = LLVMGetModuleContext(module);
    struct devenq_lowering l = {
       .options = options,
+      .target = devenq_target_of(options->target),
       .program = rzalloc(mem_ctx, struct devenq_program),
       .mem_ctx = ralloc_context(NULL),
       .log = ralloc_strdup(mem_ctx, ""),

@@ -35,6 +35,9 @@ extern "C" {
 /* Block kernels are named this, followed by their number. */
 #define DEVENQ_BLOCK_PREFIX "__devenq_block_"
 
+/* Functions of the library that are named like this stay undefined, for the caller to resolve. */
+#define DEVENQ_TARGET_PREFIX "__devenq_target_"
+
 struct devenq_lower_options {
    LLVMTargetMachineRef target; /* with the features that select the wave size */
    unsigned wave_size;

@@ -18,7 +18,6 @@
 
 #define CLK_ENQUEUE_FAILURE (-101)
 
-#define ENQUEUE_MARKER    "_Z14enqueue_marker9ocl_queuejPU3AS0K12ocl_clkeventPU3AS0S0_"
 #define CREATE_USER_EVENT "_Z17create_user_eventv"
 
 /* All four start with the queue, the flags and the range. The flags do not
@@ -46,9 +45,26 @@ block_function(struct devenq_lowering *l, LLVMValueRef kernel)
    return NULL;
 }
 
+/* For NVPTX, the kernel takes a pointer. The literal is then a variable, or a
+ * constant without captures.
+ */
+static unsigned
+captures_size(struct devenq_lowering *l, LLVMValueRef kernel, LLVMValueRef literal)
+{
+   LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, 0));
+
+   if (LLVMGetTypeKind(type) == LLVMPointerTypeKind) {
+      if (!LLVMIsAAllocaInst(literal))
+         return 0;
+      type = LLVMGetAllocatedType(literal);
+   }
+   return LLVMABISizeOfType(l->layout, type) - DEVENQ_LITERAL_HEADER_B;
+}
+
 /* Returns the block's number, or -1 after an error. */
 static int
-number_block(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef kernel)
+number_block(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef kernel,
+             LLVMValueRef literal)
 {
    LLVMValueRef function = LLVMIsAFunction(kernel) ? block_function(l, kernel) : NULL;
    if (!function) {
@@ -66,8 +82,7 @@ number_block(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef kernel)
    struct devenq_body block = {
       .function = function,
       .name = ralloc_asprintf(l->mem_ctx, DEVENQ_BLOCK_PREFIX "%u", number),
-      .captures_B = LLVMABISizeOfType(l->layout, LLVMTypeOf(LLVMGetParam(kernel, 0))) -
-                    DEVENQ_LITERAL_HEADER_B,
+      .captures_B = captures_size(l, kernel, literal),
    };
    unsigned num_locals = LLVMCountParams(function) - 1;
 
@@ -111,7 +126,8 @@ static void
 lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *form)
 {
    const unsigned kernel_arg = form->has_events ? 6 : 3;
-   int number = number_block(l, call, LLVMGetOperand(call, kernel_arg));
+   int number =
+      number_block(l, call, LLVMGetOperand(call, kernel_arg), LLVMGetOperand(call, kernel_arg + 1));
    if (number < 0)
       return;
 
@@ -130,7 +146,7 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
                             "captures"),
       devenq_imm(l, block->captures_B),
       form->has_sizes ? LLVMGetOperand(call, kernel_arg + 3)
-                      : LLVMConstNull(devenq_pointer_type(l, DEVENQ_AS_PRIVATE)),
+                      : LLVMConstNull(devenq_pointer_type(l, l->target->private_space)),
       form->has_events ? LLVMGetOperand(call, 3) : devenq_imm(l, 0),
       form->has_events ? LLVMGetOperand(call, 4) : null,
       form->has_events ? LLVMGetOperand(call, 5) : null,
@@ -152,7 +168,7 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
 static void
 lower_markers(struct devenq_lowering *l)
 {
-   struct util_dynarray calls = devenq_calls_of(l, ENQUEUE_MARKER);
+   struct util_dynarray calls = devenq_calls_of(l, l->target->enqueue_marker);
    util_dynarray_foreach (&calls, LLVMValueRef, call) {
       LLVMValueRef args[4];
       for (unsigned i = 0; i < ARRAY_SIZE(args); i++)

@@ -315,10 +315,13 @@ lower_queries(struct devenq_lowering *l, const char *intrinsic, enum devenq_addr
 void
 devenq_lower_generic(struct devenq_lowering *l)
 {
+   if (l->target->has_generic_pointers)
+      return;
+
    LLVMValueRef last = LLVMGetLastFunction(l->module);
 
    devenq_foreach_function (function, l->module) {
-      if (LLVMGetFunctionCallConv(function) != LLVMAMDGPUKERNELCallConv)
+      if (LLVMGetFunctionCallConv(function) != l->target->kernel_convention)
          continue;
 
       devenq_rewrite_constants(l, function, lower_constant_cast, NULL);

@@ -30,6 +30,18 @@ enum devenq_address_space {
 /* Local and private pointers are narrow: they have 32 bits, and 0 is an address. */
 #define DEVENQ_NARROW_NULL UINT32_MAX
 
+struct devenq_lowering;
+
+/* What the passes must know about a back end. */
+struct devenq_target {
+   LLVMCallConv kernel_convention;
+   enum devenq_address_space private_space;
+   enum devenq_address_space dispatch_space; /* the library's DEVENQ_CONSTANT */
+   bool has_generic_pointers;
+   const char *enqueue_marker;                /* as clang mangles it */
+   void (*finish)(struct devenq_lowering *l); /* or NULL */
+};
+
 /* A block literal's size, alignment and function come before its captures. */
 #define DEVENQ_LITERAL_HEADER_B 16
 
@@ -42,6 +54,7 @@ struct devenq_body {
 
 struct devenq_lowering {
    const struct devenq_lower_options *options;
+   const struct devenq_target *target;
    struct devenq_program *program; /* the result, and the ralloc context of its parts */
    void *mem_ctx;                  /* freed when the lowering ends */
    char *log;                      /* not empty once a pass has failed */
@@ -69,6 +82,8 @@ void devenq_link_libraries(struct devenq_lowering *l);
 void devenq_build_entries(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */
 void devenq_lower_generic(struct devenq_lowering *l);
+
+const struct devenq_target *devenq_target_of(LLVMTargetMachineRef machine);
 
 /* Runs a pipeline of LLVM's own passes. */
 void devenq_run_llvm(struct devenq_lowering *l, const char *pipeline);

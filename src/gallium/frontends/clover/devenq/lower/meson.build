@@ -18,6 +18,7 @@ libdevenq_lower = static_library(
     'lower_printf.c',
     'lower_raw_ids.c',
     'program.c',
+    'target.c',
   ),
   c_args : devenq_warning_args,
   include_directories : [inc_include, inc_src],

@@ -1,0 +1,177 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* NVIDIA's GPUs, from sm_90 on, for the benchmarks in bench/nvidia.
+ *
+ * Their lanes need not run in lockstep. A ballot or a shuffle is over the lanes
+ * that are together at the time, and devenq_rejoin() brings back together those
+ * that a branch has parted.
+ */
+
+#pragma once
+
+/* Their constant memory is a bank of its own, which kernels cannot write. */
+#define DEVENQ_CONSTANT           const
+#define DEVENQ_PRIVATE_IS_GENERIC 1
+
+/* What stands in for AMD's dispatch registers. A child's group is some of the
+ * warps of a resident thread block, so it has its own ids and its own barrier.
+ */
+struct devenq_nvptx_group {
+   uint3 local_id;
+   uint3 group_id;
+   uint barrier;
+   local void *scratch;
+   struct devenq_dispatch_sizes sizes;
+   struct devenq_dispatch_offset offset;
+};
+
+/* Barrier 0 is for whole thread blocks. */
+#define DEVENQ_NVPTX_BARRIERS 16
+
+__attribute__((const)) struct devenq_nvptx_group *__devenq_target_group(void);
+
+static inline uint
+devenq_wave_size(void)
+{
+   return 32;
+}
+
+static inline uint
+devenq_lane(void)
+{
+   return __nvvm_read_ptx_sreg_laneid();
+}
+
+static inline uint
+devenq_lanes_below(ulong mask)
+{
+   return __builtin_popcount((uint)mask & __nvvm_read_ptx_sreg_lanemask_lt());
+}
+
+static inline ulong
+devenq_ballot(bool condition)
+{
+   return __nvvm_vote_ballot_sync(__nvvm_activemask(), condition);
+}
+
+static inline uint
+devenq_shuffle(uint value, uint lane)
+{
+   return __nvvm_shfl_sync_idx_i32(__nvvm_activemask(), value, lane, 31);
+}
+
+static inline uint
+devenq_read_lane(uint value, uint lane)
+{
+   return devenq_shuffle(value, lane);
+}
+
+static inline void
+devenq_rejoin(ulong lanes)
+{
+   __nvvm_bar_warp_sync(lanes);
+}
+
+static inline void
+devenq_nvptx_barrier(uint barrier, uint lanes)
+{
+   if (lanes <= 32)
+      devenq_rejoin(~0u >> (32 - lanes));
+   else
+      __nvvm_barrier_sync_cnt(barrier, (lanes + 31) & -32);
+}
+
+static inline void
+devenq_group_barrier(void)
+{
+   const uint barrier = __devenq_target_group()->barrier;
+   const uint lanes = get_local_size(0) * get_local_size(1) * get_local_size(2);
+
+   /* A barrier would wait for the idle lanes of a child's last warp, which do not end. */
+   if (barrier && lanes > 32 && lanes % 32)
+      __builtin_trap();
+   devenq_nvptx_barrier(barrier, lanes);
+}
+
+static inline void
+devenq_partial_barrier(uint lanes)
+{
+   devenq_nvptx_barrier(1, lanes);
+}
+
+static inline void
+devenq_wave_barrier(void)
+{
+   devenq_rejoin(~0u >> (32 - get_sub_group_size()));
+}
+
+static inline bool
+devenq_is_local(const void *pointer)
+{
+   return __nvvm_isspacep_shared(pointer);
+}
+
+static inline bool
+devenq_is_private(const void *pointer)
+{
+   return __nvvm_isspacep_local(pointer);
+}
+
+/* LLVM 19 has no fence for this target. */
+#define devenq_nvptx_fence(order, scope)                                                           \
+   do {                                                                                            \
+      if ((int)(order) == __ATOMIC_ACQUIRE)                                                        \
+         __asm volatile("fence.acquire." scope ";" ::: "memory");                                  \
+      else if ((int)(order) == __ATOMIC_RELEASE)                                                   \
+         __asm volatile("fence.release." scope ";" ::: "memory");                                  \
+      else if ((int)(order) == __ATOMIC_ACQ_REL)                                                   \
+         __asm volatile("fence.acq_rel." scope ";" ::: "memory");                                  \
+      else                                                                                         \
+         __asm volatile("fence.sc." scope ";" ::: "memory");                                       \
+   } while (0)
+
+#define devenq_fence(order, scope)                                                                 \
+   do {                                                                                            \
+      if ((scope) == memory_scope_sub_group || (scope) == memory_scope_work_group)                 \
+         devenq_nvptx_fence(order, "cta");                                                         \
+      else if ((scope) == memory_scope_device)                                                     \
+         devenq_nvptx_fence(order, "gpu");                                                         \
+      else if ((scope) != memory_scope_work_item)                                                  \
+         devenq_nvptx_fence(order, "sys");                                                         \
+   } while (0)
+
+/* Nanoseconds. */
+static inline ulong
+devenq_clock(void)
+{
+   ulong time;
+   __asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+   return time;
+}
+
+static inline uint3
+devenq_hw_local_id(void)
+{
+   return __devenq_target_group()->local_id;
+}
+
+static inline uint3
+devenq_hw_group_id(void)
+{
+   return __devenq_target_group()->group_id;
+}
+
+static inline const struct devenq_dispatch_sizes *
+devenq_hw_sizes(void)
+{
+   return &__devenq_target_group()->sizes;
+}
+
+static inline const struct devenq_dispatch_offset *
+devenq_hw_offset(void)
+{
+   return &__devenq_target_group()->offset;
+}
