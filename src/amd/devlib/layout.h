@@ -19,7 +19,6 @@ typedef int int32_t;
 typedef ulong uint64_t;
 #define DEVENQ_PTR(type) global type *
 #else
-#include "util/u_math.h"
 #include <stdint.h>
 #define DEVENQ_PTR(type) uint64_t
 #endif
@@ -364,6 +363,12 @@ DEVENQ_ASSERT_OFFSET(devenq_pipe, read, 640);
 DEVENQ_ASSERT_SIZE(devenq_pipe, 1152);
 
 #ifndef __OPENCL_C_VERSION__
+static inline uint32_t
+devenq_pipe_slots(uint32_t max_packets)
+{
+   return max_packets > 1 ? 1u << (32 - __builtin_clz(max_packets - 1)) : 1;
+}
+
 /* The size of a pipe's buffer. With too many packets, it is one that cannot be allocated. */
 static inline uint64_t
 devenq_pipe_size_B(uint32_t packet_B, uint32_t max_packets)
@@ -371,7 +376,7 @@ devenq_pipe_size_B(uint32_t packet_B, uint32_t max_packets)
    if (max_packets > DEVENQ_PIPE_MAX_PACKETS)
       return UINT64_MAX;
 
-   return sizeof(struct devenq_pipe) + (uint64_t)packet_B * util_next_power_of_two(max_packets);
+   return sizeof(struct devenq_pipe) + (uint64_t)packet_B * devenq_pipe_slots(max_packets);
 }
 
 static inline void
@@ -387,7 +392,7 @@ devenq_pipe_init(struct devenq_pipe *header, uint32_t packet_B, uint32_t max_pac
 
    header->packet_B = packet_B;
    header->capacity = max_packets;
-   header->slot_mask = util_next_power_of_two(max_packets) - 1;
+   header->slot_mask = devenq_pipe_slots(max_packets) - 1;
    header->write = end;
    header->read = end;
 }
