@@ -11,6 +11,7 @@
 // CHECK-NOT: alloca
 // CHECK: atomicrmw add ptr addrspace(1) {{.*}}, i32 24
 // CHECK-NOT: {{alloca|atomicrmw|call .* @_}}
+// CHECK: ret void
 kernel void
 print(int number, char2 pair)
 {

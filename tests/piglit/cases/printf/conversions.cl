@@ -12,6 +12,7 @@
 //! stdout -1,2 ff,02 -1,2,-3 1.0,2.5,3.0,4.0 -5000000000,6 0.25,0.5 1.0,2.0,3.0|9
 //! stdout 100% %d [  ab] [a] yes two ond
 //! stdout first
+//! stdout odd 1 green
 //! stdout 0 1 1.0 50%! %q
 //! expect 0 : 0 0
 //! options -cl-std=CL1.2
@@ -27,6 +28,11 @@ hello(global int *out)
 #if __OPENCL_C_VERSION__ >= 200
 constant char *constant names[] = {"one", "two"};
 constant char rows[][32] = {"first", "second"};
+
+constant struct {
+   int id;
+   char name[6];
+} colours[] = {{1, "red"}, {2, "green"}};
 
 static int
 say(constant char *format, constant char *text)
@@ -49,6 +55,13 @@ print(global int *out, int one)
    say("100%% %%d [%4s] ", "ab");
    printf("[%.1s] %s %s %s\n", "ab", one ? "yes" : "no", names[one], &rows[one][3]);
    out[1] = printf(one ? "first\n" : "second\n");
+
+   constant char *format = "even %d %s\n";
+   if (one) {
+      format = "odd %d %s\n";
+      atomic_inc(&out[2]);
+   }
+   printf(format, one, colours[one].name);
 
    /* The specification leaves these undefined, but programs have them. */
    printf("%d %ld %.1f 50%! %q\n", get_global_id(0), one, one);

@@ -88,6 +88,30 @@ devenq_evaluate(struct devenq_lowering *l, LLVMValueRef value, struct devenq_add
    }
 }
 
+void
+devenq_visit_scalars(struct devenq_lowering *l, LLVMValueRef constant, uint32_t offset,
+                     devenq_scalar_cb callback, void *data)
+{
+   if (LLVMIsNull(constant) || LLVMIsUndef(constant))
+      return;
+
+   LLVMTypeRef type = LLVMTypeOf(constant);
+   const LLVMTypeKind kind = LLVMGetTypeKind(type);
+   if (LLVMIsAConstantExpr(constant) ||
+       (kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind && kind != LLVMVectorTypeKind)) {
+      callback(l, constant, offset, data);
+      return;
+   }
+
+   LLVMValueRef part;
+   for (unsigned i = 0; (part = LLVMGetAggregateElement(constant, i)); i++) {
+      const uint32_t start = kind == LLVMStructTypeKind
+                                ? LLVMOffsetOfElement(l->layout, type, i)
+                                : i * LLVMABISizeOfType(l->layout, LLVMTypeOf(part));
+      devenq_visit_scalars(l, part, offset + start, callback, data);
+   }
+}
+
 static bool
 has_parts(LLVMValueRef value)
 {

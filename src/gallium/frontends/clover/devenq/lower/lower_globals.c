@@ -24,6 +24,7 @@ struct globals {
    struct devenq_lowering *l;
    struct hash_table *offsets; /* of the variables that move */
    struct util_dynarray relocs;
+   const char *name; /* of the variable that is being written */
 };
 
 static bool
@@ -112,25 +113,27 @@ place_all(struct globals *g, bool zeroed)
    }
 }
 
-static bool
-write_scalar(struct globals *g, LLVMValueRef value, uint32_t offset)
+static void
+write_scalar(struct devenq_lowering *l, LLVMValueRef value, uint32_t offset, void *data)
 {
-   struct devenq_lowering *l = g->l;
+   struct globals *g = data;
    const unsigned size_B = LLVMStoreSizeOfType(l->layout, LLVMTypeOf(value));
 
    if (LLVMIsAConstantFP(value))
       value = LLVMConstBitCast(value, LLVMIntTypeInContext(l->context, 8 * size_B));
 
    struct devenq_address address;
-   if (size_B > 8 || !devenq_evaluate(l, value, &address))
-      return false;
+   if (size_B > 8 || !devenq_evaluate(l, value, &address)) {
+      devenq_error(l, NULL, "cannot work out the initialiser of '%s'", g->name);
+      return;
+   }
 
    /* A block literal names its function, but every call of a block is direct. */
    if (address.base && !LLVMIsAFunction(address.base)) {
       struct hash_entry *target = _mesa_hash_table_search(g->offsets, address.base);
       if (!target) {
          devenq_error(l, NULL, "undefined variable '%s'", devenq_name(address.base));
-         return false;
+         return;
       }
       address.offset += (uintptr_t)target->data;
       util_dynarray_append(&g->relocs, uint32_t, offset);
@@ -138,29 +141,6 @@ write_scalar(struct globals *g, LLVMValueRef value, uint32_t offset)
 
    const uint64_t bits = util_cpu_to_le64(address.offset);
    memcpy(l->program->globals.data + offset, &bits, size_B);
-   return true;
-}
-
-static bool
-write_constant(struct globals *g, LLVMValueRef value, uint32_t offset)
-{
-   if (LLVMIsNull(value) || LLVMIsUndef(value))
-      return true;
-
-   LLVMTypeRef type = LLVMTypeOf(value);
-   const LLVMTypeKind kind = LLVMGetTypeKind(type);
-   if (kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind && kind != LLVMVectorTypeKind)
-      return write_scalar(g, value, offset);
-
-   LLVMValueRef part;
-   for (unsigned i = 0; (part = LLVMGetAggregateElement(value, i)); i++) {
-      const uint32_t start = kind == LLVMStructTypeKind
-                                ? LLVMOffsetOfElement(g->l->layout, type, i)
-                                : i * LLVMABISizeOfType(g->l->layout, LLVMTypeOf(part));
-      if (!write_constant(g, part, offset + start))
-         return false;
-   }
-   return !LLVMIsAConstantExpr(value);
 }
 
 static LLVMValueRef
@@ -199,8 +179,11 @@ devenq_lower_globals(struct devenq_lowering *l)
 
    devenq_foreach_global (variable, l->module) {
       struct hash_entry *entry = _mesa_hash_table_search(g.offsets, variable);
-      if (entry && !write_constant(&g, LLVMGetInitializer(variable), (uintptr_t)entry->data))
-         devenq_error(l, NULL, "cannot work out the initialiser of '%s'", devenq_name(variable));
+      g.name = devenq_name(variable);
+      if (entry) {
+         devenq_visit_scalars(l, LLVMGetInitializer(variable), (uintptr_t)entry->data, write_scalar,
+                              &g);
+      }
    }
    result->relocs = g.relocs.data;
    result->num_relocs = util_dynarray_num_elements(&g.relocs, uint32_t);

@@ -11,6 +11,8 @@
  * one plain conversion for each scalar and none that it does not know.
  */
 
+#include "util/hash_table.h"
+
 #include "lowering.h"
 
 #define DIGITS "0123456789"
@@ -34,6 +36,14 @@ struct record {
    struct util_dynarray strings; /* the bytes that %s arguments index */
    struct util_dynarray values;  /* of LLVMValueRef: each is 4 or 8 bytes */
    struct util_dynarray indices; /* of unsigned: the values that index the strings */
+};
+
+/* A pointer that selects and phis choose among strings. */
+struct choice {
+   struct devenq_lowering *l;
+   struct util_dynarray *strings;
+   struct hash_table *indices; /* for each pointer so far, its index in the strings */
+   bool failed;
 };
 
 static struct conversion
@@ -76,39 +86,42 @@ parse_conversion(const char *start)
 }
 
 static bool
+has_chars(struct devenq_lowering *l, LLVMTypeRef type)
+{
+   if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+      return has_chars(l, LLVMGetElementType(type));
+   if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+      return type == l->i8;
+
+   for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++) {
+      if (has_chars(l, LLVMStructGetTypeAtIndex(type, i)))
+         return true;
+   }
+   return false;
+}
+
+static bool
 is_text(struct devenq_lowering *l, LLVMValueRef variable)
 {
-   if (!LLVMIsAGlobalVariable(variable) || LLVMIsDeclaration(variable) ||
-       !LLVMIsGlobalConstant(variable))
-      return false;
-
-   /* Clang gives an array that ends in many zeros the type of a structure. */
-   LLVMTypeRef type = LLVMGlobalGetValueType(variable);
-   while (LLVMGetTypeKind(type) == LLVMArrayTypeKind ||
-          (LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMCountStructElementTypes(type))) {
-      type = LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetElementType(type)
-                                                        : LLVMStructGetTypeAtIndex(type, 0);
-   }
-   return type == l->i8;
+   return LLVMIsAGlobalVariable(variable) && !LLVMIsDeclaration(variable) &&
+          LLVMIsGlobalConstant(variable) && has_chars(l, LLVMGlobalGetValueType(variable));
 }
 
 static void
-append_bytes(struct devenq_lowering *l, struct util_dynarray *bytes, LLVMValueRef constant)
+copy_char(struct devenq_lowering *l, LLVMValueRef scalar, uint32_t offset, void *bytes)
 {
-   LLVMTypeRef type = LLVMTypeOf(constant);
-   const unsigned end = bytes->size + LLVMABISizeOfType(l->layout, type);
+   if (LLVMIsAConstantInt(scalar) && LLVMTypeOf(scalar) == l->i8)
+      ((char *)bytes)[offset] = LLVMConstIntGetZExtValue(scalar);
+}
 
-   if (type == l->i8 && LLVMIsAConstantInt(constant)) {
-      util_dynarray_append(bytes, char, LLVMConstIntGetZExtValue(constant));
-   } else if (LLVMGetTypeKind(type) == LLVMArrayTypeKind ||
-              LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-      LLVMValueRef part;
-      for (unsigned i = 0; (part = LLVMGetAggregateElement(constant, i)); i++)
-         append_bytes(l, bytes, part);
-   }
+/* Appends a variable's characters, with zeros for all else in it, and a terminator. */
+static void
+append_text(struct devenq_lowering *l, struct util_dynarray *bytes, LLVMValueRef variable)
+{
+   const size_t size_B = LLVMABISizeOfType(l->layout, LLVMGlobalGetValueType(variable)) + 1;
+   char *text = memset(util_dynarray_grow_bytes(bytes, size_B, 1), 0, size_B);
 
-   while (bytes->size < end)
-      util_dynarray_append(bytes, char, 0);
+   devenq_visit_scalars(l, LLVMGetInitializer(variable), 0, copy_char, text);
 }
 
 /* The string that a pointer is known to point to, or NULL. */
@@ -121,19 +134,70 @@ known_string(struct devenq_lowering *l, LLVMValueRef pointer)
 
    struct util_dynarray bytes;
    util_dynarray_init(&bytes, l->mem_ctx);
-   append_bytes(l, &bytes, LLVMGetInitializer(address.base));
-   util_dynarray_append(&bytes, char, 0);
+   append_text(l, &bytes, address.base);
    return address.offset < bytes.size ? (char *)bytes.data + address.offset : NULL;
 }
 
 static LLVMValueRef
-add_string(struct record *r, const char *text)
+add_string(struct devenq_lowering *l, struct util_dynarray *strings, const char *text)
 {
-   LLVMValueRef index = LLVMConstInt(r->l->i64, r->strings.size, false);
+   LLVMValueRef index = LLVMConstInt(l->i64, strings->size, false);
    const size_t size_B = strlen(text) + 1;
 
-   memcpy(util_dynarray_grow_bytes(&r->strings, size_B, 1), text, size_B);
+   memcpy(util_dynarray_grow_bytes(strings, size_B, 1), text, size_B);
    return index;
+}
+
+static LLVMValueRef
+mirror_choice(struct choice *c, LLVMValueRef pointer)
+{
+   LLVMBuilderRef b = c->l->builder;
+   struct hash_entry *done = _mesa_hash_table_search(c->indices, pointer);
+   if (done)
+      return done->data;
+
+   const char *text = known_string(c->l, pointer);
+   LLVMValueRef index = LLVMGetPoison(c->l->i64);
+
+   if (text) {
+      index = add_string(c->l, c->strings, text);
+   } else if (LLVMIsASelectInst(pointer)) {
+      LLVMValueRef then = mirror_choice(c, LLVMGetOperand(pointer, 1));
+      LLVMValueRef otherwise = mirror_choice(c, LLVMGetOperand(pointer, 2));
+      LLVMPositionBuilderBefore(b, pointer);
+      index = LLVMBuildSelect(b, LLVMGetOperand(pointer, 0), then, otherwise, "");
+   } else if (LLVMIsAPHINode(pointer)) {
+      LLVMPositionBuilderBefore(b, pointer);
+      index = LLVMBuildPhi(b, c->l->i64, "");
+      _mesa_hash_table_insert(c->indices, pointer, index);
+
+      for (unsigned i = 0; i < LLVMCountIncoming(pointer); i++) {
+         LLVMValueRef value = mirror_choice(c, LLVMGetIncomingValue(pointer, i));
+         LLVMBasicBlockRef block = LLVMGetIncomingBlock(pointer, i);
+         LLVMAddIncoming(index, &value, &block, 1);
+      }
+   } else if (LLVMIsUndef(pointer) || LLVMIsNull(pointer)) {
+      index = add_string(c->l, c->strings, "");
+   } else {
+      c->failed = true;
+   }
+
+   _mesa_hash_table_insert(c->indices, pointer, index);
+   return index;
+}
+
+/* If a call's pointer is a choice among known strings, adds them to `strings`
+ * and returns the index there of the one that is chosen. Otherwise returns NULL.
+ */
+static LLVMValueRef
+build_choice(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef pointer,
+             struct util_dynarray *strings)
+{
+   struct choice c = {l, strings, _mesa_pointer_hash_table_create(l->mem_ctx), false};
+   LLVMValueRef index = mirror_choice(&c, pointer);
+
+   LLVMPositionBuilderBefore(l->builder, call);
+   return c.failed ? NULL : index;
 }
 
 static bool
@@ -152,16 +216,20 @@ build_string_search(struct record *r, LLVMValueRef pointer)
 {
    struct devenq_lowering *l = r->l;
    LLVMBuilderRef b = l->builder;
-   LLVMValueRef index = add_string(r, UNKNOWN_STRING);
+   LLVMValueRef index = add_string(l, &r->strings, UNKNOWN_STRING);
+
+   LLVMValueRef base = pointer;
+   while (LLVMIsAGetElementPtrInst(base))
+      base = LLVMGetOperand(base, 0);
 
    devenq_foreach_global (variable, l->module) {
-      if (!is_text(l, variable) || is_only_printed(variable))
+      if (!is_text(l, variable) || is_only_printed(variable) ||
+          (LLVMIsAGlobalVariable(base) && base != variable))
          continue;
 
       const unsigned start = r->strings.size;
-      append_bytes(l, &r->strings, LLVMGetInitializer(variable));
-      LLVMValueRef size = LLVMConstInt(l->i64, r->strings.size - start, false);
-      util_dynarray_append(&r->strings, char, 0);
+      append_text(l, &r->strings, variable);
+      LLVMValueRef size = LLVMConstInt(l->i64, r->strings.size - 1 - start, false);
 
       LLVMValueRef offset = LLVMBuildSub(b, LLVMBuildPtrToInt(b, pointer, l->i64, ""),
                                          LLVMBuildPtrToInt(b, variable, l->i64, ""), "");
@@ -170,20 +238,6 @@ build_string_search(struct record *r, LLVMValueRef pointer)
                               index, "");
    }
    return index;
-}
-
-static LLVMValueRef
-build_string_index(struct record *r, LLVMValueRef pointer)
-{
-   const char *text = known_string(r->l, pointer);
-   if (text)
-      return add_string(r, text);
-   if (!LLVMIsASelectInst(pointer))
-      return build_string_search(r, pointer);
-
-   LLVMValueRef then = build_string_index(r, LLVMGetOperand(pointer, 1));
-   LLVMValueRef otherwise = build_string_index(r, LLVMGetOperand(pointer, 2));
-   return LLVMBuildSelect(r->l->builder, LLVMGetOperand(pointer, 0), then, otherwise, "");
 }
 
 static bool
@@ -208,7 +262,8 @@ build_scalar(struct record *r, const struct conversion *c, LLVMValueRef value)
          return NULL;
       util_dynarray_append(&r->indices, unsigned,
                            util_dynarray_num_elements(&r->values, LLVMValueRef));
-      return build_string_index(r, value);
+      LLVMValueRef index = build_choice(l, r->call, value, &r->strings);
+      return index ? index : build_string_search(r, value);
    }
 
    if (strchr("fFeEgGaA", c->specifier)) {
@@ -355,30 +410,38 @@ build_write(struct record *r, unsigned number, LLVMValueRef enabled)
 
 /* Returns printf's result, which is 0 where it is not enabled. */
 static LLVMValueRef
-build_printf(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef format,
-             LLVMValueRef enabled)
+build_printf(struct devenq_lowering *l, LLVMValueRef call, const char *format, LLVMValueRef enabled)
 {
-   LLVMBuilderRef b = l->builder;
-
-   if (LLVMIsASelectInst(format)) {
-      LLVMValueRef first = LLVMBuildAnd(b, enabled, LLVMGetOperand(format, 0), "");
-      LLVMValueRef second = LLVMBuildXor(b, enabled, first, "");
-      LLVMValueRef result = build_printf(l, call, LLVMGetOperand(format, 1), first);
-      return LLVMBuildOr(b, result, build_printf(l, call, LLVMGetOperand(format, 2), second), "");
-   }
-
    struct record r = {.l = l, .call = call, .format = ralloc_strdup(l->mem_ctx, "")};
    util_dynarray_init(&r.strings, l->mem_ctx);
    util_dynarray_init(&r.values, l->mem_ctx);
    util_dynarray_init(&r.indices, l->mem_ctx);
 
-   const char *text = known_string(l, format);
-   if (!text)
-      devenq_error(l, call, "printf's format must be known when the program is built");
-   if (!text || !add_arguments(&r, text))
-      return devenq_imm(l, 0);
+   return add_arguments(&r, format) ? build_write(&r, add_format(&r), enabled) : devenq_imm(l, 0);
+}
 
-   return build_write(&r, add_format(&r), enabled);
+static void
+lower_call(struct devenq_lowering *l, LLVMValueRef call)
+{
+   struct util_dynarray formats;
+   util_dynarray_init(&formats, l->mem_ctx);
+
+   LLVMValueRef chosen = build_choice(l, call, LLVMGetOperand(call, 0), &formats);
+   if (!chosen) {
+      devenq_error(l, call, "printf's format must be known when the program is built");
+      return;
+   }
+
+   LLVMValueRef result = devenq_imm(l, 0);
+   for (unsigned start = 0; start < formats.size;) {
+      const char *format = util_dynarray_element(&formats, char, start);
+      LLVMValueRef enabled =
+         LLVMBuildICmp(l->builder, LLVMIntEQ, chosen, LLVMConstInt(l->i64, start, false), "");
+
+      result = LLVMBuildOr(l->builder, result, build_printf(l, call, format, enabled), "");
+      start += strlen(format) + 1;
+   }
+   devenq_replace_instr(call, result);
 }
 
 void
@@ -387,14 +450,10 @@ devenq_lower_printf(struct devenq_lowering *l)
    struct util_dynarray calls = devenq_calls_of(l, DEVENQ_PRINTF);
 
    util_dynarray_foreach (&calls, LLVMValueRef, call) {
-      if (LLVMTypeOf(*call) != l->i32 || !LLVMGetNumArgOperands(*call)) {
+      if (LLVMTypeOf(*call) == l->i32 && LLVMGetNumArgOperands(*call))
+         lower_call(l, *call);
+      else
          devenq_error(l, *call, "printf is declared with the wrong type");
-         return;
-      }
-
-      LLVMPositionBuilderBefore(l->builder, *call);
-      devenq_replace_instr(
-         *call, build_printf(l, *call, LLVMGetOperand(*call, 0), LLVMConstAllOnes(l->i1)));
    }
 
    /* The strings are now dead, and must not be taken for the program's data. */

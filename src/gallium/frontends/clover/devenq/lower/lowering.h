@@ -126,6 +126,13 @@ struct devenq_address {
 /* Returns false if the value is not such a constant. */
 bool devenq_evaluate(struct devenq_lowering *l, LLVMValueRef value, struct devenq_address *address);
 
+typedef void (*devenq_scalar_cb)(struct devenq_lowering *l, LLVMValueRef scalar, uint32_t offset,
+                                 void *data);
+
+/* Visits the parts of an initialiser that are not zero, with their offsets in bytes. */
+void devenq_visit_scalars(struct devenq_lowering *l, LLVMValueRef constant, uint32_t offset,
+                          devenq_scalar_cb callback, void *data);
+
 /* Builds what is to replace a constant, or returns NULL to keep it. */
 typedef LLVMValueRef (*devenq_rewrite_cb)(struct devenq_lowering *l, LLVMValueRef constant,
                                           void *data);
