@@ -34,6 +34,7 @@ test: all
 
 test-full: SEEDS = $(shell seq 0 19)
 test-full: export DEVENQ_TEST_TREES = 50
+test-full: TEST_OPTIONS += --all-stock
 test-full: test
 
 lint: all

@@ -11,7 +11,7 @@ _test = declare_dependency(
   dependencies : _deps,
 )
 
-executable('run-case', 'run_case.c', dependencies : _test)
+run_case = executable('run-case', 'run_case.c', dependencies : _test)
 
 foreach _name : [
   'bad-binaries',

@@ -53,5 +53,14 @@ foreach gpu : sim_gpus
     timeout : 300,
   )
   test('sim-' + gpu, devenq_run, args : ['--sim', gpu, sim_test], suite : 'sim', timeout : 120)
+  if get_option('devenq')
+    test(
+      'barriers-' + gpu,
+      python,
+      args : [files('barriers.py'), gpu, devenq_run, run_case],
+      suite : 'sim',
+      timeout : 300,
+    )
+  endif
   benchmark('sim-speed-' + gpu, devenq_run, args : ['--sim', gpu, sim_speed], suite : 'sim', verbose : true)
 endforeach

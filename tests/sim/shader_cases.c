@@ -205,6 +205,36 @@ caches_bypassed_or_invalidated_by_the_shader(UNUSED unsigned mistake)
    read_change_read("s_dcache_inv\n s_load_dword s10, s[0:1], 0\n v_mov_b32 v1, s10", 0, 0);
 }
 
+/* No cache can hold the word here, which a driver must not count on. */
+static void
+first_read(unsigned mistake)
+{
+   struct buffer *cs = page_create(), *data = page_create();
+
+   LAUNCH(cs, assemble("store 7, 0, 0"), {data->va});
+   emit_wait_idle(cs);
+   emit_cache_flush(cs, mistake == NO_INVALIDATION ? CACHE_GL1 : CACHE_VECTOR | CACHE_GL1);
+   LAUNCH(cs, assemble("load v1, 0, 0\n store v1, 0, 1"), {data->va});
+   run(cs);
+   CHECK_EQUAL(data->map[1], 7);
+}
+
+/* The CP's own writes go past the shaders' caches too. */
+static void
+written_by_a_packet(unsigned mistake)
+{
+   struct buffer *cs = page_create(), *data = page_create();
+   const uint64_t reader = assemble("load v1, 0, 0\n store v1, 0, 64");
+
+   LAUNCH(cs, reader, {data->va}, .groups = 64);
+   emit_wait_idle(cs);
+   emit_write(cs, data->va, 7);
+   emit_cache_flush(cs, mistake == NO_INVALIDATION ? CACHE_L2 : CACHE_ALL);
+   LAUNCH(cs, reader, {data->va}, .groups = 64);
+   run(cs);
+   CHECK_EQUAL(data->map[64], 7);
+}
+
 /* A stale line does no harm while only its other words are read. */
 static void
 false_sharing(UNUSED unsigned mistake)
@@ -312,6 +342,10 @@ const struct test_case shader_cases[] = {
    MISTAKE(scalar_cache, NO_INVALIDATION, "the scalar cache was not invalidated"),
    MISTAKE(scalar_cache, NO_GL1_INVALIDATION, "the GL1 cache", .first_level = GFX10),
    CASE(caches_bypassed_or_invalidated_by_the_shader),
+   CASE(first_read),
+   MISTAKE(first_read, NO_INVALIDATION, "the vector cache was not invalidated"),
+   CASE(written_by_a_packet),
+   MISTAKE(written_by_a_packet, NO_INVALIDATION, "stale read"),
    CASE(false_sharing),
    CASE(message_passing),
    MISTAKE(message_passing, RACE, "stale read", .option = "AMDGPU_SIM_REPORT_RACES=1"),

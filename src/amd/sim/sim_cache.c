@@ -7,19 +7,29 @@
  *
  * They write through, and nothing keeps them coherent with each other. A load that races with a
  * store from another compute unit may get the old value, which a program is allowed to live
- * with. A stale line that has outlived a wait for idle is reported instead: there the command
- * stream ordered the two accesses, and forgot the cache.
+ * with. Across a wait for idle, though, the command stream has ordered the two and forgotten the
+ * cache, and that is reported: when a line is stale, and also when it merely could have been.
  */
 
 #include "sim_engine.h"
 
 void
+sim_cache_invalidate(const struct sim_memory *memory, struct sim_cache *cache)
+{
+   cache->generation++;
+   cache->invalidated_in_epoch = memory->epoch;
+}
+
+void
 sim_cache_operate(struct sim_memory *memory, unsigned ops)
 {
    for (unsigned cu = 0; cu < SIM_NUM_CUS; cu++) {
-      memory->vector[cu].generation += !!(ops & SIM_INVALIDATE_VECTOR);
-      memory->scalar[cu / 2].generation += !!(ops & SIM_INVALIDATE_SCALAR);
-      memory->gl1[cu / 2].generation += !!(ops & SIM_INVALIDATE_GL1);
+      if (ops & SIM_INVALIDATE_VECTOR)
+         sim_cache_invalidate(memory, &memory->vector[cu]);
+      if (ops & SIM_INVALIDATE_SCALAR)
+         sim_cache_invalidate(memory, &memory->scalar[cu / 2]);
+      if (ops & SIM_INVALIDATE_GL1)
+         sim_cache_invalidate(memory, &memory->gl1[cu / 2]);
    }
    if (ops & SIM_INVALIDATE_CODE)
       memory->code_generation++;
@@ -66,8 +76,28 @@ line_in_memory(struct sim_engine *engine, uint64_t va)
           (va % SIM_PAGE_B & -SIM_LINE_B);
 }
 
-/* Returns the line as a load sees it, or NULL if a part of it is stale in the way that is
- * reported. Only sim_cache_load knows whether that part is used.
+/* The cache on the path that has not been invalidated since the last wait for idle, if any. */
+static const struct sim_cache *
+forgotten_cache(const struct sim_memory *memory, struct sim_cache_path path)
+{
+   if (path.far && path.far->invalidated_in_epoch != memory->epoch)
+      return path.far;
+   return path.near->invalidated_in_epoch != memory->epoch ? path.near : NULL;
+}
+
+/* The dwords of the line that were written before that wait, if there is such a cache. */
+static uint32_t
+unsafe_dwords(struct sim_engine *engine, struct sim_cache_path path, uint64_t va)
+{
+   if (likely(!forgotten_cache(&engine->memory, path)))
+      return 0;
+
+   struct sim_page *page = sim_translate(engine, va, AMDGPU_VM_PAGE_READABLE);
+   return *sim_hidden_dwords(&engine->memory, page, va) >> SIM_LAST_EPOCH;
+}
+
+/* Returns the line as a load sees it, or NULL if reading a part of it would be reported. Only
+ * sim_cache_load knows whether that part is used.
  */
 const uint8_t *
 sim_cache_load_line(struct sim_engine *engine, struct sim_cache_path path, uint64_t va)
@@ -80,14 +110,12 @@ sim_cache_load_line(struct sim_engine *engine, struct sim_cache_path path, uint6
       return fresh;
 
    if (!holds(path.near, va)) {
-      if (path.far && holds(path.far, va)) {
+      if (path.far && !holds(path.far, va))
+         fill(path.far, va, fresh, epoch);
+      if (path.far)
          fill(path.near, va, path.far->lines[index], path.far->tags[index].epoch);
-      } else {
+      else
          fill(path.near, va, fresh, epoch);
-         if (path.far)
-            fill(path.far, va, path.near->lines[index], epoch);
-         return path.near->lines[index];
-      }
    }
 
    if (unlikely(path.near->tags[index].epoch != epoch || sim.options.report_races)) {
@@ -95,20 +123,28 @@ sim_cache_load_line(struct sim_engine *engine, struct sim_cache_path path, uint6
          return NULL;
       path.near->tags[index].epoch = epoch;
    }
-   return path.near->lines[index];
+   return unsafe_dwords(engine, path, va) ? NULL : path.near->lines[index];
 }
 
-static const char *
-name_of_stale_cache(const struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
+static void
+check_not_stale(struct sim_engine *engine, struct sim_cache_path path, uint64_t va, unsigned size_B)
 {
-   const unsigned index = index_of(va);
+   const struct sim_memory *memory = &engine->memory;
+   const unsigned index = index_of(va), offset = va % SIM_LINE_B;
+   const bool differs =
+      memcmp(path.near->lines[index] + offset, line_in_memory(engine, va) + offset, size_B) != 0;
+   const bool is_race = path.near->tags[index].epoch == memory->epoch && !sim.options.report_races;
 
-   if (path.far && holds(path.far, va) &&
-       !memcmp(path.far->lines[index], path.near->lines[index], SIM_LINE_B))
-      return "GL1 cache, or a cache in front of it,";
-   if (path.near >= memory->gl1)
-      return "GL1 cache";
-   return path.near >= memory->scalar ? "scalar cache" : "vector cache";
+   if ((!differs || is_race) && !(unsafe_dwords(engine, path, va) & sim_dword_mask(offset, size_B)))
+      return;
+
+   const struct sim_cache *forgotten = forgotten_cache(memory, path);
+   const struct sim_cache *cache = forgotten ? forgotten : path.near;
+   sim_fault(engine,
+             "stale read of 0x%" PRIx64 ": the %s cache was not invalidated after the write", va,
+             cache >= memory->gl1      ? "GL1"
+             : cache >= memory->scalar ? "scalar"
+                                       : "vector");
 }
 
 void
@@ -116,20 +152,15 @@ sim_cache_load(struct sim_engine *engine, struct sim_cache_path path, uint64_t v
                unsigned size_B)
 {
    for (unsigned done = 0, step; done < size_B; done += step, va += step) {
-      const unsigned offset = va % SIM_LINE_B;
       const uint8_t *line = sim_cache_load_line(engine, path, va);
-      step = MIN2(size_B - done, SIM_LINE_B - offset);
+      step = MIN2(size_B - done, SIM_LINE_B - va % SIM_LINE_B);
 
       if (unlikely(!line)) {
          assume(path.near);
+         check_not_stale(engine, path, va, step);
          line = path.near->lines[index_of(va)];
-         if (memcmp(line + offset, line_in_memory(engine, va) + offset, step) != 0) {
-            sim_fault(engine,
-                      "stale read of 0x%" PRIx64 ": the %s was not invalidated after the write", va,
-                      name_of_stale_cache(&engine->memory, path, va));
-         }
       }
-      memcpy((uint8_t *)data + done, line + offset, step);
+      memcpy((uint8_t *)data + done, line + va % SIM_LINE_B, step);
    }
 }
 

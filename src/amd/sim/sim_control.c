@@ -224,19 +224,19 @@ move_relative(struct sim_wave *wave, const struct sim_inst *inst)
 static void
 invalidate_scalar(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 {
-   wave->scalar_caches.near->generation++;
+   sim_cache_invalidate(&wave->engine->memory, wave->scalar_caches.near);
 }
 
 static void
 invalidate_vector(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 {
-   wave->vector_caches.near->generation++;
+   sim_cache_invalidate(&wave->engine->memory, wave->vector_caches.near);
 }
 
 static void
 invalidate_gl1(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 {
-   wave->vector_caches.far->generation++;
+   sim_cache_invalidate(&wave->engine->memory, wave->vector_caches.far);
 }
 
 static void

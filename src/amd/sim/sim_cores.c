@@ -148,7 +148,7 @@ retire_group(struct sim_engine *engine, struct sim_group *group)
    if (!--group->dispatch->resident_groups && !(cores->dispatches_to_launch & dispatch_bit))
       cores->dispatches_in_flight &= ~dispatch_bit;
    if (!cores->dispatches_in_flight)
-      engine->memory.epoch++;
+      sim_end_epoch(&engine->memory);
 }
 
 /* Gives one wave a turn. Returns false if there is none. */

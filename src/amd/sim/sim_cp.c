@@ -123,7 +123,7 @@ fetch(struct sim_engine *engine, unsigned first_dw, unsigned end_dw)
 
    sim_memory_read(engine, va, &cp->packet[first_dw], (end_dw - first_dw) * 4);
    for (unsigned i = first_dw; i < end_dw; i++)
-      sim_cp_check_visible(engine, cp->packet_va + i * 4, SIM_ALL_HAZARDS);
+      sim_cp_check_visible(engine, cp->packet_va + i * 4, SIM_CP_HAZARDS);
 }
 
 static void

@@ -38,9 +38,9 @@ static void
 access_private(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
                const uint32_t *offsets, uint32_t offset)
 {
-   /* There FLAT_SCRATCH is an offset from a base that the kernel driver sets only for ROCm. */
+   /* There FLAT_SCRATCH is an offset from a base in a register that no packet sets. */
    if (sim.gfx_level == GFX8)
-      sim_fault(wave->engine, "flat access to scratch does not work on GFX8");
+      sim_fault(wave->engine, "flat access to scratch is not simulated on GFX8");
    if (wave->sgprs[SIM_FLAT_SCRATCH + 1] == SIM_POISON)
       sim_fault(wave->engine,
                 "flat access to scratch, and FLAT_SCRATCH was never given an address");

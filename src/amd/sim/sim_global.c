@@ -66,7 +66,7 @@ store_across_lines(struct sim_wave *wave, uint64_t va, const uint8_t *bytes, uns
       line.memory[offset] = bytes[i];
       if (line.cached)
          line.cached[offset] = bytes[i];
-      *line.hidden |= sim_dword_mask(offset, 1) * SIM_ALL_HAZARDS;
+      *line.hidden |= sim_dword_mask(offset, 1) * SIM_SHADER_HAZARDS;
    }
 }
 
@@ -99,7 +99,7 @@ store(unsigned size_B, struct sim_wave *wave, const struct sim_access *access, u
          dwords |= sim_dword_mask(offset, size_B);
          lanes &= lanes - 1;
       } while (lanes && va[lane = __builtin_ctzll(lanes)] - line_va <= SIM_LINE_B - size_B);
-      *line.hidden |= dwords * SIM_ALL_HAZARDS;
+      *line.hidden |= dwords * SIM_SHADER_HAZARDS;
    }
 }
 
@@ -134,7 +134,7 @@ atomic(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes, c
          UPDATE(uint64_t);
       else
          UPDATE(uint32_t);
-      *line.hidden |= sim_dword_mask(va[lane] % SIM_LINE_B, access->size_B) * SIM_ALL_HAZARDS;
+      *line.hidden |= sim_dword_mask(va[lane] % SIM_LINE_B, access->size_B) * SIM_SHADER_HAZARDS;
 
       if (access->returns) {
          wave->vgprs[access->dst][lane] = old;

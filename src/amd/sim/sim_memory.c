@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Address translation within a job's buffer list, and the writes that the CP cannot see yet. */
+/* Address translation within a job's buffer list, and the writes that are hidden from some. */
 
 #include "util/hash_table.h"
 #include "util/ralloc.h"
@@ -19,7 +19,7 @@ sim_memory_begin_job(struct sim_engine *engine)
    memory->pages = sim_check_alloc(_mesa_hash_table_u64_create(memory->arena));
    memset(memory->tlb, 0, sizeof(memory->tlb));
 
-   /* The kernel driver's fence after the last job has done this (gfx_v9_0_ring_emit_fence). */
+   /* The caches' tags are addresses, which meant something else in the last job. */
    sim_cache_operate(memory, ~0u);
 }
 
@@ -79,6 +79,7 @@ walk(struct sim_engine *engine, uint64_t va, uint32_t access)
       page->data = sim_bo_data(range->bo, range->bo_offset + page_va - range->va, SIM_PAGE_B);
       page->flags = range->flags;
       page->hazard_time = memory->hazard_time;
+      page->epoch = memory->epoch;
       _mesa_hash_table_u64_insert(memory->pages, page_va, page);
    }
    page->va = va & -SIM_PAGE_B;
@@ -97,7 +98,14 @@ sim_translate(struct sim_engine *engine, uint64_t va, uint32_t access)
    return *entry;
 }
 
-/* Pages learn of this when they are next used, in sim_hidden_dwords. */
+/* Pages learn of this, and of sim_end_hazard, when they are next used. */
+void
+sim_end_epoch(struct sim_memory *memory)
+{
+   memory->hazard_time++;
+   memory->epoch++;
+}
+
 void
 sim_end_hazard(struct sim_memory *memory, enum sim_hazard hazard)
 {
@@ -108,20 +116,34 @@ sim_end_hazard(struct sim_memory *memory, enum sim_hazard hazard)
       memory->write_back_time = memory->hazard_time;
 }
 
-uint32_t *
+static ATTRIBUTE_NOINLINE void
+catch_up(const struct sim_memory *memory, struct sim_page *page)
+{
+   const uint64_t line = 0xffff;
+   uint64_t keep = 0, age = 0;
+
+   if (memory->refetch_time <= page->hazard_time)
+      keep |= line << SIM_READ_AHEAD;
+   if (memory->write_back_time <= page->hazard_time)
+      keep |= line << SIM_IN_L2;
+   if (memory->epoch == page->epoch)
+      keep |= line << SIM_THIS_EPOCH | line << SIM_LAST_EPOCH;
+   if (memory->epoch == page->epoch + 1)
+      age = line << SIM_THIS_EPOCH;
+
+   for (unsigned i = 0; i < SIM_LINES_PER_PAGE; i++) {
+      const uint64_t hidden = page->hidden[i];
+      page->hidden[i] = (hidden & keep) | (hidden & age) << (SIM_LAST_EPOCH - SIM_THIS_EPOCH);
+   }
+   page->hazard_time = memory->hazard_time;
+   page->epoch = memory->epoch;
+}
+
+uint64_t *
 sim_hidden_dwords(struct sim_memory *memory, struct sim_page *page, uint64_t va)
 {
-   if (unlikely(page->hazard_time != memory->hazard_time)) {
-      uint32_t keep = 0;
-      if (memory->refetch_time <= page->hazard_time)
-         keep |= 0xffffu << SIM_READ_AHEAD;
-      if (memory->write_back_time <= page->hazard_time)
-         keep |= 0xffffu << SIM_IN_L2;
-
-      for (unsigned i = 0; i < SIM_LINES_PER_PAGE; i++)
-         page->hidden[i] &= keep;
-      page->hazard_time = memory->hazard_time;
-   }
+   if (unlikely(page->hazard_time != memory->hazard_time))
+      catch_up(memory, page);
    return &page->hidden[va % SIM_PAGE_B / SIM_LINE_B];
 }
 

@@ -6,7 +6,7 @@
 /* Memory as one job sees it: address translation, and the caches in front of L2.
  *
  * Host memory stands for L2 and all behind it. The caches in front hold real copies, so they go
- * stale as the hardware's do. What the command processor cannot see yet is tracked per dword.
+ * stale as the hardware's do. Writes that a reader may not see yet are tracked per dword.
  */
 
 #ifndef SIM_MEMORY_H
@@ -27,13 +27,16 @@
 struct sim_engine;
 struct sim_inst;
 
-/* Why the command processor may not see a write. Each is a bit position in sim_page::hidden. */
+/* Why a reader may not see a write. Each is the position of a dword mask in sim_page::hidden. */
 enum sim_hazard {
-   SIM_READ_AHEAD = 0, /* it may have fetched the dword before */
-   SIM_IN_L2 = 16,     /* L2 has not been written back */
+   SIM_READ_AHEAD = 0,  /* the CP may have fetched the dword before */
+   SIM_IN_L2 = 16,      /* L2 has not been written back */
+   SIM_THIS_EPOCH = 32, /* a shader wrote it since the shaders were last idle */
+   SIM_LAST_EPOCH = 48, /* or just before that, and not every cache may have been invalidated */
 };
 
-#define SIM_ALL_HAZARDS (1u << SIM_READ_AHEAD | 1u << SIM_IN_L2)
+#define SIM_CP_HAZARDS     (1u << SIM_READ_AHEAD | 1u << SIM_IN_L2)
+#define SIM_SHADER_HAZARDS (SIM_CP_HAZARDS | 1ull << SIM_THIS_EPOCH)
 
 struct sim_page {
    uint64_t va;
@@ -42,7 +45,8 @@ struct sim_page {
 
    /* For each line, a mask of dwords for each hazard, as of sim_memory::hazard_time. */
    uint64_t hazard_time;
-   uint32_t hidden[SIM_LINES_PER_PAGE];
+   uint64_t epoch;
+   uint64_t hidden[SIM_LINES_PER_PAGE];
 
    /* The instruction cache: an entry for each dword, or NULL if nothing here has been run. */
    const struct sim_inst **code;
@@ -52,6 +56,7 @@ struct sim_page {
 struct sim_cache {
    /* Lines of an earlier generation are invalid. */
    uint64_t generation;
+   uint64_t invalidated_in_epoch;
    struct sim_cache_tag {
       uint64_t va;
       uint64_t generation;
@@ -90,7 +95,7 @@ struct sim_memory {
 struct sim_line_store {
    uint8_t *memory;
    uint8_t *cached; /* NULL if the line is not in the writer's cache */
-   uint32_t *hidden;
+   uint64_t *hidden;
 };
 
 /* The dwords of its line that an access touches. */
@@ -105,7 +110,8 @@ void sim_memory_begin_job(struct sim_engine *engine);
 void sim_memory_end_job(struct sim_engine *engine);
 const struct sim_range *sim_find_range(struct sim_engine *engine, uint64_t va, uint32_t access);
 struct sim_page *sim_translate(struct sim_engine *engine, uint64_t va, uint32_t access);
-uint32_t *sim_hidden_dwords(struct sim_memory *memory, struct sim_page *page, uint64_t va);
+uint64_t *sim_hidden_dwords(struct sim_memory *memory, struct sim_page *page, uint64_t va);
+void sim_end_epoch(struct sim_memory *memory);
 void sim_end_hazard(struct sim_memory *memory, enum sim_hazard hazard);
 bool sim_is_hidden(struct sim_engine *engine, uint64_t va, enum sim_hazard hazard);
 void sim_memory_read(struct sim_engine *engine, uint64_t va, void *data, uint64_t size_B);
@@ -114,6 +120,7 @@ void sim_memory_write(struct sim_engine *engine, uint64_t va, const void *data, 
 
 /* sim_cache.c. The operations are a set of enum sim_sync_op. */
 void sim_cache_operate(struct sim_memory *memory, unsigned ops);
+void sim_cache_invalidate(const struct sim_memory *memory, struct sim_cache *cache);
 void sim_cache_evict(struct sim_cache *cache, uint64_t va);
 const uint8_t *sim_cache_load_line(struct sim_engine *engine, struct sim_cache_path path,
                                    uint64_t va);

@@ -66,7 +66,7 @@ read_dwords(struct sim_engine *engine, uint64_t va, uint32_t *data, unsigned cou
 static uint32_t
 front_end_hazards(const struct sim_engine *engine)
 {
-   return engine->graphics ? SIM_ALL_HAZARDS : 1u << SIM_IN_L2;
+   return engine->graphics ? SIM_CP_HAZARDS : 1u << SIM_IN_L2;
 }
 
 /* Only the SH registers have a bearing on a dispatch. */
@@ -450,7 +450,7 @@ dma_data(struct sim_engine *engine, const uint32_t *body)
 
       if (!prefetch) {
          sim_memory_write(engine, dst + done, chunk, step,
-                          dst_sel == V_501_DST_ADDR_TC_L2 ? SIM_ALL_HAZARDS : 1u << SIM_READ_AHEAD);
+                          dst_sel == V_501_DST_ADDR_TC_L2 ? SIM_CP_HAZARDS : 1u << SIM_READ_AHEAD);
       }
    }
 }

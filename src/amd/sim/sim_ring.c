@@ -32,7 +32,7 @@ sim_fence_signalled(struct sim_fence fence)
 }
 
 /* After a timeout the kernel driver marks the context guilty, drops its other jobs, and signals
- * their fences without writing the user fences (amdgpu_job_timedout, amdgpu_job_run).
+ * their fences without writing the user fences (amdgpu_job_run).
  */
 static void
 run_job(struct ring *ring, struct sim_job *job)

@@ -98,7 +98,7 @@ drm_shim_driver_init(void)
    shim_device.driver_ioctls = driver_ioctls;
    shim_device.driver_ioctl_count = ARRAY_SIZE(driver_ioctls);
 
-   /* The version that Mesa's device tables were recorded with. */
+   /* The version that Mesa's no-op shim reports with these device tables. */
    shim_device.version_major = 3;
    shim_device.version_minor = 49;
 

@@ -1,0 +1,33 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Many rounds of several groups, in which the children and the scheduler keep reading what the
+ * other wrote. barriers.py runs it with parts of the loop's barriers left out.
+ */
+
+//! queue default 65536
+//! launch root 1 1
+//! expect 0 x8 : 40
+
+void
+step(global int *out, int chain, int round)
+{
+   if (round == 40)
+      return;
+
+   ENQUEUE(ndrange_1D(64 * (1 + (round + chain) % 3), 64), ^{
+      if (get_global_id(0) == get_global_size(0) - 1 && out[chain] == round) {
+         out[chain] = round + 1;
+         step(out, chain, round + 1);
+      }
+   });
+}
+
+kernel void
+root(global int *out)
+{
+   for (int chain = 0; chain < 8; chain++)
+      step(out, chain, 0);
+}
