@@ -73,6 +73,11 @@ answer(const device &dev, cl_device_info param, property_buffer &buf)
                         std::to_string(CL_VERSION_MINOR(dev.version)) +
                         " Mesa " PACKAGE_VERSION MESA_GIT_SHA1;
       break;
+   case CL_DEVICE_HALF_FP_CONFIG:
+      if (dev.has_halves())
+         return false;
+      buf.as_scalar<cl_device_fp_config>() = 0;
+      break;
    case CL_DEVICE_OPENCL_C_VERSION:
       buf.as_string() = "OpenCL C 2.0 ";
       break;
