@@ -160,6 +160,4 @@ sim_read64(const struct sim_wave *wave, const struct sim_operand *operand)
    return sim_sgpr_pair(wave, operand->reg) | operand->constant;
 }
 
-NORETURN void sim_vgpr_fault(struct sim_wave *wave, unsigned reg);
-
 #endif

@@ -25,7 +25,6 @@
 #define SIM_NUM_CUS 4
 
 struct sim_engine;
-struct sim_inst;
 
 /* Why a reader may not see a write. Each is the position of a dword mask in sim_page::hidden. */
 enum sim_hazard {
@@ -49,7 +48,7 @@ struct sim_page {
    uint64_t hidden[SIM_LINES_PER_PAGE];
 
    /* The instruction cache: an entry for each dword, or NULL if nothing here has been run. */
-   const struct sim_inst **code;
+   struct sim_code_entry *code;
    uint64_t code_generation;
 };
 

@@ -206,14 +206,20 @@ compute(struct sim_wave *wave, const struct sim_inst *inst, uint64_t exec, uint3
    return mask;
 }
 
-SIM_VECTORIZED static void
-execute_into(struct sim_wave *wave, const struct sim_inst *inst, uint32_t *dst)
+static ALWAYS_INLINE void
+compute_and_write_masks(struct sim_wave *wave, const struct sim_inst *inst, uint32_t *dst)
 {
    const uint64_t mask = compute(wave, inst, sim_exec(wave), dst);
 
    sim_set_lane_mask(wave, inst->valu.mask_dst, mask);
    if (inst->valu.writes_exec)
       sim_set_lane_mask(wave, SIM_EXEC, mask);
+}
+
+SIM_VECTORIZED static void
+execute_into(struct sim_wave *wave, const struct sim_inst *inst, uint32_t *dst)
+{
+   compute_and_write_masks(wave, inst, dst);
 }
 
 /* After s_set_gpr_idx_on, M0 is added to the numbers of some VGPRs. */
@@ -239,13 +245,13 @@ execute_indexed(struct sim_wave *wave, const struct sim_inst *inst)
    execute_into(wave, &indexed, wave->vgprs[indexed.dst.reg]);
 }
 
-void
+SIM_VECTORIZED void
 sim_valu_execute(struct sim_wave *wave, const struct sim_inst *inst)
 {
    if (unlikely(wave->index_vgprs))
       execute_indexed(wave, inst);
    else
-      execute_into(wave, inst, wave->vgprs[inst->dst.reg]);
+      compute_and_write_masks(wave, inst, wave->vgprs[inst->dst.reg]);
 }
 
 static void

@@ -7,13 +7,12 @@
 
 #include "sim_valu.h"
 
-#define RELATION(a, b)                                                                             \
-   ((a) < (b)    ? SIM_RELATION_LESS                                                               \
-    : (a) > (b)  ? SIM_RELATION_GREATER                                                            \
-    : (a) == (b) ? SIM_RELATION_EQUAL                                                              \
-                 : SIM_RELATION_UNORDERED)
+#define HOLDS(relation, test) (((control & SIM_RELATION_##relation) != 0) & (test))
 
-#define COMPARE(name, T) SIM_KERNEL(name, NONE, T, T, NONE, out = (RELATION(a, b) & control) != 0)
+#define COMPARE(name, T)                                                                           \
+   SIM_KERNEL(name, NONE, T, T, NONE,                                                              \
+              out = HOLDS(LESS, a < b) | HOLDS(EQUAL, a == b) | HOLDS(GREATER, a > b) |            \
+                    HOLDS(UNORDERED, !((a <= b) | (a > b))))
 
 COMPARE(compare_u32, U32)
 COMPARE(compare_i32, I32)

@@ -84,6 +84,23 @@ to_u32(double value)
    return (uint32_t)TO_I32(trunc(value > 0 ? value : 0) - 0x1p31) ^ 0x80000000;
 }
 
+/* The same for floats, with masks where the compiler would keep branches. */
+static ALWAYS_INLINE int32_t
+single_to_i32(float value)
+{
+   const uint32_t fits = -(fabsf(value) < 0x1p31f);
+   return (int32_t)uif(fui(value) & fits) | (-(value >= 0x1p31f) & INT32_MAX) |
+          (-(value <= -0x1p31f) & INT32_MIN);
+}
+
+static ALWAYS_INLINE uint32_t
+single_to_u32(float value)
+{
+   const uint32_t fits = -((value > 0) & (value < 0x1p32f)), upper = -(value >= 0x1p31f) & fits;
+   const float lower = uif(fui(value) & fits) - uif(fui(0x1p31f) & upper);
+   return (uint32_t)(int32_t)lower | upper << 31 | -(value >= 0x1p32f);
+}
+
 /* A fraction is less than 1, even where the subtraction rounds up to it. */
 static ALWAYS_INLINE double
 fraction(double value, double below_one)
@@ -199,9 +216,9 @@ CONVERT(f64_from_u32, F64, U32, a)
 CONVERT(f64_from_f32, F64, F32, a)
 CONVERT(i16_from_f32, I32, F32, to_signed(a, INT16_MIN, INT16_MAX))
 CONVERT(u16_from_f32, I32, F32, to_signed(a, 0, UINT16_MAX))
-CONVERT(i32_from_f32, I32, F32, TO_I32(a))
+CONVERT(i32_from_f32, I32, F32, single_to_i32(a))
 CONVERT(i32_from_f64, I32, F64, TO_I32(a))
-CONVERT(u32_from_f32, U32, F32, to_u32(a))
+CONVERT(u32_from_f32, U32, F32, single_to_u32(a))
 CONVERT(u32_from_f64, U32, F64, to_u32(a))
 CONVERT(i32_from_floor, I32, F32, TO_I32(floorf(a)))
 CONVERT(i32_from_nearest, I32, F32, TO_I32(floor(a + 0.5)))

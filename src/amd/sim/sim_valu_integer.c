@@ -41,7 +41,9 @@ population(uint32_t x)
    /* Unlike the CPU's instruction for it, this can be vectorised. */
    x -= x >> 1 & 0x55555555;
    x = (x & 0x33333333) + (x >> 2 & 0x33333333);
-   return ((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+   x = (x + (x >> 4)) & 0x0f0f0f0f;
+   x += x >> 8;
+   return (x + (x >> 16)) & 0x3f;
 }
 
 /* Selectors 0 to 7 pick a byte, 8 to 11 the sign of a half, 12 zeros and the rest ones. */

@@ -15,6 +15,12 @@
 
 #define MAX_INSTRUCTION_B 12
 
+/* The size is here too, so that finding the next entry takes one load. */
+struct sim_code_entry {
+   const struct sim_inst *inst; /* NULL until it is fetched */
+   size_t size_dw;
+};
+
 void
 sim_wave_set_mode(struct sim_wave *wave, uint32_t mode)
 {
@@ -115,23 +121,6 @@ sim_wave_start(struct sim_wave *wave, const uint32_t group_size[3])
    init_vgprs(wave, group_size);
 }
 
-/* The instruction cache's entries for the page that holds the PC. */
-static const struct sim_inst **
-code_page(struct sim_wave *wave)
-{
-   struct sim_memory *memory = &wave->engine->memory;
-   struct sim_page *page = sim_translate(wave->engine, wave->pc, AMDGPU_VM_PAGE_EXECUTABLE);
-   const size_t size = SIM_PAGE_B / 4 * sizeof(*page->code);
-
-   if (unlikely(page->code_generation != memory->code_generation)) {
-      if (!page->code)
-         page->code = sim_check_alloc(ralloc_size(memory->arena, size));
-      memset(page->code, 0, size);
-      page->code_generation = memory->code_generation;
-   }
-   return page->code;
-}
-
 static ATTRIBUTE_NOINLINE const struct sim_inst *
 fetch(struct sim_wave *wave)
 {
@@ -148,43 +137,65 @@ fetch(struct sim_wave *wave)
    return sim_decode(engine->decoder, words, size_B / 4, wave->size);
 }
 
+/* Finds the instruction at the PC in the instruction cache, and fetches it on a miss. */
+static const struct sim_code_entry *
+look_up(struct sim_wave *wave)
+{
+   struct sim_memory *memory = &wave->engine->memory;
+   struct sim_page *page = sim_translate(wave->engine, wave->pc, AMDGPU_VM_PAGE_EXECUTABLE);
+
+   if (unlikely(page->code_generation != memory->code_generation)) {
+      /* A wave that runs off the page comes to an entry that is always empty. */
+      const size_t size = (SIM_PAGE_B + MAX_INSTRUCTION_B) / 4 * sizeof(*page->code);
+      if (!page->code)
+         page->code = sim_check_alloc(ralloc_size(memory->arena, size));
+      memset(page->code, 0, size);
+      page->code_generation = memory->code_generation;
+   }
+
+   struct sim_code_entry *entry = &page->code[wave->pc % SIM_PAGE_B / 4];
+   if (unlikely(!entry->inst)) {
+      entry->inst = fetch(wave);
+      entry->size_dw = entry->inst->size_B / 4;
+   }
+   return entry;
+}
+
 void
 sim_wave_run(struct sim_wave *wave)
 {
    struct sim_engine *engine = wave->engine;
-   const struct sim_inst **code = NULL;
-   uint64_t page_number = 0;
    unsigned count = 0;
 
    engine->wave = wave;
-   do {
-      const uint64_t pc = wave->pc;
-      if (unlikely(!code || pc / SIM_PAGE_B != page_number)) {
-         code = code_page(wave);
-         page_number = pc / SIM_PAGE_B;
-      }
+   const struct sim_code_entry *entry = look_up(wave);
+   uint64_t pc = wave->pc;
 
-      const struct sim_inst **entry = &code[pc % SIM_PAGE_B / 4];
-      if (unlikely(!*entry))
-         *entry = fetch(wave);
+   while (true) {
+      const struct sim_inst *inst = entry->inst;
+      const uint64_t next_pc = pc + entry->size_dw * 4;
 
-      const struct sim_inst *inst = *entry;
       wave->inst = inst;
       wave->inst_va = pc;
-      wave->pc = pc + inst->size_B;
-      if (unlikely(inst->num_vgprs > wave->num_vgprs))
-         sim_vgpr_fault(wave, inst->num_vgprs - 1);
+      wave->pc = next_pc;
+      if (unlikely(inst->num_vgprs > wave->num_vgprs)) {
+         sim_fault(engine, "v%u is beyond the %u VGPRs that the dispatch allocated",
+                   inst->num_vgprs - 1, wave->num_vgprs);
+      }
       inst->execute(wave, inst);
-   } while (++count < MAX_TURN_INSTRUCTIONS && wave->credit > 0);
+      if (++count == MAX_TURN_INSTRUCTIONS || wave->credit <= 0)
+         break;
+
+      entry += entry->size_dw;
+      if (likely(wave->pc == next_pc && entry->inst)) {
+         pc = next_pc;
+      } else {
+         entry = look_up(wave);
+         pc = wave->pc;
+      }
+   }
    engine->wave = NULL;
 
    engine->stats.wave_instructions += count;
    engine->job_ns += count * SIM_INSTRUCTION_NS;
-}
-
-void
-sim_vgpr_fault(struct sim_wave *wave, unsigned reg)
-{
-   sim_fault(wave->engine, "v%u is beyond the %u VGPRs that the dispatch allocated", reg,
-             wave->num_vgprs);
 }
