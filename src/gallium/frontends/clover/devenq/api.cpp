@@ -24,6 +24,7 @@ adopt(pipe_resource *resource)
 cl_icd_dispatch
 wrap_dispatch(cl_icd_dispatch table)
 {
+   add_corrections(table);
    add_device_queue_api(table);
    add_info_api(table);
    add_kernel_api(table);

@@ -20,7 +20,12 @@
 
 namespace clover::devenq {
 
+/* A host queue runs in order whatever it says, which an out-of-order queue may. */
+const cl_command_queue_properties host_queue_flags =
+   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
 /* Each file adds its own entry points to the table. */
+void add_corrections(cl_icd_dispatch &table);
 void add_device_queue_api(cl_icd_dispatch &table);
 void add_info_api(cl_icd_dispatch &table);
 void add_kernel_api(cl_icd_dispatch &table);

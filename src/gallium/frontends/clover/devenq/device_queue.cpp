@@ -16,8 +16,6 @@ namespace clover::devenq {
 
 namespace {
 
-const cl_command_queue_properties host_flags =
-   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 const cl_command_queue_properties device_flags = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
 
 struct queue_properties {
@@ -108,7 +106,7 @@ parse_properties(const device &dev, const cl_queue_properties *list)
    }
 
    props.flags = values[CL_QUEUE_PROPERTIES];
-   require(!(props.flags & ~(host_flags | device_flags)), CL_INVALID_VALUE);
+   require(!(props.flags & ~(host_queue_flags | device_flags)), CL_INVALID_VALUE);
 
    if (props.flags & CL_QUEUE_ON_DEVICE) {
       props.size_B = values[CL_QUEUE_SIZE] ? values[CL_QUEUE_SIZE] : driver(dev).preferred_queue_B;

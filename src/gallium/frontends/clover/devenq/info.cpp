@@ -111,6 +111,21 @@ answer(const device &dev, cl_device_info param, property_buffer &buf)
       buf.as_scalar<size_t>() = dev.screen()->caps.timer_resolution;
       break;
 
+   case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
+   case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+   case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+   case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+   case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+   case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
+   case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+      buf.as_scalar<size_t>() = 0;
+      break;
+   case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+   case CL_DEVICE_MAX_SAMPLERS:
+   case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+      buf.as_scalar<cl_uint>() = 0;
+      break;
+
    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
    case CL_DEVICE_PIPE_SUPPORT:
@@ -141,8 +156,8 @@ answer(const device &dev, cl_device_info param, property_buffer &buf)
          CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT;
       break;
    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-      buf.as_scalar<cl_command_queue_properties>() =
-         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+      buf.as_scalar<cl_command_queue_properties>() = host_queue_flags;
       break;
    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
       buf.as_scalar<cl_uint>() = limits.preferred_queue_B;
@@ -186,16 +201,6 @@ get_device_info(cl_device_id d_dev, cl_device_info param, size_t size, void *r_b
    });
 }
 
-/* OpenCL 3.0 requires the entry point, though it has no use without images. */
-cl_sampler
-create_sampler(cl_context d_ctx, const cl_sampler_properties *, cl_int *r_errcode)
-{
-   return guard(r_errcode, [&]() -> cl_sampler {
-      obj(d_ctx);
-      throw error(CL_INVALID_OPERATION);
-   });
-}
-
 void *
 get_extension_function(cl_platform_id d_platform, const char *name)
 {
@@ -209,7 +214,6 @@ get_extension_function(cl_platform_id d_platform, const char *name)
 void
 add_info_api(cl_icd_dispatch &table)
 {
-   table.clCreateSamplerWithProperties = create_sampler;
    table.clGetDeviceInfo = get_device_info;
    table.clGetExtensionFunctionAddressForPlatform = get_extension_function;
 }

@@ -13,6 +13,7 @@ libclover_devenq = static_library(
     'api.cpp',
     'binary_format.c',
     'compiler.cpp',
+    'corrections.cpp',
     'device_queue.cpp',
     'executable.cpp',
     'frontend.cpp',
