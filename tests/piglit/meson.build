@@ -18,14 +18,18 @@ foreach _name : [
   'device-queues',
   'exit-in-flight',
   'host-pointer',
+  'faults',
   'link-blocks',
   'million-children',
   'pipe-between-queues',
   'pipe-objects',
+  'queries',
   'random-trees',
   'release-in-flight',
+  'saved-binaries',
   'threads',
   'tree-completion',
+  'untidy-input',
 ]
   executable('api-' + _name, 'api' / _name + '.c', dependencies : _test)
 endforeach

@@ -126,9 +126,10 @@ create_pipe(struct pipe_screen *screen, unsigned packet_B, unsigned max_packets)
    if (map) {
       memcpy(map, &header, sizeof(header));
       pipe_buffer_unmap(ctx, transfer);
-   } else {
-      pipe_resource_reference(&buffer, NULL);
+      ctx->flush(ctx, NULL, 0);
    }
+   if (!map || is_context_lost(ctx))
+      pipe_resource_reference(&buffer, NULL);
    si_put_aux_context_flush(aux);
 
    return buffer;
