@@ -12,6 +12,7 @@ project(
     'cpp_std=c++17',
     'datadir=/usr/share', # where our libdrm finds the system's names of GPUs
     'debug=false',
+    'libdir=lib/mesa-devenq',
     'optimization=1',
   ],
 )
@@ -23,6 +24,7 @@ if not dependency('libdrm_amdgpu', version : '>= 2.4.121', required : false).fou
     default_options : {
       'amdgpu' : 'enabled',
       'cairo-tests' : 'disabled',
+      'default_library' : 'static', # an application may load the system's as well
       'intel' : 'disabled',
       'man-pages' : 'disabled',
       'nouveau' : 'disabled',
@@ -67,6 +69,8 @@ mesa = subproject(
   },
 )
 
+dep_opencl = dependency('OpenCL')
+
 subdir('tools')
 devenq_run = configure_file(
   input : devenq_run_source,
@@ -74,6 +78,5 @@ devenq_run = configure_file(
   configuration : devenq_run_in_build,
 )
 
-dep_opencl = dependency('OpenCL')
 subdir('examples')
 subdir('tests')

@@ -7,6 +7,8 @@ if get_option('devenq')
   subdir('devlib')
   subdir('models')
   subdir('piglit')
+
+  test('devenq-check', find_program(devenq_run), args : ['--sim', 'navi21', devenq_check], timeout : 120)
 endif
 
 subdir('sim')

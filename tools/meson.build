@@ -27,3 +27,24 @@ configure_file(
   },
   install_dir : get_option('bindir'),
 )
+
+devenq_check = executable(
+  'devenq-check',
+  'devenq-check.c',
+  custom_target(
+    input : 'devenq-check.cl',
+    output : 'devenq-check.cl.h',
+    command : [
+      mesa.get_variable('prog_python'), mesa.get_variable('files_xxd'),
+      '@INPUT@', '@OUTPUT@', '-n', 'devenq_check_cl',
+    ],
+  ),
+  c_args : [
+    '-D_GNU_SOURCE', '-DVERSION="@0@"'.format(meson.project_version()),
+    '-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror',
+  ],
+  dependencies : [dep_opencl, dependency('libdrm'), dependency('libdrm_amdgpu')],
+  install : true,
+)
+
+install_man('devenq-check.1', 'devenq-run.1')
