@@ -3,6 +3,10 @@
 
 BUILD ?= build
 MESON_OPTIONS ?=
+PREFIX ?= /usr/local
+
+# The ICD loader reads only /etc, where an install for one user cannot write.
+ICD_DIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc/OpenCL/vendors
 
 # The simulated GPUs and seeds of our piglit profile, and more options for tests/run.
 GPUS ?= polaris10 vega10 raven navi21 navi31
@@ -15,7 +19,7 @@ UNPACKED := $(CURDIR)/subprojects/packagecache/meson/usr
 export PATH := $(UNPACKED)/bin:/usr/lib/llvm-19/bin:/usr/bin:$(PATH)
 export PYTHONPATH := $(UNPACKED)/lib/python3/dist-packages
 
-.PHONY: all configure demo test test-full lint refresh-patches clean
+.PHONY: all configure demo test test-full lint install uninstall deb mesa-patch refresh-patches clean
 
 all: configure
 	ninja -C $(BUILD)
@@ -40,6 +44,23 @@ test-full: test
 lint: all
 	@scripts/setup lint
 	@scripts/lint $(BUILD) $(FILES)
+
+install: all
+	scripts/install install $(BUILD) '$(PREFIX)' '$(ICD_DIR)'
+
+uninstall:
+	scripts/install uninstall $(BUILD) '$(PREFIX)' '$(ICD_DIR)'
+
+deb:
+	@scripts/setup build
+	@scripts/setup deb
+	mkdir -p $(BUILD)
+	debian/rules clean
+	DEB_DIR='$(BUILD)' DEB_RULES_REQUIRES_ROOT=no debian/rules binary
+	debian/rules clean
+
+mesa-patch: configure
+	scripts/export-series $(BUILD)/mesa-patch
 
 refresh-patches:
 	scripts/mesa-tree refresh $(PATCH)
