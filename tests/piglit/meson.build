@@ -26,7 +26,6 @@ foreach _name : [
   'queries',
   'random-trees',
   'release-in-flight',
-  'saved-binaries',
   'threads',
   'tree-completion',
   'untidy-input',

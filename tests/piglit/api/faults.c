@@ -56,7 +56,7 @@ static const struct {
 
 /* Returns the first error. Objects are left to the end of the process. */
 static cl_int
-run_program(cl_context context, cl_device_id device, cl_program program)
+run_program(cl_context context, cl_device_id device, cl_program program, cl_command_queue *r_queue)
 {
    const cl_queue_properties on_device[] = {
       CL_QUEUE_PROPERTIES,
@@ -69,6 +69,7 @@ run_program(cl_context context, cl_device_id device, cl_program program)
    cl_event events[2];
 
    TRY(queue = clCreateCommandQueueWithProperties(context, device, NULL, &error));
+   *r_queue = queue;
    TRY(clCreateCommandQueueWithProperties(context, device, on_device, &error));
    TRY(out = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(result), &result, &error));
    TRY(pipe = clCreatePipe(context, 0, sizeof(cl_int), LINKS, NULL, &error));
@@ -104,9 +105,15 @@ run_with_fault(void)
    CHECK_CL(error);
 
    cl_program program = test_build(&t, source, "-cl-std=CL2.0");
-   if (run_program(t.context, device, program) != CL_SUCCESS) {
+
+   /* At most two operations fail, so the third run has to succeed. */
+   for (unsigned run = 1; run_program(t.context, device, program, &t.queue) != CL_SUCCESS; run++) {
       puts("the program saw an error");
-      CHECK_CL(run_program(t.context, device, program));
+      CHECK(run < 3);
+
+      /* All runs use the program's variable. This may fail too, but must return. */
+      if (t.queue)
+         clFinish(t.queue);
    }
 }
 
