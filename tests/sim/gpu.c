@@ -5,6 +5,7 @@
 
 #include "gpu.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -47,10 +48,11 @@ gpu_identify(void)
       {"polaris10", GFX8, "gfx803"}, {"vega10", GFX9, "gfx900"},     {"raven", GFX9, "gfx902"},
       {"navi10", GFX10, "gfx1010"},  {"navi21", GFX10_3, "gfx1030"}, {"navi31", GFX11, "gfx1100"},
    };
-   const char *name = getenv("AMDGPU_GPU_ID"), *preload = getenv("LD_PRELOAD");
+   const char *name = getenv("AMDGPU_GPU_ID");
+   const bool simulated = dlopen("libamdgpu_sim_drm_shim.so", RTLD_LAZY | RTLD_NOLOAD);
 
    for (unsigned i = 0; i < ARRAY_SIZE(chips); i++) {
-      if (name && !strcmp(name, chips[i].name) && preload && strstr(preload, "amdgpu_sim")) {
+      if (simulated && name && !strcmp(name, chips[i].name)) {
          gpu.gfx_level = chips[i].gfx_level;
          gpu.processor = chips[i].processor;
          gpu.graphics = !strcmp(name, "raven");
