@@ -26,6 +26,7 @@ foreach _name : [
   'queries',
   'random-trees',
   'release-in-flight',
+  'saved-binaries',
   'threads',
   'tree-completion',
   'untidy-input',

@@ -123,6 +123,7 @@ args_for(const frontend_input &input)
       header_folder + "include",
       "-disable-llvm-passes",
       "-debug-info-kind=line-tables-only", /* for the lowering's error messages */
+      "-fdebug-compilation-dir=.",         /* the IR is saved in binaries */
       "-D__OPENCL_VERSION__=300",
       "-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" + std::to_string(DEVENQ_MAX_GLOBAL_VARIABLE_B),
    };

@@ -1,0 +1,126 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Binaries that earlier drivers saved still load and run. All are for vega10, so
+ * every other GPU must refuse the executables as foreign.
+ *
+ * Never rebuild a file in binaries/. For a new format version, add one:
+ *    devenq-run --sim vega10 api-saved-binaries save executable|object SOURCE OPTIONS >FILE
+ */
+
+#include "test.h"
+
+static void
+save(struct test *t, const char *kind, const char *path, const char *options)
+{
+   char *source = test_read_file(path);
+   cl_program program = test_source(t, source);
+   size_t size_B;
+
+   if (!strcmp(kind, "object"))
+      CHECK_CL(clCompileProgram(program, 0, NULL, options, 0, NULL, NULL, NULL, NULL));
+   else
+      CHECK_CL(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+
+   unsigned char *binary = test_binary(program, &size_B);
+   CHECK_EQ(fwrite(binary, 1, size_B, stdout), size_B);
+   free(binary);
+   free(source);
+}
+
+static cl_program
+load(struct test *t, const char *path, cl_int expected)
+{
+   static unsigned char contents[1 << 16];
+   FILE *file = fopen(path, "rb");
+   CHECK(file);
+
+   const unsigned char *bytes = contents;
+   const size_t size_B = fread(contents, 1, sizeof(contents), file);
+   fclose(file);
+
+   cl_int error;
+   cl_program program =
+      clCreateProgramWithBinary(t->context, 1, &t->device, &size_B, &bytes, NULL, &error);
+   CHECK_EQ(error, expected);
+   return program;
+}
+
+/* Each program's kernel `run` leaves the squares of 0 to 7 in `out`. */
+static void
+check_runs(struct test *t, cl_program program, size_t size, cl_mem pipe)
+{
+   cl_mem out = test_buffer(t, 8 * sizeof(cl_int));
+   cl_kernel kernel = TEST_KERNEL(program, "run", out, pipe);
+
+   test_run(t, kernel, size, size < 4 ? size : 4);
+   for (int i = 0; i < 8; i++)
+      CHECK_EQ(test_read_int(t, out, i), i * i);
+
+   CHECK_CL(clReleaseKernel(kernel));
+   CHECK_CL(clReleaseMemObject(out));
+   CHECK_CL(clReleaseProgram(program));
+}
+
+static cl_program
+built(cl_program program)
+{
+   CHECK_CL(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+   return program;
+}
+
+/* A block calls into stock Clover's object, where the work-item functions are inlined. */
+static void
+check_stock_object(struct test *t)
+{
+   cl_program units[] = {
+      load(t, TEST_DIR "/binaries/stock-object.bin", CL_SUCCESS),
+      test_source(t, "void square(global int *out);\n"
+                     "kernel void run(global int *out)\n"
+                     "{\n"
+                     "   for (int i = 0; i < 8; i += 4)\n"
+                     "      enqueue_kernel(get_default_queue(), 0, ndrange_1D(i, 4, 2),\n"
+                     "                     ^{ square(out); });\n"
+                     "}\n"),
+   };
+   cl_int error;
+
+   CHECK_CL(clCompileProgram(units[1], 0, NULL, "-cl-std=CL2.0", 0, NULL, NULL, NULL, NULL));
+   cl_program program = clLinkProgram(t->context, 0, NULL, "", 2, units, NULL, NULL, &error);
+   CHECK_CL(error);
+   check_runs(t, program, 1, NULL);
+   TEST_RELEASE(clReleaseProgram, units[0], units[1]);
+}
+
+int
+main(int argc, char **argv)
+{
+   struct test t = test_open();
+   char name[256];
+
+   if (argc == 5) {
+      save(&t, argv[2], argv[3], argv[4]);
+      return 0;
+   }
+
+   CHECK_CL(clGetDeviceInfo(t.device, CL_DEVICE_NAME, sizeof(name), name, NULL));
+   const cl_int expected = strstr(name, "vega10") ? CL_SUCCESS : CL_INVALID_BINARY;
+   cl_program stock = load(&t, TEST_DIR "/binaries/stock.bin", expected);
+   cl_program version1 = load(&t, TEST_DIR "/binaries/version1.bin", expected);
+
+   if (expected == CL_SUCCESS) {
+      cl_command_queue queue = test_device_queue(&t, 16384, true);
+      cl_mem pipe = test_pipe(&t, sizeof(cl_int), 8);
+
+      check_runs(&t, built(stock), 8, NULL);
+      check_runs(&t, built(version1), 1, pipe);
+      check_stock_object(&t);
+      CHECK_CL(clReleaseMemObject(pipe));
+      CHECK_CL(clReleaseCommandQueue(queue));
+   }
+
+   test_close(&t);
+   return test_pass();
+}
