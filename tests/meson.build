@@ -8,6 +8,7 @@ if get_option('devenq')
   subdir('models')
   subdir('piglit')
 
+  test('trace', mesa.get_variable('prog_python'), args : [files('trace/check_trace.py'), devenq_run, run_case], timeout : 120)
   test('devenq-check', find_program(devenq_run), args : ['--sim', 'navi21', devenq_check], timeout : 120)
 endif
 

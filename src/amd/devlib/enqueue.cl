@@ -203,8 +203,7 @@ submit(uint num_locals, union ticket ticket, ENQUEUE_PARAMS, EVENT_PARAMS)
       return ticket.position;
 
    const struct devenq_geometry g = __devenq_geometry(range, uniform);
-private
-   const size_t *offset = range->globalWorkOffset;
+   __private const size_t *offset = range->globalWorkOffset;
    global struct devenq_wrap *wrap = devenq_wrap(__devenq_tree(), ticket.wrap);
 
    wrap->sizes = (struct devenq_dispatch_sizes){

@@ -35,7 +35,7 @@ typedef ulong uint64_t;
  * child, and so does code that was compiled against libclc.
  */
 struct devenq_dispatch_sizes {
-   uint32_t unused;
+   uint32_t trace_id; /* 0 in a host launch */
    uint16_t local_size[4];
    uint32_t global_size[3];
 };
@@ -262,8 +262,39 @@ struct devenq_report {
    int32_t error;      /* a negative status that ended some command */
    uint32_t num_stuck; /* commands that were still waiting when nothing was left to run */
    uint32_t overflow;  /* more groups were ready than a rank can count */
+
+   /* If the tree is traced, its records follow. The host empties them between submissions. */
+   uint32_t num_records; /* kernels add to it too, also past the capacity */
+   uint32_t first_id;    /* host */
 };
-DEVENQ_ASSERT_SIZE(devenq_report, 16);
+DEVENQ_ASSERT_SIZE(devenq_report, 24);
+
+enum devenq_trace_kind {
+   DEVENQ_TRACE_ENQUEUE = 1,
+   DEVENQ_TRACE_START,
+   DEVENQ_TRACE_ROUND,
+};
+
+struct devenq_trace_enqueue {
+   int32_t status;
+   uint32_t line, block, dims, global_size[3], local_size[3];
+};
+
+struct devenq_trace_round {
+   uint32_t duration_ticks, num_dispatches, num_commands;
+};
+
+/* As Gallium's pipe_trace_record, which describes it. */
+struct devenq_trace_record {
+   uint32_t kind, id;
+   uint64_t ticks;
+   union {
+      struct devenq_trace_enqueue enqueue;
+      uint32_t dispatch;
+      struct devenq_trace_round round;
+   };
+};
+DEVENQ_ASSERT_SIZE(devenq_trace_record, 56);
 
 /* One host launch and all its descendants. The host writes all of it first, with
  * zero where nothing else is said.
@@ -310,7 +341,7 @@ struct devenq_tree {
    uint32_t num_changed;
    uint64_t dead_events; /* a stack of freed user events: a tag above the top's index + 1 */
    struct devenq_pool event_pool;
-   uint32_t pad;
+   uint32_t trace_capacity; /* host */
    struct devenq_queue queues[DEVENQ_MAX_QUEUES];
 };
 DEVENQ_ASSERT_OFFSET(devenq_tree, static_local_B, 64);

@@ -28,6 +28,7 @@ foreach _unit : [
   'pipe',
   'printf',
   'sync',
+  'trace',
   'vector_data',
   'work_item',
 ]

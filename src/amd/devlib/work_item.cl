@@ -46,8 +46,7 @@ size_of_group(private struct devenq_item *item)
 void
 __devenq_enter_kernel(uint non_uniform)
 {
-private
-   struct devenq_item *item = __devenq_item();
+   __private struct devenq_item *item = __devenq_item();
    const uint3 id = devenq_hw_local_id();
 
    item->sizes = devenq_hw_sizes();
@@ -97,8 +96,7 @@ uint
 __devenq_enter_block(DEVENQ_CONSTANT struct devenq_dispatch *dispatch,
                      DEVENQ_CONSTANT void *private *payload)
 {
-private
-   struct devenq_item *item = __devenq_item();
+   __private struct devenq_item *item = __devenq_item();
    const uint lane = devenq_hw_local_id().x;
    uint group;
 

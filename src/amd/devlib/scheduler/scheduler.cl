@@ -10,6 +10,7 @@
  * Every step walks a list of what changed, so the size of the queue costs nothing.
  */
 
+#include "../trace.h"
 #include "events.h"
 #include "plan.h"
 
@@ -56,13 +57,13 @@ begin_round(struct round *r)
       r->buckets[i] = (struct bucket){0};
 }
 
+/* The work-item that launches does this, as it may read these next. */
 static void
 end_round(struct round *r)
 {
-   if (r->id < r->tree->num_queues)
-      r->tree->queues[r->id].wraps.num_free = r->counters->num_free_wraps[r->id];
-   if (r->id == 0)
-      r->tree->event_pool.num_free = r->counters->num_free_events;
+   for (uint i = 0; i < r->tree->num_queues; i++)
+      r->tree->queues[i].wraps.num_free = r->counters->num_free_wraps[i];
+   r->tree->event_pool.num_free = r->counters->num_free_events;
 }
 
 static void
@@ -112,15 +113,33 @@ launch_batches(global struct devenq_tree *tree)
    return count;
 }
 
+static uint
+count_commands(global struct devenq_tree *tree)
+{
+   uint count = 0;
+
+   for (uint i = 0; i < tree->num_queues; i++)
+      count += tree->queues[i].wraps.num_used - tree->queues[i].wraps.num_free;
+   return count;
+}
+
+/* Returns whether the trace has room for another round. */
+static bool
+trace_round(struct round *r, uint num_dispatches)
+{
+   const uint id = devenq_trace(
+      r->tree, (struct devenq_trace_record){
+                  .kind = DEVENQ_TRACE_ROUND,
+                  .ticks = r->now_ticks,
+                  .round = {devenq_clock() - r->now_ticks, num_dispatches, count_commands(r->tree)},
+               });
+   return id && id - r->tree->report->first_id < r->tree->trace_capacity / 4;
+}
+
 static void
 report_done(struct round *r)
 {
-   uint num_stuck = 0;
-
-   for (uint i = 0; i < r->tree->num_queues; i++)
-      num_stuck += r->tree->queues[i].wraps.num_used - r->counters->num_free_wraps[i];
-
-   r->tree->report->num_stuck = num_stuck;
+   r->tree->report->num_stuck = count_commands(r->tree);
    r->tree->report->overflow = r->counters->overflow;
    r->tree->report->state = DEVENQ_STATE_DONE;
 }
@@ -134,7 +153,8 @@ launch(struct round *r)
 
    /* The kernel driver resets the GPU if a submission takes too long. */
    const ulong deadline = tree->deadline_ticks ?: r->now_ticks + tree->budget_ticks;
-   const bool in_time = r->now_ticks < deadline;
+   const bool has_room = !tree->trace_capacity || trace_round(r, num_dispatches);
+   const bool in_time = r->now_ticks < deadline && has_room;
    tree->deadline_ticks = in_time ? deadline : 0;
 
    if (!num_dispatches)
@@ -191,7 +211,8 @@ devenq_scheduler(global struct devenq_tree *tree)
       }
 
       plan(&r);
-      end_round(&r);
+      if (r.id == 0)
+         end_round(&r);
    }
 
    if (r.id == 0)

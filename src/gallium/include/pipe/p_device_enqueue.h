@@ -43,6 +43,7 @@ struct pipe_launch_tree_info {
    unsigned num_blocks;
    unsigned payload_B; /* the most that one command carries */
    bool uses_events;
+   bool traced;
 
    /* At least one, all different. They must outlive the tree. Each tree may
     * fill a queue by itself, so trees that share one do not wait for each other.
@@ -67,10 +68,39 @@ enum pipe_launch_tree_state {
    PIPE_LAUNCH_TREE_LOST,     /* the submission did not run to its end */
 };
 
+enum pipe_trace_kind {
+   PIPE_TRACE_ENQUEUE = 1, /* a kernel called enqueue_kernel, or enqueue_marker failed */
+   PIPE_TRACE_START,       /* a child's first group started */
+   PIPE_TRACE_ROUND,       /* the scheduler ran */
+};
+
+/* Records are numbered in order. A child's id is that of its enqueue, and the root's is 0. */
+struct pipe_trace_record {
+   uint32_t kind;
+   uint32_t id; /* of the kernel that wrote it */
+   uint64_t ticks;
+   union {
+      struct {
+         int32_t status; /* CLK_* */
+         uint32_t line, block, dims, global_size[3], local_size[3];
+      } enqueue;
+      uint32_t dispatch; /* within the round */
+      struct {
+         uint32_t duration_ticks, num_dispatches, num_commands;
+      } round;
+   };
+};
+
 struct pipe_launch_tree_result {
    enum pipe_launch_tree_state state;
    int error;          /* a negative event status that ended a command, or 0 */
    unsigned num_stuck; /* commands that could never run */
+
+   /* What the last submission added to a trace. It lasts until the next. */
+   const struct pipe_trace_record *records;
+   unsigned num_records, num_dropped;
+   uint32_t first_id;
+   unsigned clock_kHz;
 };
 
 struct pipe_device_enqueue {
@@ -107,10 +137,12 @@ struct pipe_device_enqueue {
    struct pipe_device_queue *(*create_queue)(struct pipe_screen *screen, unsigned size_B);
    void (*destroy_queue)(struct pipe_device_queue *queue);
 
-   /* `memory` belongs to the tree. The root takes it as a global binding. */
+   /* `memory` belongs to the tree. The root needs both as global bindings, and takes
+    * the address of the first.
+    */
    struct pipe_launch_tree *(*create_tree)(struct pipe_context *ctx,
                                            const struct pipe_launch_tree_info *info,
-                                           struct pipe_resource **memory);
+                                           struct pipe_resource *memory[2]);
 
    /* Flushes the context, with a share of the tree's work at the end. Returns
     * false if it could not. Only the context that created the tree may submit it.

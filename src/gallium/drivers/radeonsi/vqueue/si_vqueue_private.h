@@ -41,7 +41,7 @@ struct si_vqueue_layout {
    uint64_t wraps, free_wraps, submitted, released, running;
    uint64_t events, free_events, changed, fired, device_B;
 
-   unsigned wrap_B, waits_offset_B;
+   unsigned wrap_B, waits_offset_B, trace_capacity;
 };
 
 struct pipe_launch_tree {
@@ -80,7 +80,7 @@ void si_vqueue_put_arena(struct pipe_device_queue *queue, struct si_vqueue_arena
 /* si_vqueue_tree.c */
 struct pipe_launch_tree *si_vqueue_create_tree(struct pipe_context *ctx,
                                                const struct pipe_launch_tree_info *info,
-                                               struct pipe_resource **memory);
+                                               struct pipe_resource *memory[2]);
 bool si_vqueue_submit_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree,
                            struct pipe_fence_handle **fence);
 struct pipe_launch_tree_result si_vqueue_get_tree_result(struct pipe_launch_tree *tree);

@@ -42,7 +42,12 @@ si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity,
    l.host_B = l.setup_B;
    l.loop = place(&l.host_B, SI_VQUEUE_IB_B, ib);
    l.exit = place(&l.host_B, SI_VQUEUE_IB_B, ib);
-   l.report = place(&l.host_B, sizeof(struct devenq_report), ib);
+
+   /* A round may start and enqueue a queue's worth each. The scheduler yields at a quarter. */
+   l.trace_capacity = info->traced ? 3 * capacity + 65536 : 0;
+   l.report = place(
+      &l.host_B,
+      sizeof(struct devenq_report) + l.trace_capacity * sizeof(struct devenq_trace_record), ib);
 
    uint64_t *end = &l.device_B;
    *end = l.setup_B;

@@ -19,6 +19,10 @@ DEBUG_GET_ONCE_NUM_OPTION(budget_us, "DEVENQ_BUDGET_US", 10000)
 /* One round for each submission, so that the command processor never loops. */
 DEBUG_GET_ONCE_BOOL_OPTION(safe_mode, "DEVENQ_SAFE_MODE", false)
 
+static_assert(sizeof(struct pipe_trace_record) == sizeof(struct devenq_trace_record) &&
+                 (int)PIPE_TRACE_ROUND == (int)DEVENQ_TRACE_ROUND,
+              "the frontend reads the GPU's records as they are");
+
 static struct si_compute *
 upload_scheduler(struct si_context *sctx)
 {
@@ -96,6 +100,7 @@ write_header(struct si_screen *sscreen, struct pipe_launch_tree *tree,
       .fired = va + l->fired,
       .batches = va + l->batches,
       .dispatches = va + l->dispatches,
+      .trace_capacity = l->trace_capacity,
       .event_pool.capacity = info->uses_events ? DEVENQ_MAX_EVENTS : 0,
    };
 
@@ -143,7 +148,7 @@ set_up(struct si_context *sctx, struct pipe_launch_tree *tree,
 
    write_header(sctx->screen, tree, info, header);
    si_vqueue_write_loop(sctx, tree, tree->program->shader.wave_size, &header->pm4);
-   *report_of(tree) = (struct devenq_report){0};
+   *report_of(tree) = (struct devenq_report){.first_id = 1};
    if (!write_kernel_table(sctx, tree, info, &header->pm4))
       return false;
 
@@ -154,7 +159,7 @@ set_up(struct si_context *sctx, struct pipe_launch_tree *tree,
 
 struct pipe_launch_tree *
 si_vqueue_create_tree(struct pipe_context *ctx, const struct pipe_launch_tree_info *info,
-                      struct pipe_resource **memory)
+                      struct pipe_resource *memory[2])
 {
    struct si_context *sctx = (struct si_context *)ctx;
    if (info->num_queues > DEVENQ_MAX_QUEUES || info->num_blocks > DEVENQ_MAX_BLOCKS ||
@@ -187,7 +192,8 @@ si_vqueue_create_tree(struct pipe_context *ctx, const struct pipe_launch_tree_in
       return NULL;
    }
 
-   *memory = &tree->arena->device->b.b;
+   memory[0] = &tree->arena->device->b.b;
+   memory[1] = &tree->arena->host->b.b;
    return tree;
 }
 
@@ -238,7 +244,13 @@ si_vqueue_submit_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree,
       util_dynarray_foreach (&tree->buffers, struct pipe_resource *, buffer)
          radeon_add_to_buffer_list(sctx, cs, si_resource(*buffer), data);
 
-      report_of(tree)->state = DEVENQ_STATE_RUNNING;
+      /* After a yield the GPU is idle. Before the first submission, the root may not be. */
+      struct devenq_report *report = report_of(tree);
+      if (report->state == DEVENQ_STATE_YIELDED) {
+         report->state = DEVENQ_STATE_RUNNING;
+         report->first_id += report->num_records;
+         report->num_records = 0;
+      }
       si_vqueue_emit_entry(sctx, tree);
    }
 
@@ -250,8 +262,17 @@ struct pipe_launch_tree_result
 si_vqueue_get_tree_result(struct pipe_launch_tree *tree)
 {
    const struct devenq_report *report = report_of(tree);
-   struct pipe_launch_tree_result result = {PIPE_LAUNCH_TREE_LOST, report->error,
-                                            report->num_stuck};
+   const unsigned num_records = MIN2(report->num_records, tree->layout.trace_capacity);
+   struct pipe_launch_tree_result result = {
+      .state = PIPE_LAUNCH_TREE_LOST,
+      .error = report->error,
+      .num_stuck = report->num_stuck,
+      .records = (const struct pipe_trace_record *)(report + 1),
+      .num_records = num_records,
+      .num_dropped = report->num_records - num_records,
+      .first_id = report->first_id,
+      .clock_kHz = tree->owner->screen->info.clock_crystal_freq,
+   };
 
    if (report->state == DEVENQ_STATE_YIELDED)
       result.state = PIPE_LAUNCH_TREE_YIELDED;

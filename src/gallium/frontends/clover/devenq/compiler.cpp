@@ -26,6 +26,7 @@
 #include "executable.hpp"
 #include "frontend.hpp"
 #include "lower/lower.h"
+#include "trace.hpp"
 
 namespace clover::devenq {
 
@@ -123,6 +124,7 @@ lower(void *mem_ctx, ::llvm::Module &module, const device &dev, bool optimize, s
    devenq_lower_options options = {};
    options.wave_size = driver(dev).get_wave_size(dev.screen());
    options.optimize = optimize;
+   options.trace = is_tracing();
    options.devlib = driver(dev).get_library(&options.devlib_B);
    options.libclc_path = libclc.c_str();
    options.max_blocks = driver(dev).max_blocks;

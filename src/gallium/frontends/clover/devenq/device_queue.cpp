@@ -38,12 +38,8 @@ struct device_queue : ref_counter, _cl_command_queue {
    device_queue(context &ctx, device &dev, queue_properties props)
        : ctx(ctx), dev(dev), properties(std::move(props))
    {
-      static std::atomic<uint64_t> last_handle;
-      pipe_device_queue *memory = driver(dev).create_queue(dev.screen(), properties.size_B);
-      require(memory, CL_OUT_OF_RESOURCES);
-
       dispatch = device_queue_table();
-      binding = {{memory, driver(dev).destroy_queue}, &dev, ++last_handle};
+      binding = create_binding(dev, properties.size_B);
    }
 
    const intrusive_ref<context> ctx;
@@ -67,6 +63,16 @@ public:
    std::set<cl_command_queue> queues;
    std::map<const device *, device_queue *> defaults;
 };
+
+queue_binding
+create_binding(const device &dev, unsigned size_B)
+{
+   static std::atomic<uint64_t> last_handle;
+   pipe_device_queue *memory = driver(dev).create_queue(dev.screen(), size_B);
+
+   require(memory, CL_OUT_OF_RESOURCES);
+   return {{memory, driver(dev).destroy_queue}, &dev, ++last_handle};
+}
 
 queue_binding
 bind_queue(context &ctx, cl_command_queue d_q)

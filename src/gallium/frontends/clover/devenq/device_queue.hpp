@@ -19,6 +19,9 @@ struct queue_binding {
    uint64_t handle = 0; /* its value in a kernel */
 };
 
+/* Makes the memory of a new queue. */
+queue_binding create_binding(const device &dev, unsigned size_B);
+
 /* Throws CL_INVALID_DEVICE_QUEUE unless that is a device queue of the context. */
 queue_binding bind_queue(context &ctx, cl_command_queue d_q);
 

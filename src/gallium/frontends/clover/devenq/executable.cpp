@@ -13,6 +13,8 @@
 #include "util/ralloc.h"
 #include "util/u_inlines.h"
 
+#include "trace.hpp"
+
 namespace clover::devenq {
 
 ralloc_ptr
@@ -35,7 +37,8 @@ library_crc(const device &dev)
    static const uint32_t crc = [&] {
       size_t size_B;
       const void *library = driver(dev).get_library(&size_B);
-      return util_hash_crc32(library, size_B);
+      /* Traced code counts as another library's, so a saved binary is lowered again for it. */
+      return util_hash_crc32(library, size_B) ^ is_tracing();
    }();
    return crc;
 }

@@ -63,6 +63,14 @@ launch::launch(command_queue &q, kernel &kern, const nd_range &range)
    add_arguments(kern, facts);
    require(!uses(DEVENQ_HIDDEN_TREE) || device_queues.size() <= driver(q.device).max_queues,
            CL_OUT_OF_RESOURCES);
+
+   /* A trace lives in a tree, which needs a queue, even if kernels know of none. */
+   if (uses(DEVENQ_HIDDEN_TREE) && is_tracing()) {
+      trace = std::make_unique<tree_trace>(name, *exe->lowered);
+      if (device_queues.empty())
+         add_queue(create_binding(q.device, 1));
+   }
+
    if (hidden_used) {
       const uint64_t nulls[DEVENQ_NUM_HIDDEN_ARGS] = {};
       first_hidden_offset = append_input(nulls, sizeof(nulls), alignof(uint64_t));
@@ -192,6 +200,7 @@ launch::create_tree(const std::vector<pipe_resource *> &buffers, pipe_resource *
    info.num_blocks = program.num_blocks;
    info.payload_B = program.payload_B;
    info.uses_events = program.uses_events;
+   info.traced = bool(trace);
    info.queues = queues.data();
    info.queue_handles = handles.data();
    info.num_queues = queues.size();
@@ -238,11 +247,17 @@ launch::record(hard_event &event)
 
    const bool needs_tree = uses(DEVENQ_HIDDEN_TREE) && !device_queues.empty();
    if (needs_tree) {
-      pipe_resource *memory;
-      create_tree(buffers, &memory);
+      pipe_resource *memory[2];
+      uint64_t unused = 0;
+      uint32_t *addresses[] = {
+         reinterpret_cast<uint32_t *>(&input[hidden_offset(DEVENQ_HIDDEN_TREE)]),
+         reinterpret_cast<uint32_t *>(&unused),
+      };
+
+      create_tree(buffers, memory);
       if (tree) {
-         bind(hidden_offset(DEVENQ_HIDDEN_TREE), memory);
-         ctx->set_global_binding(ctx, buffers.size() - 1, 1, &buffers.back(), &handles.back());
+         ctx->set_global_binding(ctx, buffers.size(), 2, memory, addresses);
+         buffers.insert(buffers.end(), memory, memory + 2);
       }
    }
 
@@ -296,6 +311,9 @@ launch::on_fence()
 {
    const pipe_launch_tree_result result =
       tree ? driver(q().device).get_tree_result(tree) : pipe_launch_tree_result{};
+
+   if (trace && result.state != PIPE_LAUNCH_TREE_LOST)
+      trace->add(result);
 
    /* At every yield, so that a long tree neither fills the buffer nor stays silent. */
    if (printf_buffer && result.state != PIPE_LAUNCH_TREE_LOST)

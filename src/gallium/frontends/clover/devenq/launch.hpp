@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernel.hpp"
+#include "trace.hpp"
 
 namespace clover::devenq {
 
@@ -65,6 +66,7 @@ private:
    /* While it runs. */
    intrusive_ptr<hard_event> ev;
    std::shared_ptr<pipe_resource> printf_buffer;
+   std::unique_ptr<tree_trace> trace;
    pipe_launch_tree *tree = nullptr;
    pipe_fence_handle *fence = nullptr;
 };

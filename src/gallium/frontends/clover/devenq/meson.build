@@ -25,6 +25,7 @@ libclover_devenq = static_library(
     'options.cpp',
     'pipe.cpp',
     'program.cpp',
+    'trace.cpp',
     'transfer.cpp',
   ),
   sha1_h,

@@ -209,7 +209,7 @@ build_block(struct devenq_lowering *l, const struct devenq_body *body)
 
    /* A dispatch has one group size, so the lanes that a smaller group does not need are idle. */
    LLVMValueRef payload_slot = LLVMBuildAlloca(l->builder, constant, "");
-   LLVMValueRef active = devenq_build_call(l, "__devenq_enter_block", l->i32,
+   LLVMValueRef active = devenq_build_call(l, devenq_block_prologue(l), l->i32,
                                            (LLVMValueRef[]){dispatch, payload_slot}, 2);
    LLVMValueRef payload = LLVMBuildLoad2(l->builder, constant, payload_slot, "payload");
 
@@ -285,7 +285,7 @@ devenq_build_entries(struct devenq_lowering *l)
       util_dynarray_append(&entries, struct entry, build_block(l, body));
 
    LLVMSetLinkage(LLVMGetNamedFunction(l->module, "__devenq_enter_kernel"), LLVMInternalLinkage);
-   LLVMSetLinkage(LLVMGetNamedFunction(l->module, "__devenq_enter_block"), LLVMInternalLinkage);
+   LLVMSetLinkage(LLVMGetNamedFunction(l->module, devenq_block_prologue(l)), LLVMInternalLinkage);
    devenq_run_llvm(l, "always-inline");
 
    LLVMValueRef scratch = add_group_scratch(l);

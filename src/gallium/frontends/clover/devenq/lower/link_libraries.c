@@ -86,7 +86,7 @@ void
 devenq_link_libraries(struct devenq_lowering *l)
 {
    /* The entry points will call these. Declaring them links them, whatever the type. */
-   static const char *const prologues[] = {"__devenq_enter_kernel", "__devenq_enter_block"};
+   const char *const prologues[] = {"__devenq_enter_kernel", devenq_block_prologue(l)};
    for (unsigned i = 0; i < ARRAY_SIZE(prologues); i++)
       LLVMAddFunction(l->module, prologues[i], LLVMFunctionType(l->void_type, NULL, 0, false));
 

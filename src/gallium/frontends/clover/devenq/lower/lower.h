@@ -42,6 +42,7 @@ struct devenq_lower_options {
    LLVMTargetMachineRef target; /* with the features that select the wave size */
    unsigned wave_size;
    bool optimize;
+   bool trace; /* have kernels record each enqueue, and children their start */
 
    const void *devlib; /* bitcode */
    size_t devlib_B;

@@ -161,6 +161,12 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
    LLVMValueRef status =
       devenq_build_call(l, internal, l->i32, args, ARRAY_SIZE(args) - (form->has_events ? 0 : 3));
 
+   if (l->options->trace) {
+      LLVMValueRef traced[] = {
+         status, devenq_imm(l, LLVMGetDebugLocLine(call)), args[0], args[1], args[2], args[3]};
+      devenq_build_call(l, "__devenq_trace_enqueue", l->void_type, traced, ARRAY_SIZE(traced));
+   }
+
    l->program->uses_events |= !LLVMIsNull(args[ARRAY_SIZE(args) - 1]);
    devenq_replace_instr(call, build_visible_status(l, status));
 }
@@ -176,6 +182,10 @@ lower_markers(struct devenq_lowering *l)
 
       LLVMPositionBuilderBefore(l->builder, *call);
       LLVMValueRef status = devenq_build_call(l, "__enqueue_marker", l->i32, args, 4);
+      if (l->options->trace) {
+         LLVMValueRef traced[] = {status, devenq_imm(l, LLVMGetDebugLocLine(*call))};
+         devenq_build_call(l, "__devenq_trace_marker", l->void_type, traced, ARRAY_SIZE(traced));
+      }
       devenq_replace_instr(*call, build_visible_status(l, status));
       l->program->uses_events = true;
    }
@@ -212,6 +222,26 @@ clear_literal_pointers(struct devenq_lowering *l)
    }
 }
 
+/* Clang calls a block in f() __f_block_invoke, with a number after it or not. */
+static void
+describe_blocks(struct devenq_lowering *l)
+{
+   struct devenq_program *program = l->program;
+   program->blocks = rzalloc_array(program, struct devenq_block,
+                                   util_dynarray_num_elements(&l->blocks, struct devenq_body));
+
+   util_dynarray_foreach (&l->blocks, struct devenq_body, body) {
+      const char *name = devenq_name(body->function);
+      name += devenq_has_prefix(name, "__") ? 2 : 0;
+      const char *end = strstr(name, "_block_invoke");
+
+      program->blocks[program->num_blocks++] = (struct devenq_block){
+         .function = ralloc_strndup(program, name, end ? (size_t)(end - name) : strlen(name)),
+         .line = LLVMGetDebugLocLine(body->function),
+      };
+   }
+}
+
 void
 devenq_lower_enqueue(struct devenq_lowering *l)
 {
@@ -232,6 +262,5 @@ devenq_lower_enqueue(struct devenq_lowering *l)
    clear_literal_pointers(l);
 
    l->program->uses_events |= LLVMGetNamedFunction(l->module, CREATE_USER_EVENT) != NULL;
-   l->program->num_blocks = util_dynarray_num_elements(&l->blocks, struct devenq_body);
-   l->program->blocks = rzalloc_array(l->program, struct devenq_block, l->program->num_blocks);
+   describe_blocks(l);
 }

@@ -174,6 +174,12 @@ devenq_name(LLVMValueRef value)
    return LLVMGetValueName2(value, &length);
 }
 
+static inline const char *
+devenq_block_prologue(struct devenq_lowering *l)
+{
+   return l->options->trace ? "__devenq_enter_traced_block" : "__devenq_enter_block";
+}
+
 static inline bool
 devenq_has_prefix(const char *text, const char *prefix)
 {

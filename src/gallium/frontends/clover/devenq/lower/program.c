@@ -35,7 +35,12 @@ devenq_program_write(struct blob *blob, const struct devenq_program *program)
       WRITE_ARRAY(blob, kernel->args, kernel->num_args);
    }
 
-   WRITE_ARRAY(blob, program->blocks, program->num_blocks);
+   blob_write_uint32(blob, program->num_blocks);
+   for (unsigned i = 0; i < program->num_blocks; i++) {
+      blob_write_string(blob, program->blocks[i].function);
+      blob_write_uint32(blob, program->blocks[i].line);
+      blob_write_uint32(blob, program->blocks[i].code_offset);
+   }
    blob_write_uint32(blob, program->payload_B);
    blob_write_uint32(blob, program->uses_events);
 
@@ -109,7 +114,13 @@ devenq_program_read(void *mem_ctx, struct blob_reader *blob)
       READ_ARRAY(program, blob, kernel->args, kernel->num_args);
    }
 
-   READ_ARRAY(program, blob, program->blocks, program->num_blocks);
+   program->num_blocks = read_count(blob, sizeof(uint32_t));
+   program->blocks = rzalloc_array(program, struct devenq_block, program->num_blocks);
+   for (unsigned i = 0; i < program->num_blocks; i++) {
+      program->blocks[i].function = ralloc_strdup(program, blob_read_string(blob));
+      program->blocks[i].line = blob_read_uint32(blob);
+      program->blocks[i].code_offset = blob_read_uint32(blob);
+   }
    program->payload_B = blob_read_uint32(blob);
    program->uses_events = blob_read_uint32(blob);
 

@@ -52,6 +52,8 @@ struct devenq_kernel {
 };
 
 struct devenq_block {
+   const char *function; /* that it was written in */
+   uint32_t line;
    uint32_t code_offset; /* of its kernel, once there is machine code */
 };
 
