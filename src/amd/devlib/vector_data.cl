@@ -45,7 +45,7 @@ vload_half(size_t offset, const half *p)
    }
 
 #define PACKED(N)  N
-#define ALIGNED(N) (N == 3 ? 4 : N)
+#define ALIGNED(N) (N + N % 2)
 
 EACH_VECTOR_WIDTH(LOAD_HALVES, vload_half, PACKED)
 EACH_VECTOR_WIDTH(LOAD_HALVES, vloada_half, ALIGNED)

@@ -13,8 +13,8 @@
 kernel void
 values(global int *out, int zero)
 {
-   out[0] = ctz((char)zero);
-   out[1] = ctz((char)(zero - 128));
+   out[0] = (uchar)ctz((char)zero);
+   out[1] = (uchar)ctz((char)(zero - 128));
    out[2] = ctz((ushort)zero);
    out[3] = ctz(zero);
    out[4] = ctz(zero + 24u);

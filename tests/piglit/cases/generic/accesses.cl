@@ -24,6 +24,9 @@
 //! clear
 //! launch atomics 128 128
 //! expect 0 : 64 64 -126 -127
+//! clear
+//! launch atomics_anywhere 3 3
+//! expect 0 x3 : 709
 
 struct record {
    int words[40];
@@ -111,4 +114,18 @@ atomics(global int *out)
       out[id] = atomic_load(&counters[0]);
       out[2 + id] = atomic_load(&counters[1]);
    }
+}
+
+/* An atomic is never private, but the compiler cannot know that. */
+kernel void
+atomics_anywhere(global int *out)
+{
+   local long shared;
+   long own, expected = 7;
+   atomic_long *counter = PICK(get_local_id(0), out + 64, &shared, &own);
+
+   atomic_store(counter, 3);
+   atomic_fetch_add(counter, 4);
+   atomic_compare_exchange_strong(counter, &expected, 9);
+   out[get_local_id(0)] = 100 * expected + atomic_load(counter);
 }

@@ -25,9 +25,9 @@ struct node {
 global int number = -7;
 bool truth = true;
 double real = 2.5;
-char3 vectors[2] = {(char3)(1, 2, 3), (char3)(4, 5, 6)};
+uchar3 vectors[2] = {(uchar3)(1, 2, 3), (uchar3)(4, 5, 6)};
 union {
-   char small;
+   uchar small;
    long large;
 } either = {.small = 3};
 int mostly_zero[1000] = {10, 20, 30};
@@ -65,8 +65,8 @@ read(global int *out, int one)
    *out++ = *inside;
    *out++ = *to_constant;
    *out++ = *generic_pointer;
-   *out++ = text[one];
-   *out++ = names[one][0];
+   *out++ = (uchar)text[one];
+   *out++ = (uchar)names[one][0];
    *out++ = *unaligned.pointer;
    *out++ = ring[0].next->value;
    *out++ = ring[0].next->next->value;
