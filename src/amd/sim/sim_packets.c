@@ -46,8 +46,10 @@ static unsigned
 undropped(struct sim_engine *engine, unsigned ops)
 {
    struct sim_cp *cp = &engine->cp;
-   const bool drop = ops & sim.options.dropped_ops && cp->drop_countdown && !--cp->drop_countdown;
-   return drop ? ops & ~sim.options.dropped_ops : ops;
+
+   if (!(ops & sim.options.dropped_ops) || !cp->drop_countdown)
+      return ops;
+   return --cp->drop_countdown ? ops : ops & ~sim.options.dropped_ops;
 }
 
 /* Reads a packet's operand from memory. */
