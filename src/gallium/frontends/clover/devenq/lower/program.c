@@ -66,6 +66,13 @@ read_count(struct blob_reader *blob, size_t element_B)
    return blob->overrun ? 0 : count;
 }
 
+static const char *
+read_string(void *mem_ctx, struct blob_reader *blob)
+{
+   /* blob_read_string() asserts that there has been no overrun. */
+   return blob->overrun ? NULL : ralloc_strdup(mem_ctx, blob_read_string(blob));
+}
+
 static void *
 read_array(void *mem_ctx, struct blob_reader *blob, uint32_t *count, size_t element_B)
 {
@@ -108,7 +115,7 @@ devenq_program_read(void *mem_ctx, struct blob_reader *blob)
    program->kernels = rzalloc_array(program, struct devenq_kernel, program->num_kernels);
    for (unsigned i = 0; i < program->num_kernels; i++) {
       struct devenq_kernel *kernel = &program->kernels[i];
-      kernel->name = ralloc_strdup(program, blob_read_string(blob));
+      kernel->name = read_string(program, blob);
       kernel->hidden = blob_read_uint32(blob);
       kernel->non_uniform = blob_read_uint32(blob);
       READ_ARRAY(program, blob, kernel->args, kernel->num_args);
@@ -117,7 +124,7 @@ devenq_program_read(void *mem_ctx, struct blob_reader *blob)
    program->num_blocks = read_count(blob, sizeof(uint32_t));
    program->blocks = rzalloc_array(program, struct devenq_block, program->num_blocks);
    for (unsigned i = 0; i < program->num_blocks; i++) {
-      program->blocks[i].function = ralloc_strdup(program, blob_read_string(blob));
+      program->blocks[i].function = read_string(program, blob);
       program->blocks[i].line = blob_read_uint32(blob);
       program->blocks[i].code_offset = blob_read_uint32(blob);
    }
