@@ -40,6 +40,10 @@ test-full: SEEDS = $(shell seq 0 19)
 test-full: export DEVENQ_TEST_TREES = 50
 test-full: TEST_OPTIONS += --all-stock
 test-full: test
+	@scripts/setup test-full
+	tests/fuzz/run $(BUILD)
+	tests/sanitize/run address,undefined
+	tests/sanitize/run thread
 
 lint: all
 	@scripts/setup lint
