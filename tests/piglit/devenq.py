@@ -37,6 +37,7 @@ class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
     def __init__(self, command: list[str], gpu: str, seed: str, limits: list[list[str]]):
         super().__init__([str(BUILD / "devenq-run"), "--sim", gpu, "--seed", seed, *command])
         self.env["DEVENQ_TEST_SEED"] = seed
+        self.env["MALLOC_PERTURB_"] = "165"  # a use after free crashes, as under Meson
         self.limits = limits
 
     def run(self) -> None:
