@@ -163,6 +163,7 @@ sim_ioctl_gem_create(void *arg)
       return -ENOMEM;
    }
 
+   sim_stats_add(&(struct sim_stats){.allocated_bytes = bo->size_B});
    create->out = (struct drm_amdgpu_gem_create_out){.handle = sim_handle_create(&handles, bo)};
    return 0;
 }

@@ -124,7 +124,7 @@ sim_inject_fault(enum sim_injection kind)
 
 #define STATS_FORMAT                                                                               \
    "{\"submissions\": %" PRIu64 ", \"dispatches\": %" PRIu64 ", \"wave_instructions\": %" PRIu64   \
-   ", \"global_atomics\": %" PRIu64 "}\n"
+   ", \"global_atomics\": %" PRIu64 ", \"allocated_bytes\": %" PRIu64 "}\n"
 
 /* The totals live in the file. It is thus right however the process ends, and the processes that
  * share it add up.
@@ -144,13 +144,14 @@ sim_stats_add(const struct sim_stats *stats)
 
    struct sim_stats old;
    if (fscanf(file, STATS_FORMAT, &old.submissions, &old.dispatches, &old.wave_instructions,
-              &old.global_atomics) != 4)
+              &old.global_atomics, &old.allocated_bytes) != 5)
       old = (struct sim_stats){0};
 
    fseek(file, 0, SEEK_SET);
    fprintf(file, STATS_FORMAT, old.submissions + stats->submissions,
            old.dispatches + stats->dispatches, old.wave_instructions + stats->wave_instructions,
-           old.global_atomics + stats->global_atomics);
+           old.global_atomics + stats->global_atomics,
+           old.allocated_bytes + stats->allocated_bytes);
    fclose(file);
 }
 

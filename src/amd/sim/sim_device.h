@@ -64,6 +64,7 @@ struct sim_stats {
    uint64_t dispatches;
    uint64_t wave_instructions;
    uint64_t global_atomics;
+   uint64_t allocated_bytes;
 };
 
 struct sim_device {
