@@ -57,6 +57,7 @@ enum operation {
    {                                                                                               \
       const uint lane = get_sub_group_local_id();                                                  \
                                                                                                    \
+      devenq_wave_barrier();                                                                       \
       _Pragma("unroll") for (uint step = 1; step < ROW; step *= 2)                                 \
       {                                                                                            \
          const bool has_left = lane % ROW >= step;                                                 \
@@ -128,6 +129,7 @@ enum operation {
 #define BROADCASTS(T)                                                                              \
    T OVERLOAD sub_group_broadcast(T x, uint lane)                                                  \
    {                                                                                               \
+      devenq_wave_barrier();                                                                       \
       return read_lane(x, lane);                                                                   \
    }                                                                                               \
    T OVERLOAD work_group_broadcast(T x, size_t id)                                                 \
@@ -164,6 +166,7 @@ COLLECTIVES(double, 64, -INFINITY, INFINITY)
 int OVERLOAD
 sub_group_any(int predicate)
 {
+   devenq_wave_barrier();
    return devenq_ballot(predicate) != 0;
 }
 

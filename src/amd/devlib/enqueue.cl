@@ -43,6 +43,7 @@ find_queue(queue_t queue)
    global struct devenq_tree *tree = __devenq_tree();
    uint index = DEVENQ_NONE;
 
+#pragma nounroll
    for (uint i = 0; tree && i < tree->num_queues; i++) {
       if (tree->queues[i].handle == __builtin_astype(queue, ulong))
          index = i;
@@ -72,13 +73,14 @@ claim_wrap(uint queue)
    union ticket ticket = refuse(CLK_DEVICE_QUEUE_FULL);
 
    /* Lanes may name different queues. */
+#pragma nounroll
    for (uint i = 0; i < tree->num_queues; i++) {
-      global struct devenq_pool *pool = &tree->queues[i].wraps;
-      const uint claim = devenq_pool_claim(pool, i == queue);
+      const struct devenq_claim claim =
+         devenq_pool_claim(&tree->queues[i].wraps, tree->free_wraps, i == queue);
 
-      if (claim != DEVENQ_NONE) {
-         ticket.wrap = devenq_pool_index(pool, tree->free_wraps, claim);
-         ticket.position = pool->first + claim;
+      if (claim.index != DEVENQ_NONE) {
+         ticket.wrap = claim.index;
+         ticket.position = claim.position;
       }
    }
    return ticket;

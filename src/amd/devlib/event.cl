@@ -82,18 +82,14 @@ clk_event_t
 __devenq_event_create(bool is_user)
 {
    global struct devenq_tree *tree = __devenq_tree();
-   global struct devenq_pool *pool = &tree->event_pool;
-
-   const uint claim = devenq_pool_claim(pool, true);
-   const uint index =
-      claim == DEVENQ_NONE ? pop_dead(tree) : devenq_pool_index(pool, tree->free_events, claim);
+   const struct devenq_claim claim = devenq_pool_claim(&tree->event_pool, tree->free_events, true);
+   const uint index = claim.index == DEVENQ_NONE ? pop_dead(tree) : claim.index;
    if (index == DEVENQ_NONE)
       return CLK_NULL_EVENT;
 
    global struct devenq_event *event = &tree->events[index];
-   const bool is_new = claim != DEVENQ_NONE && claim >= pool->num_free;
-   const ulong handle = is_new ? (ulong)tree->serial << DEVENQ_HANDLE_SERIAL_SHIFT | index
-                               : devenq_load(&event->handle);
+   const ulong handle = claim.is_new ? (ulong)tree->serial << DEVENQ_HANDLE_SERIAL_SHIFT | index
+                                     : devenq_load(&event->handle);
 
    *event = (struct devenq_event){
       .handle = handle,

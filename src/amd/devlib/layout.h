@@ -361,37 +361,37 @@ DEVENQ_ASSERT_SIZE(devenq_tree, 312 + 32 * DEVENQ_MAX_QUEUES);
 
 /* The writers' end or the readers'. The host initialises it, and from then on
  * only that end's kernels write it. The counters count packets and never reset.
- * Each one that is contended has a cache line to itself.
+ * They are 1 KiB apart, so that different slices of the L2 cache serve them.
  */
 struct devenq_pipe_end {
    uint64_t demand; /* reserved, or being asked for */
-   uint64_t pad0[15];
+   uint64_t pad0[127];
    uint64_t head; /* reserved; packed, see pipe_ring.h */
-   uint64_t pad1[15];
+   uint64_t pad1[127];
    uint64_t committed;
-   uint64_t pad2[15];
+   uint64_t pad2[127];
    uint64_t tail;    /* all before this are committed; the other end reads it */
    uint32_t largest; /* the largest reservation that has been asked for */
-   uint32_t pad3[29];
+   uint32_t pad3[253];
 };
-DEVENQ_ASSERT_OFFSET(devenq_pipe_end, head, 128);
-DEVENQ_ASSERT_OFFSET(devenq_pipe_end, committed, 256);
-DEVENQ_ASSERT_OFFSET(devenq_pipe_end, tail, 384);
-DEVENQ_ASSERT_OFFSET(devenq_pipe_end, largest, 392);
+DEVENQ_ASSERT_OFFSET(devenq_pipe_end, head, 1024);
+DEVENQ_ASSERT_OFFSET(devenq_pipe_end, committed, 2048);
+DEVENQ_ASSERT_OFFSET(devenq_pipe_end, tail, 3072);
+DEVENQ_ASSERT_OFFSET(devenq_pipe_end, largest, 3080);
 
 struct devenq_pipe {
    uint32_t packet_B;  /* host */
    uint32_t capacity;  /* host */
    uint32_t slot_mask; /* host */
-   uint32_t pad[29];
+   uint32_t pad[253];
    struct devenq_pipe_end write;
    struct devenq_pipe_end read;
 };
 DEVENQ_ASSERT_OFFSET(devenq_pipe, capacity, 4);
 DEVENQ_ASSERT_OFFSET(devenq_pipe, slot_mask, 8);
-DEVENQ_ASSERT_OFFSET(devenq_pipe, write, 128);
-DEVENQ_ASSERT_OFFSET(devenq_pipe, read, 640);
-DEVENQ_ASSERT_SIZE(devenq_pipe, 1152);
+DEVENQ_ASSERT_OFFSET(devenq_pipe, write, 1024);
+DEVENQ_ASSERT_OFFSET(devenq_pipe, read, 5120);
+DEVENQ_ASSERT_SIZE(devenq_pipe, 9216);
 
 #ifndef __OPENCL_C_VERSION__
 static inline uint32_t

@@ -60,7 +60,7 @@ foreach _processor : [
     output : _processor + '.elf',
     depfile : _processor + '.d',
     command : [
-      _compile, '-mcpu=' + _processor, '-DDEVENQ_SCHEDULER',
+      _compile, '-mcpu=' + _processor, '-DDEVENQ_SCHEDULER', '-fno-unroll-loops',
       '-mllvm', '-amdgpu-function-calls=false', '-mllvm', '-amdgpu-early-inline-all',
     ],
   )

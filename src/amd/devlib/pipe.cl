@@ -96,7 +96,7 @@ sum_lanes(ulong lanes, uint value, bool ones)
 static bool
 can_ever_fit(global struct devenq_pipe *ring, ulong count, uint size_B)
 {
-   return count <= ring->capacity && size_B <= ring->packet_B;
+   return (count <= ring->capacity) & (size_B <= ring->packet_B);
 }
 
 /* Reserves `count` packets for each work-item that calls. The lanes on one pipe
@@ -106,7 +106,8 @@ static inline __attribute__((always_inline)) struct pipe_span
 reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones, uint size_B)
 {
    struct pipe_span mine = count ? INVALID_SPAN : (struct pipe_span){0, 0};
-   const ulong active = devenq_ballot(true);
+
+   devenq_gather();
    ulong left = devenq_ballot(count && can_ever_fit(ring, count, size_B));
    bool by_count = false;
 
@@ -126,7 +127,6 @@ reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones
          uint wanted = devenq_min(sum.total, (ulong)INT_MAX);
          span = pipe_claim(ring, write, lanes == alike ? count : wanted, wanted);
       }
-      devenq_rejoin(active);
       span.position = devenq_read_lane(span.position, leader);
       span.count = devenq_read_lane(span.count, leader);
 
@@ -137,10 +137,10 @@ reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones
 
       if (has_this_lane(lanes) && sum.below < span.count)
          mine = (struct pipe_span){span.position + sum.below, count};
-      devenq_rejoin(active);
       left &= ~lanes;
    }
 
+   devenq_rejoin();
    pipe_acquire();
    return mine;
 }
@@ -148,10 +148,9 @@ reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones
 static inline __attribute__((always_inline)) void
 commit_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones)
 {
-   const ulong active = devenq_ballot(true);
-
+   devenq_gather();
    pipe_release();
-   devenq_rejoin(active);
+   devenq_rejoin();
 
    for (ulong left = devenq_ballot(count), lanes; left; left &= ~lanes) {
       lanes = lanes_on_first_pipe(left, ring);
@@ -159,7 +158,6 @@ commit_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones)
       uint total = sum_lanes(lanes, count, ones).total;
       if (devenq_lane() == devenq_first_lane(lanes))
          pipe_commit(ring, write, total);
-      devenq_rejoin(active);
    }
 }
 
@@ -180,8 +178,9 @@ reserve_alone(global struct devenq_pipe *ring, bool write, uint count, uint size
 {
    if (!count)
       return (struct pipe_span){0, 0};
-   if (!can_ever_fit(ring, count, size_B))
-      return INVALID_SPAN;
+
+   /* This is refused at the first look, whose loads then need not wait for the header's. */
+   count = can_ever_fit(ring, count, size_B) ? count : INVALID_COUNT;
 
    struct pipe_span span = pipe_claim(ring, write, count, count);
    return span.count ? span : INVALID_SPAN;
@@ -190,13 +189,14 @@ reserve_alone(global struct devenq_pipe *ring, bool write, uint count, uint size
 static struct pipe_span
 reserve_sub_group(global struct devenq_pipe *ring, bool write, uint count, uint size_B)
 {
-   const ulong active = devenq_ballot(true);
-   uint leader = devenq_first_lane(active);
+   devenq_wave_barrier();
+
+   uint leader = devenq_first_lane(devenq_ballot(true));
    struct pipe_span span = INVALID_SPAN;
 
    if (devenq_lane() == leader)
       span = reserve_alone(ring, write, count, size_B);
-   devenq_rejoin(active);
+   devenq_rejoin();
    span.position = devenq_read_lane(span.position, leader);
    span.count = devenq_read_lane(span.count, leader);
 
@@ -207,13 +207,10 @@ reserve_sub_group(global struct devenq_pipe *ring, bool write, uint count, uint 
 static void
 commit_sub_group(global struct devenq_pipe *ring, bool write, uint count)
 {
-   const ulong active = devenq_ballot(true);
-
    pipe_release();
-   devenq_rejoin(active);
-   if (devenq_lane() == devenq_first_lane(active) && count)
+   devenq_wave_barrier();
+   if (devenq_lane() == devenq_first_lane(devenq_ballot(true)) && count)
       pipe_commit(ring, write, count);
-   devenq_rejoin(active);
 }
 
 /* Each work-item's release pairs with the acquire of every other in the group. */
@@ -230,15 +227,16 @@ reserve_group(global struct devenq_pipe *ring, bool write, uint count, uint size
 {
    local struct pipe_span *shared = __devenq_group_scratch();
 
-   if (get_local_linear_id() == 0)
+   /* The others acquire through this one, at the barrier. */
+   if (get_local_linear_id() == 0) {
       *shared = reserve_alone(ring, write, count, size_B);
+      pipe_acquire();
+   }
    group_sync();
 
    /* Nothing may reuse the scratch until all have read it. */
    struct pipe_span span = *shared;
    group_sync();
-
-   pipe_acquire();
    return span;
 }
 

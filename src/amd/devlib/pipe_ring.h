@@ -88,13 +88,14 @@ pipe_refusal_holds(global struct devenq_pipe_end *end, uint unit)
    return unit >= devenq_load(&end->largest);
 }
 
+/* `largest` may be old, as it only grows. */
 static inline void
-pipe_note_size(global struct devenq_pipe_end *end, uint unit)
+pipe_note_size(global struct devenq_pipe_end *end, uint unit, uint largest)
 {
    if (unit == 1)
       return;
 
-   if (unit > devenq_load(&end->largest)) {
+   if (unit > largest) {
       __opencl_atomic_fetch_max(devenq_atomic(&end->largest), unit, memory_order_relaxed,
                                 memory_scope_device);
    }
@@ -147,6 +148,7 @@ pipe_claim(global struct devenq_pipe *ring, bool write, uint unit, uint wanted)
 {
    global struct devenq_pipe_end *end = pipe_end(ring, write);
    ulong limit = pipe_load(pipe_end(ring, !write), tail, memory_order_relaxed);
+   const uint largest = unit > 1 ? devenq_load(&end->largest) : 1;
    struct pipe_span span = {0, 0};
 
    if (write)
@@ -160,7 +162,7 @@ pipe_claim(global struct devenq_pipe *ring, bool write, uint unit, uint wanted)
          return span;
    }
 
-   pipe_note_size(end, unit);
+   pipe_note_size(end, unit, largest);
    span.count = pipe_fit(limit - pipe_add(end, demand, wanted, memory_order_relaxed), unit, wanted);
 
    bool closed = span.count < wanted && !pipe_refusal_holds(end, unit);

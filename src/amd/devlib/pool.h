@@ -15,27 +15,32 @@ devenq_pool_available(global struct devenq_pool *pool)
    return pool->num_free + pool->capacity - pool->num_used;
 }
 
-/* Returns the number of the lane's claim, or DEVENQ_NONE. The pool must be uniform. */
-static inline uint
-devenq_pool_claim(global struct devenq_pool *pool, bool want)
+struct devenq_claim {
+   uint index;    /* or DEVENQ_NONE */
+   uint position; /* the pool's `first`, plus the number of the claim */
+   bool is_new;   /* the index has never been handed out */
+};
+
+/* The pool must be uniform. */
+static inline struct devenq_claim
+devenq_pool_claim(global struct devenq_pool *pool, global uint *stacks, bool want)
 {
-   const uint claim = devenq_take_number(&pool->claimed, want);
+   /* These hold still, so they need not wait for the atomic. */
+   const uint first = pool->first, num_free = pool->num_free, num_used = pool->num_used;
    const uint available = devenq_pool_available(pool);
 
-   /* Take failed claims back, or enough of them would wrap the counter. */
-   if (want && claim >= available)
+   const uint n = devenq_take_number(&pool->claimed, want);
+   struct devenq_claim claim = {DEVENQ_NONE, first + n, false};
+
+   if (want && n < available) {
+      claim.is_new = n >= num_free;
+      claim.index =
+         claim.is_new ? first + num_used + n - num_free : stacks[first + num_free - 1 - n];
+   } else if (want) {
+      /* Take failed claims back, or enough of them would wrap the counter. */
       devenq_store(&pool->claimed, available);
-
-   return want && claim < available ? claim : DEVENQ_NONE;
-}
-
-static inline uint
-devenq_pool_index(global struct devenq_pool *pool, global uint *stacks, uint claim)
-{
-   if (claim < pool->num_free)
-      return stacks[pool->first + pool->num_free - 1 - claim];
-
-   return pool->first + pool->num_used + claim - pool->num_free;
+   }
+   return claim;
 }
 
 static inline global struct devenq_wrap *

@@ -12,10 +12,11 @@
  * uint  devenq_lanes_below(ulong mask)         how many of them precede this lane
  * uint  devenq_read_lane(uint v, uint lane)    lane is active, and uniform
  * uint  devenq_shuffle(uint v, uint lane)      lane is active, and may vary
- * void  devenq_rejoin(ulong lanes)             after a branch: these are all active again
+ * void  devenq_gather(void)                    the lanes that are here become the active ones
+ * void  devenq_rejoin(void)                    orders memory among the active lanes
  * void  devenq_group_barrier(void)             execution only: it orders no memory
- * void  devenq_partial_barrier(uint lanes)     likewise, once all later waves have ended
  * void  devenq_wave_barrier(void)              likewise, for the wave's lanes
+ * void  devenq_partial_barrier(uint lanes)     orders memory too; all later waves have ended
  * void  devenq_fence(order, scope)             the order is a constant
  * bool  devenq_is_local(const void *)          where a generic pointer points
  * bool  devenq_is_private(const void *)
@@ -24,6 +25,9 @@
  * uint3 devenq_hw_group_id(void)
  * DEVENQ_CONSTANT struct devenq_dispatch_sizes *devenq_hw_sizes(void)
  * DEVENQ_CONSTANT struct devenq_dispatch_offset *devenq_hw_offset(void)
+ *
+ * Not every GPU knows which lanes are active. So ballots and shuffles come after a
+ * gather, a wave barrier or a partial barrier, and all of its lanes make each one.
  *
  * DEVENQ_CONSTANT qualifies memory that holds still during a dispatch.
  * DEVENQ_PRIVATE_IS_GENERIC says that the two kinds of pointer are one type.

@@ -57,9 +57,14 @@ devenq_shuffle(uint value, uint lane)
    return __builtin_amdgcn_ds_bpermute(lane * 4, value);
 }
 
-/* A wave runs in lockstep, so its lanes meet again by themselves. */
+/* A wave runs in lockstep, so these two have nothing to do. */
 static inline void
-devenq_rejoin(ulong lanes)
+devenq_gather(void)
+{
+}
+
+static inline void
+devenq_rejoin(void)
 {
 }
 
@@ -92,7 +97,9 @@ devenq_is_private(const void *pointer)
 static inline void
 devenq_partial_barrier(uint lanes)
 {
+   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
    __builtin_amdgcn_s_barrier();
+   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
 #define devenq_fence(order, scope)                                                                 \

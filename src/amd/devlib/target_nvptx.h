@@ -5,9 +5,9 @@
 
 /* NVIDIA's GPUs, from sm_90 on, for the benchmarks in bench/nvidia.
  *
- * Their lanes need not run in lockstep. A ballot or a shuffle is over the lanes
- * that are together at the time, and devenq_rejoin() brings back together those
- * that a branch has parted.
+ * Their lanes need not run in lockstep, and once a loop has parted them even
+ * bar.warp.sync may leave them apart. So the hardware's active mask is read only
+ * on gathering, and each ballot and shuffle names the lanes that it waits for.
  */
 
 #pragma once
@@ -22,6 +22,7 @@
 struct devenq_nvptx_group {
    uint3 local_id;
    uint3 group_id;
+   uint active; /* the mask of lanes */
    uint barrier;
    local void *scratch;
    struct devenq_dispatch_sizes sizes;
@@ -54,13 +55,13 @@ devenq_lanes_below(ulong mask)
 static inline ulong
 devenq_ballot(bool condition)
 {
-   return __nvvm_vote_ballot_sync(__nvvm_activemask(), condition);
+   return __nvvm_vote_ballot_sync(__devenq_target_group()->active, condition);
 }
 
 static inline uint
 devenq_shuffle(uint value, uint lane)
 {
-   return __nvvm_shfl_sync_idx_i32(__nvvm_activemask(), value, lane, 31);
+   return __nvvm_shfl_sync_idx_i32(__devenq_target_group()->active, value, lane, 31);
 }
 
 static inline uint
@@ -70,16 +71,22 @@ devenq_read_lane(uint value, uint lane)
 }
 
 static inline void
-devenq_rejoin(ulong lanes)
+devenq_gather(void)
 {
-   __nvvm_bar_warp_sync(lanes);
+   __devenq_target_group()->active = __nvvm_activemask();
+}
+
+static inline void
+devenq_rejoin(void)
+{
+   __nvvm_bar_warp_sync(__devenq_target_group()->active);
 }
 
 static inline void
 devenq_nvptx_barrier(uint barrier, uint lanes)
 {
    if (lanes <= 32)
-      devenq_rejoin(~0u >> (32 - lanes));
+      __nvvm_bar_warp_sync(~0u >> (32 - lanes));
    else
       __nvvm_barrier_sync_cnt(barrier, (lanes + 31) & -32);
 }
@@ -96,16 +103,19 @@ devenq_group_barrier(void)
    devenq_nvptx_barrier(barrier, lanes);
 }
 
+/* Barriers order memory here. */
 static inline void
 devenq_partial_barrier(uint lanes)
 {
+   __devenq_target_group()->active = ~0u;
    devenq_nvptx_barrier(1, lanes);
 }
 
 static inline void
 devenq_wave_barrier(void)
 {
-   devenq_rejoin(~0u >> (32 - get_sub_group_size()));
+   __devenq_target_group()->active = ~0u >> (32 - get_sub_group_size());
+   devenq_rejoin();
 }
 
 static inline bool

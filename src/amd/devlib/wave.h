@@ -37,7 +37,9 @@ devenq_first_lane(ulong mask)
 static inline uint
 devenq_take_number(uint *counter, bool want)
 {
-   const ulong active = devenq_ballot(true), lanes = devenq_ballot(want);
+   devenq_gather();
+
+   const ulong lanes = devenq_ballot(want);
    if (!lanes)
       return 0;
 
@@ -47,6 +49,5 @@ devenq_take_number(uint *counter, bool want)
       first = __opencl_atomic_fetch_add((atomic_uint *)counter, __builtin_popcountl(lanes),
                                         memory_order_relaxed, memory_scope_device);
    }
-   devenq_rejoin(active);
    return devenq_read_lane(first, leader) + devenq_lanes_below(lanes);
 }

@@ -24,6 +24,8 @@
 static uint
 count_siblings(uint scope)
 {
+   devenq_gather();
+
    const ulong lanes = devenq_ballot(scope != DEVENQ_NONE);
    if (!lanes)
       return 0;
@@ -95,10 +97,11 @@ finish(struct round *r, uint index, int status)
 
 /* Takes a command through its wait list until it blocks, fails or is ready. */
 static void
-advance(struct round *r, struct devenq_entry entry, uint passed)
+advance(struct round *r, global const struct devenq_entry *entry, uint passed)
 {
-   global struct devenq_wrap *wrap = devenq_wrap(r->tree, entry.wrap);
-   global struct devenq_waits *waits = devenq_waits(r->tree, entry.wrap);
+   const uint own = entry->wrap;
+   global struct devenq_wrap *wrap = devenq_wrap(r->tree, own);
+   global struct devenq_waits *waits = devenq_waits(r->tree, own);
    const uint num_waits = wrap->num_waits;
    int status = CL_COMPLETE;
 
@@ -110,19 +113,19 @@ advance(struct round *r, struct devenq_entry entry, uint passed)
          status = devenq_load(&event->status);
 
       if (status > CL_COMPLETE) {
-         waits->entry = entry;
+         waits->entry = *entry;
          waits->num_passed = passed;
-         waits->next_waiter = devenq_exchange(&event->first_waiter, entry.wrap);
+         waits->next_waiter = devenq_exchange(&event->first_waiter, own);
          return;
       }
       drop_hold(r, index);
    }
 
    mark_time(r, wrap, true);
-   if (status < 0 || entry.bucket == (ushort)DEVENQ_NONE)
-      finish(r, entry.wrap, status);
+   if (status < 0 || entry->bucket == (ushort)DEVENQ_NONE)
+      finish(r, own, status);
    else
-      r->tree->released[devenq_take_number(&r->counters->num_released, true)] = entry;
+      r->tree->released[devenq_take_number(&r->counters->num_released, true)] = *entry;
 }
 
 static void
@@ -150,7 +153,7 @@ complete(struct round *r, uint index)
    while (waiter != DEVENQ_NONE) {
       global struct devenq_waits *waits = devenq_waits(r->tree, waiter);
       waiter = waits->next_waiter;
-      advance(r, waits->entry, waits->num_passed);
+      advance(r, &waits->entry, waits->num_passed);
    }
 
    if (is_command) {
@@ -164,7 +167,7 @@ complete(struct round *r, uint index)
 }
 
 #define foreach_submitted(r, entry)                                                                \
-   for (uint queue_ = 0; queue_ < (r)->tree->num_queues; queue_++)                                 \
+   for (uint queue_ = 0; queue_ < (r)->num_queues; queue_++)                                       \
       for (global struct devenq_entry *first_ =                                                    \
               (r)->tree->submitted + (r)->tree->queues[queue_].wraps.first,                        \
                                       *entry = first_ + (r)->id;                                   \
@@ -180,7 +183,7 @@ process_events(struct round *r, uint num_running, uint num_changed)
    step_barrier(r);
 
    foreach_submitted (r, entry)
-      advance(r, *entry, 0);
+      advance(r, entry, 0);
 
    foreach_in_lanes (r, i, num_running) {
       mark_time(r, devenq_wrap(r->tree, running_wrap(r, i)), false);

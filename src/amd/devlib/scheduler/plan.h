@@ -5,7 +5,8 @@
 
 /* Sorts the ready children by bucket into the table of running children, from
  * which each group finds its wrap. It is a counting sort: rank the children
- * within their buckets, give each bucket its place, and scatter.
+ * within their buckets, give each bucket its place, and scatter. Children that
+ * are all alike, as siblings mostly are, need no sort.
  */
 
 #pragma once
@@ -28,6 +29,7 @@ read_lane64(ulong value, uint lane)
 static ulong
 wave_prefix_sum(ulong value)
 {
+#pragma unroll
    for (uint distance = 1; distance < devenq_wave_size(); distance *= 2) {
       const ulong other = shuffle64(value, devenq_lane() - distance);
       value += devenq_lane() >= distance ? other : 0;
@@ -70,7 +72,6 @@ join_bucket(struct round *r, local struct bucket *bucket, ulong members, uint gr
       if (first + sum < first)
          r->counters->overflow = true;
    }
-   devenq_rejoin(WHOLE_WAVE);
    return read_lane64(first, leader) + before;
 }
 
@@ -92,10 +93,17 @@ rank_children(struct round *r, global struct devenq_entry *entries, uint count)
             raise_to(&r->buckets[index].max_groups, entry.groups);
             raise_to(&r->buckets[index].local_16B, entry.local_16B);
          }
-         devenq_rejoin(WHOLE_WAVE);
          left &= ~members;
       }
    }
+}
+
+static void
+set_plan(global struct devenq_tree *tree, uint num_batches, uint num_running)
+{
+   tree->num_running = num_running;
+   tree->num_batches = num_batches;
+   tree->next_batch = 0;
 }
 
 /* One wave does this. It makes a batch of each bucket that has children. */
@@ -128,17 +136,13 @@ place_buckets(struct round *r)
             };
             r->buckets[index].first_child = num_running;
          }
-         devenq_rejoin(WHOLE_WAVE);
          num_batches++;
          num_running += num_children;
       }
    }
 
-   if (r->id == 0) {
-      tree->num_running = num_running;
-      tree->num_batches = num_batches;
-      tree->next_batch = 0;
-   }
+   if (r->id == 0)
+      set_plan(tree, num_batches, num_running);
 }
 
 static void
@@ -152,27 +156,75 @@ scatter_children(struct round *r, global struct devenq_entry *entries, uint coun
    }
 }
 
+/* Makes one batch of a list, unless its children turn out to differ. Their
+ * groups find them by a division, so the table needs no ranks.
+ */
+static bool
+plan_alike(struct round *r, global const struct devenq_entry *entries, uint count)
+{
+   if (!count) {
+      if (r->id == 0)
+         set_plan(r->tree, 0, 0);
+      return true;
+   }
+
+   global ulong *running = r->tree->running;
+   global struct devenq_batch *batch = r->tree->batches;
+   const struct devenq_entry first = entries[0];
+
+   foreach_in_lanes (r, i, count) {
+      const struct devenq_entry entry = entries[i];
+
+      running[i] = entry.wrap;
+      if ((entry.bucket ^ first.bucket) | (entry.local_16B ^ first.local_16B) |
+          (entry.groups ^ first.groups)) {
+         r->counters->mixed = true;
+         break;
+      }
+   }
+   step_barrier(r);
+
+   if (r->counters->mixed)
+      return false;
+
+   if (r->id == 0) {
+      *batch = (struct devenq_batch){
+         .bucket = first.bucket,
+         .local_16B = first.local_16B,
+         .num_children = count,
+         .num_groups = first.groups * count,
+         .groups_per_child = first.groups,
+      };
+      set_plan(r->tree, 1, count);
+   }
+   return true;
+}
+
 /* Without events, whatever was submitted is ready, and is read where it lies. */
-#define for_ready_lists(r, function)                                                               \
-   do {                                                                                            \
-      const bool has_events_ = (r)->tree->waits_offset_B;                                          \
-      for (uint i_ = 0; i_ < (has_events_ ? 1 : (r)->tree->num_queues); i_++) {                    \
-         function(r,                                                                               \
-                  has_events_ ? (r)->tree->released                                                \
-                              : (r)->tree->submitted + (r)->tree->queues[i_].wraps.first,          \
-                  has_events_ ? (r)->counters->num_released : (r)->counters->num_submitted[i_]);   \
-      }                                                                                            \
-   } while (0)
+#define READY_LIST(r, has_events, i)                                                               \
+   (has_events) ? (r)->tree->released : (r)->tree->submitted + (r)->tree->queues[i].wraps.first,   \
+      (has_events) ? (r)->counters->num_released : (r)->counters->num_submitted[i]
 
 static void
-plan(struct round *r)
+plan(struct round *r, bool has_events)
 {
-   for_ready_lists(r, rank_children);
+   const uint num_lists = has_events ? 1 : r->num_queues;
+
+   if (num_lists == 1 && plan_alike(r, READY_LIST(r, has_events, 0)))
+      return;
+
+   foreach_in_lanes (r, i, r->tree->num_blocks * DEVENQ_NUM_SHAPES)
+      r->buckets[i] = (struct bucket){0};
+   step_barrier(r);
+
+   for (uint i = 0; i < num_lists; i++)
+      rank_children(r, READY_LIST(r, has_events, i));
    step_barrier(r);
 
    if (r->id < devenq_wave_size())
       place_buckets(r);
    step_barrier(r);
 
-   for_ready_lists(r, scatter_children);
+   for (uint i = 0; i < num_lists; i++)
+      scatter_children(r, READY_LIST(r, has_events, i));
 }

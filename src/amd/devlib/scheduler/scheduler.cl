@@ -20,50 +20,103 @@
 #include "emit_pm4.h"
 #endif
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it cannot see what other waves put in local memory. */
+
 static uint
 pool_claims(global struct devenq_pool *pool)
 {
    return devenq_min(pool->claimed, devenq_pool_available(pool));
 }
 
-/* Accounts for the round's claims, and returns how many are left on the free stack. */
+/* How many are left on the free stack after the round's claims. */
 static uint
-settle_pool(global struct devenq_pool *pool)
+left_free(global struct devenq_pool *pool)
 {
-   const uint claims = pool_claims(pool), reused = devenq_min(claims, pool->num_free);
-
-   pool->claimed = 0;
-   pool->num_used += claims - reused;
-   return pool->num_free - reused;
+   return pool->num_free - devenq_min(pool->claimed, pool->num_free);
 }
 
+static void
+settle_pool(global struct devenq_pool *pool, uint num_free)
+{
+   pool->num_used += pool_claims(pool) - (pool->num_free - left_free(pool));
+   pool->num_free = num_free;
+   pool->claimed = 0;
+}
+
+/* The first wave does this, so that the others need not read the tree unless they have work. */
 static void
 begin_round(struct round *r)
 {
    global struct devenq_tree *tree = r->tree;
+   local struct counters *counters = r->counters;
 
-   if (r->id < tree->num_queues) {
-      r->counters->num_submitted[r->id] = pool_claims(&tree->queues[r->id].wraps);
-      r->counters->num_free_wraps[r->id] = settle_pool(&tree->queues[r->id].wraps);
+   if (r->id < DEVENQ_MAX_QUEUES) {
+      counters->num_submitted[r->id] = pool_claims(&tree->queues[r->id].wraps);
+      counters->num_free_wraps[r->id] = left_free(&tree->queues[r->id].wraps);
    }
    if (r->id == 0) {
-      r->counters->num_free_events = settle_pool(&tree->event_pool);
-      r->counters->num_released = 0;
-      r->counters->num_fired = 0;
-      tree->num_changed = 0;
+      counters->num_queues = tree->num_queues;
+      counters->needs_plan = tree->next_batch == tree->num_batches;
+      counters->num_running = tree->num_running;
+      counters->num_changed = devenq_min(tree->num_changed, 2u * DEVENQ_MAX_EVENTS);
+      counters->num_free_events = left_free(&tree->event_pool);
+      counters->num_released = 0;
+      counters->num_fired = 0;
+      counters->mixed = false;
+      counters->overflow = false;
+      counters->now_ticks = devenq_clock();
+   }
+}
+
+/* The whole waves that the round's longest list can keep busy. */
+static uint
+count_lanes(struct round *r)
+{
+   uint work = devenq_max(r->counters->num_running, r->counters->num_changed);
+
+   for (uint i = 0; i < r->num_queues; i++)
+      work = devenq_max(work, r->counters->num_submitted[i]);
+
+   work = r->counters->needs_plan ? devenq_min(work, (uint)DEVENQ_SCHEDULER_LANES) : 0;
+   return (devenq_max(work, 1u) + devenq_wave_size() - 1) & -devenq_wave_size();
+}
+
+/* Without events, that is only to free the wraps. A lane reads the places in the
+ * table that it goes on to write in plan_alike(), so no barrier need come between.
+ */
+static void
+retire(struct round *r, uint num_running)
+{
+   if (r->num_queues > 1) {
+      foreach_in_lanes (r, i, num_running)
+         free_wrap(r, running_wrap(r, i));
+      return;
    }
 
-   foreach_in_lanes (r, i, tree->num_blocks * DEVENQ_NUM_SHAPES)
-      r->buckets[i] = (struct bucket){0};
+   global const ulong *running = r->tree->running;
+   global uint *top = r->tree->free_wraps + r->counters->num_free_wraps[0];
+
+   /* If they enqueued nothing, the tree is done and nobody needs them. */
+   if (r->counters->num_submitted[0]) {
+      foreach_in_lanes (r, i, num_running)
+         top[i] = running[i] & DEVENQ_RANK_MASK;
+   }
+   r->num_freed = num_running;
 }
 
 /* The work-item that launches does this, as it may read these next. */
 static void
-end_round(struct round *r)
+end_round(struct round *r, bool has_events)
 {
-   for (uint i = 0; i < r->tree->num_queues; i++)
-      r->tree->queues[i].wraps.num_free = r->counters->num_free_wraps[i];
-   r->tree->event_pool.num_free = r->counters->num_free_events;
+   global struct devenq_tree *tree = r->tree;
+
+   for (uint i = 0; i < r->num_queues; i++)
+      settle_pool(&tree->queues[i].wraps, r->counters->num_free_wraps[i] + r->num_freed);
+
+   if (has_events) {
+      settle_pool(&tree->event_pool, r->counters->num_free_events);
+      tree->num_changed = 0;
+   }
 }
 
 static void
@@ -171,50 +224,40 @@ devenq_scheduler(global struct devenq_tree *tree)
    local struct counters counters;
    local struct bucket buckets[DEVENQ_MAX_BLOCKS * DEVENQ_NUM_SHAPES];
 
-   const bool needs_plan = tree->next_batch == tree->num_batches;
-   const uint num_running = tree->num_running;
-   const uint num_changed = devenq_min(tree->num_changed, 2u * DEVENQ_MAX_EVENTS);
-
-   /* Waves with nothing to do leave at once. */
-   uint work = devenq_max(num_running, num_changed);
-   for (uint i = 0; i < tree->num_queues; i++)
-      work = devenq_max(work, tree->queues[i].wraps.claimed);
-   work = needs_plan ? devenq_min(devenq_max(work, 1u), (uint)DEVENQ_SCHEDULER_LANES) : 1;
-
    struct round r = {
       .tree = tree,
       .counters = &counters,
       .buckets = buckets,
       .id = devenq_hw_local_id().x,
-      .num_lanes = (work + devenq_wave_size() - 1) & -devenq_wave_size(),
+      .num_lanes = DEVENQ_SCHEDULER_LANES,
    };
+
+   if (r.id < devenq_wave_size())
+      begin_round(&r);
+   step_barrier(&r);
+
+   /* Waves with nothing to do leave at once. */
+   r.num_queues = devenq_read_lane(counters.num_queues, 0);
+   r.num_lanes = devenq_read_lane(count_lanes(&r), 0);
    if (devenq_read_lane(r.id, 0) >= r.num_lanes)
       return;
 
-   /* Every wave has read the tree before any changes it. */
-   if (r.id == 0) {
-      counters.now_ticks = devenq_clock();
-      counters.overflow = false;
-   }
-   step_barrier(&r);
    r.now_ticks = counters.now_ticks;
+   if (counters.needs_plan) {
+      const bool has_events = tree->waits_offset_B;
 
-   if (needs_plan) {
-      begin_round(&r);
-      step_barrier(&r);
+      if (has_events)
+         process_events(&r, counters.num_running, counters.num_changed);
+      else
+         retire(&r, counters.num_running);
 
-      if (tree->waits_offset_B) {
-         process_events(&r, num_running, num_changed);
-      } else {
-         foreach_in_lanes (&r, i, num_running)
-            free_wrap(&r, running_wrap(&r, i));
-      }
-
-      plan(&r);
+      plan(&r, has_events);
       if (r.id == 0)
-         end_round(&r);
+         end_round(&r, has_events);
    }
 
    if (r.id == 0)
       launch(&r);
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */

@@ -22,11 +22,18 @@ struct bucket {
 };
 
 struct counters {
+   /* As the tree was when the round began. */
+   uint num_queues;
+   uint needs_plan; /* or there is some of the last one left to launch */
+   uint num_running;
+   uint num_changed;
+
    uint num_submitted[DEVENQ_MAX_QUEUES];
    uint num_free_wraps[DEVENQ_MAX_QUEUES];
    uint num_free_events;
    uint num_released;
    uint num_fired;
+   uint mixed;    /* the ready children are not all alike */
    uint overflow; /* see devenq_report */
    ulong now_ticks;
 };
@@ -37,10 +44,10 @@ struct round {
    local struct bucket *buckets;
    uint id;        /* of this work-item */
    uint num_lanes; /* that take part */
+   uint num_queues;
+   uint num_freed; /* wraps of the only queue that num_free_wraps does not count */
    ulong now_ticks;
 };
-
-#define WHOLE_WAVE (~0ul)
 
 /* Runs with whole waves, so that their lanes can share atomics. The body must
  * check `i < count` itself.
@@ -53,15 +60,13 @@ struct round {
 static inline void
 step_barrier(struct round *r)
 {
-   devenq_fence(__ATOMIC_RELEASE, memory_scope_work_group);
    devenq_partial_barrier(r->num_lanes);
-   devenq_fence(__ATOMIC_ACQUIRE, memory_scope_work_group);
 }
 
 static inline void
 free_wrap(struct round *r, uint wrap)
 {
-   for (uint i = 0; i < r->tree->num_queues; i++) {
+   for (uint i = 0; i < r->num_queues; i++) {
       global struct devenq_pool *pool = &r->tree->queues[i].wraps;
       const bool mine = wrap - pool->first < pool->capacity;
       const uint position = devenq_take_number(&r->counters->num_free_wraps[i], mine);
