@@ -19,7 +19,7 @@ UNPACKED := $(CURDIR)/subprojects/packagecache/meson/usr
 export PATH := $(UNPACKED)/bin:/usr/lib/llvm-19/bin:/usr/bin:$(PATH)
 export PYTHONPATH := $(UNPACKED)/lib/python3/dist-packages
 
-.PHONY: all configure demo test test-full lint install uninstall deb mesa-patch refresh-patches clean
+.PHONY: all configure demo test test-full bench bench-nvidia lint install uninstall deb mesa-patch refresh-patches clean
 
 all: configure
 	ninja -C $(BUILD)
@@ -44,6 +44,15 @@ test-full: test
 	tests/fuzz/run $(BUILD)
 	tests/sanitize/run address,undefined
 	tests/sanitize/run thread
+
+bench: all
+	@scripts/setup bench
+	$(MAKE) BUILD=$(BUILD)-stock MESON_OPTIONS=-Ddevenq=false
+	bench/sim/run $(BUILD) --stock $(BUILD)-stock --rocm
+
+bench-nvidia: configure
+	ninja -C $(BUILD) bench/nvidia/bench-nvidia
+	bench/nvidia/run $(BUILD)/bench/nvidia $(BUILD)/nvidia.json
 
 lint: all
 	@scripts/setup lint

@@ -80,3 +80,7 @@ devenq_run = configure_file(
 
 subdir('examples')
 subdir('tests')
+
+if get_option('devenq')
+  subdir('bench')
+endif

@@ -4,14 +4,14 @@
 _args = ['-D_GNU_SOURCE', '-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror']
 _deps = [dep_opencl, dependency('threads')]
 
-_test = declare_dependency(
+idep_cl_test = declare_dependency(
   link_with : static_library('cl-test', 'test.c', c_args : _args, dependencies : _deps),
   compile_args : [_args, '-DTEST_DIR="@0@"'.format(meson.current_source_dir())],
   include_directories : '.',
   dependencies : _deps,
 )
 
-run_case = executable('run-case', 'run_case.c', dependencies : _test)
+run_case = executable('run-case', 'run_case.c', dependencies : idep_cl_test)
 
 foreach _name : [
   'bad-binaries',
@@ -31,5 +31,5 @@ foreach _name : [
   'tree-completion',
   'untidy-input',
 ]
-  executable('api-' + _name, 'api' / _name + '.c', dependencies : _test)
+  executable('api-' + _name, 'api' / _name + '.c', dependencies : idep_cl_test)
 endforeach

@@ -1,0 +1,315 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* usage: compile PROGRAM.bc DEVLIB.bc LIBCLC.bc RESIDENT.bc OUTPUT.ptx
+ *
+ * Lowers a program as the driver does, but for NVPTX, and links its blocks into
+ * the resident kernel. What the host must know goes into variables.
+ */
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+
+#include "util/os_file.h"
+
+#include "layout.h"
+#include "lowering.h"
+
+#define GROUP_B 128 /* at least a devenq_nvptx_group */
+
+/* What LLVM 19 cannot say. One-way fences came with PTX 8.6, and its relaxed loads
+ * and stores are volatile, which is for the whole system and slower.
+ */
+static const struct {
+   const char *from, *to;
+} edits[] = {
+   {".version 8.5", ".version 8.6"},
+   {"\tld.volatile", "\tld.relaxed.gpu"},
+   {"\tst.volatile", "\tst.relaxed.gpu"},
+};
+
+static _Noreturn void
+die(const char *what, const char *why)
+{
+   fprintf(stderr, "compile: %s: %s\n", what, why);
+   exit(EXIT_FAILURE);
+}
+
+static LLVMModuleRef
+load(const char *path)
+{
+   LLVMMemoryBufferRef bitcode;
+   LLVMModuleRef module;
+   char *message = "not bitcode";
+
+   if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &message) ||
+       LLVMParseBitcode2(bitcode, &module))
+      die(path, message);
+   return module;
+}
+
+/* Clang marks these only for AMDGPU. */
+static void
+mark_block_kernels(LLVMModuleRef module)
+{
+   devenq_foreach_function (function, module) {
+      if (LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv &&
+          strstr(devenq_name(function), "_block_invoke"))
+         LLVMAddTargetDependentFunctionAttr(function, "enqueued-block", "");
+   }
+}
+
+static void
+export_number(struct devenq_lowering *l, const char *prefix, const char *name, uint32_t value)
+{
+   LLVMValueRef variable = LLVMAddGlobalInAddressSpace(
+      l->module, l->i32, ralloc_asprintf(l->mem_ctx, "%s%s", prefix, name), DEVENQ_AS_GLOBAL);
+   LLVMSetInitializer(variable, devenq_imm(l, value));
+}
+
+static void
+resolve_group(struct devenq_lowering *l, LLVMValueRef function, LLVMValueRef group)
+{
+   struct util_dynarray calls = devenq_calls_of(l, DEVENQ_TARGET_PREFIX "group");
+
+   util_dynarray_foreach (&calls, LLVMValueRef, call) {
+      if (devenq_function_of(*call) == function)
+         devenq_replace_instr(*call, group);
+   }
+}
+
+static void
+use_hardware_group(struct devenq_lowering *l, const char *kernel)
+{
+   LLVMValueRef function = LLVMGetNamedFunction(l->module, kernel);
+   LLVMTypeRef scratch_type = LLVMArrayType2(l->i64, DEVENQ_GROUP_SCRATCH_B / 8);
+   LLVMValueRef scratch =
+      LLVMAddGlobalInAddressSpace(l->module, scratch_type, "scratch", DEVENQ_AS_LOCAL);
+   LLVMSetInitializer(scratch, LLVMGetUndef(scratch_type));
+   LLVMSetLinkage(scratch, LLVMInternalLinkage);
+
+   LLVMPositionBuilderBefore(l->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+   LLVMValueRef group = LLVMBuildAlloca(l->builder, LLVMArrayType2(l->i8, GROUP_B), "group");
+   LLVMSetAlignment(group, 16);
+   devenq_build_call(l, "devenq_describe_hardware_group", l->void_type,
+                     (LLVMValueRef[]){group, scratch}, 2);
+   resolve_group(l, function, group);
+}
+
+static bool
+is_used_in(LLVMValueRef value, LLVMValueRef function)
+{
+   if (LLVMIsAInstruction(value))
+      return devenq_function_of(value) == function;
+
+   for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+      if (is_used_in(LLVMGetUser(use), function))
+         return true;
+   }
+   return false;
+}
+
+/* Defines devenq_run_block(number, dispatch, group) as a switch over the blocks' entry points. */
+static void
+build_block_switch(struct devenq_lowering *l)
+{
+   LLVMValueRef function = LLVMGetNamedFunction(l->module, "devenq_run_block");
+   LLVMValueRef dispatch = LLVMGetParam(function, 1);
+   LLVMBasicBlockRef top = LLVMAppendBasicBlock(function, ""),
+                     end = LLVMAppendBasicBlock(function, "");
+
+   LLVMPositionBuilderAtEnd(l->builder, end);
+   LLVMBuildRetVoid(l->builder);
+   LLVMPositionBuilderAtEnd(l->builder, top);
+   LLVMValueRef cases = LLVMBuildSwitch(l->builder, LLVMGetParam(function, 0), end, 0);
+
+   for (unsigned i = 0; i < l->program->num_blocks; i++) {
+      const char *name = ralloc_asprintf(l->mem_ctx, DEVENQ_BLOCK_PREFIX "%u", i);
+      LLVMValueRef block = LLVMGetNamedFunction(l->module, name);
+      LLVMBasicBlockRef label = LLVMAppendBasicBlock(function, "");
+
+      LLVMSetFunctionCallConv(block, LLVMCCallConv);
+      devenq_add_attribute(l, block, "alwaysinline");
+      LLVMAddCase(cases, devenq_imm(l, i), label);
+      LLVMPositionBuilderAtEnd(l->builder, label);
+      devenq_build_call(l, name, l->void_type, &dispatch, 1);
+      LLVMBuildBr(l->builder, end);
+   }
+
+   devenq_run_llvm(l, "always-inline");
+   resolve_group(l, function, LLVMGetParam(function, 2));
+
+   devenq_foreach_global (variable, l->module) {
+      if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) == DEVENQ_AS_LOCAL &&
+          is_used_in(variable, function))
+         die(devenq_name(variable), "children cannot have local variables here");
+   }
+}
+
+static void
+build_fence(struct devenq_lowering *l, LLVMValueRef before, const char *text)
+{
+   static const char clobbers[] = "~{memory}";
+   LLVMTypeRef type = LLVMFunctionType(l->void_type, NULL, 0, false);
+
+   LLVMPositionBuilderBefore(l->builder, before);
+   LLVMBuildCall2(l->builder, type,
+                  LLVMGetInlineAsm(type, text, strlen(text), clobbers, strlen(clobbers), true,
+                                   false, LLVMInlineAsmDialectATT, false),
+                  NULL, 0, "");
+}
+
+/* LLVM 19 drops the order of a read-modify-write, and cannot select an ordered
+ * load or store. So each becomes a relaxed one between fences.
+ */
+static void
+lower_order(struct devenq_lowering *l, LLVMValueRef instr)
+{
+   const bool is_exchange = LLVMIsAAtomicCmpXchgInst(instr);
+   if (!is_exchange && !LLVMIsAAtomicRMWInst(instr) && !LLVMIsALoadInst(instr) &&
+       !LLVMIsAStoreInst(instr))
+      return;
+
+   const LLVMAtomicOrdering order =
+      is_exchange ? LLVMGetCmpXchgSuccessOrdering(instr) : LLVMGetOrdering(instr);
+   if (order <= LLVMAtomicOrderingMonotonic)
+      return;
+
+   if (order == LLVMAtomicOrderingSequentiallyConsistent)
+      build_fence(l, instr, "fence.sc.gpu;");
+   else if (order != LLVMAtomicOrderingAcquire)
+      build_fence(l, instr, "fence.release.gpu;");
+   if (order != LLVMAtomicOrderingRelease && !LLVMIsAStoreInst(instr))
+      build_fence(l, LLVMGetNextInstruction(instr), "fence.acquire.gpu;");
+
+   if (is_exchange) {
+      LLVMSetCmpXchgSuccessOrdering(instr, LLVMAtomicOrderingMonotonic);
+      LLVMSetCmpXchgFailureOrdering(instr, LLVMAtomicOrderingMonotonic);
+   } else {
+      LLVMSetOrdering(instr, LLVMAtomicOrderingMonotonic);
+   }
+}
+
+static void
+keep_only_kernels(struct devenq_lowering *l)
+{
+   LLVMValueRef scheduler = LLVMGetNamedFunction(l->module, "devenq_scheduler");
+
+   devenq_foreach_function (function, l->module) {
+      if (LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv && function != scheduler)
+         LLVMSetFunctionCallConv(function, LLVMPTXKernelCallConv);
+      else if (!LLVMIsDeclaration(function))
+         LLVMSetLinkage(function, LLVMInternalLinkage);
+   }
+   devenq_inline_all(l);
+   devenq_run_llvm(l, "globaldce,function(sroa,infer-address-spaces),default<O2>");
+}
+
+static void
+write_ptx(struct devenq_lowering *l, const char *path)
+{
+   LLVMMemoryBufferRef buffer;
+   char *message;
+
+   if (LLVMVerifyModule(l->module, LLVMReturnStatusAction, &message) ||
+       LLVMTargetMachineEmitToMemoryBuffer(l->options->target, l->module, LLVMAssemblyFile,
+                                           &message, &buffer))
+      die(path, message);
+
+   char *text = ralloc_strndup(l->mem_ctx, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+   FILE *file = fopen(path, "w");
+   if (!file)
+      die(path, "cannot open it");
+
+   for (const char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n")) {
+      for (unsigned i = 0; i < ARRAY_SIZE(edits); i++) {
+         if (devenq_has_prefix(line, edits[i].from)) {
+            fputs(edits[i].to, file);
+            line += strlen(edits[i].from);
+         }
+      }
+      fprintf(file, "%s\n", line);
+   }
+
+   if (fclose(file))
+      die(path, "cannot write it");
+}
+
+int
+main(int argc, char **argv)
+{
+   if (argc != 6)
+      die("usage", "compile PROGRAM.bc DEVLIB.bc LIBCLC.bc RESIDENT.bc OUTPUT.ptx");
+
+   LLVMInitializeNVPTXTargetInfo();
+   LLVMInitializeNVPTXTarget();
+   LLVMInitializeNVPTXTargetMC();
+   LLVMInitializeNVPTXAsmPrinter();
+
+   LLVMModuleRef module = load(argv[1]);
+   struct devenq_lower_options options = {
+      .target = LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), LLVMGetTarget(module),
+                                        "sm_90", "+ptx85", LLVMCodeGenLevelDefault,
+                                        LLVMRelocDefault, LLVMCodeModelDefault),
+      .wave_size = 32,
+      .optimize = true,
+      .libclc_path = argv[3],
+      .max_blocks = DEVENQ_MAX_BLOCKS,
+      .max_captures_B = DEVENQ_MAX_CAPTURES_B,
+   };
+   options.devlib = os_read_file(argv[2], &options.devlib_B);
+   if (!options.devlib)
+      die(argv[2], "cannot read it");
+
+   struct devenq_lowering l = {
+      .options = &options,
+      .mem_ctx = ralloc_context(NULL),
+      .module = module,
+      .context = LLVMGetGlobalContext(),
+      .builder = LLVMCreateBuilder(),
+      .i8 = LLVMInt8Type(),
+      .i32 = LLVMInt32Type(),
+      .i64 = LLVMInt64Type(),
+      .void_type = LLVMVoidType(),
+   };
+
+   mark_block_kernels(module);
+   l.program = devenq_lower(l.mem_ctx, module, &options, &l.log);
+   if (!l.program)
+      die(argv[1], l.log);
+   if (l.program->globals.size_B || l.program->num_formats)
+      die(argv[1], "printf and program-scope variables are not supported here");
+   if (LLVMLinkModules2(module, load(argv[4])))
+      die(argv[4], "cannot link it");
+
+   use_hardware_group(&l, "devenq_scheduler");
+   for (unsigned i = 0; i < l.program->num_kernels; i++) {
+      const struct devenq_kernel *kernel = &l.program->kernels[i];
+
+      use_hardware_group(&l, kernel->name);
+      export_number(&l, kernel->name, "_enqueues",
+                    kernel->hidden & BITFIELD_BIT(DEVENQ_HIDDEN_TREE));
+   }
+   build_block_switch(&l);
+   export_number(&l, "devenq_", "num_blocks", l.program->num_blocks);
+   export_number(&l, "devenq_", "payload_B", l.program->payload_B);
+   export_number(&l, "devenq_", "uses_events", l.program->uses_events);
+
+   keep_only_kernels(&l);
+   devenq_foreach_function (function, module) {
+      struct util_dynarray instrs = devenq_instructions_of(&l, function);
+      util_dynarray_foreach (&instrs, LLVMValueRef, instr)
+         lower_order(&l, *instr);
+   }
+
+   if (l.log[0])
+      die(argv[1], l.log);
+   write_ptx(&l, argv[5]);
+   return EXIT_SUCCESS;
+}

@@ -1,0 +1,77 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+# Everything up to the PTX needs only LLVM. The rest needs the CUDA toolkit, and
+# is built on request.
+
+_devlib_dir = meson.project_source_root() / 'src/amd/devlib'
+
+_clang = generator(
+  mesa.get_variable('prog_devenq_clang'),
+  arguments : [
+    '-x', 'cl', '-cl-std=CL2.0', '-target', 'nvptx64-unknown-nvidiacl', '-march=sm_90',
+    '-Xclang', '-target-feature', '-Xclang', '+ptx85', '-Xclang', '-cl-ext=+all',
+    '-nogpulib', '-O2', '-I' + _devlib_dir, '@EXTRA_ARGS@',
+    '-Wall', '-Wextra', '-Werror', '-Wno-unused-function', '-Wno-unused-parameter',
+    '-MD', '-MF', '@DEPFILE@', '-emit-llvm', '-c', '@INPUT@', '-o', '@OUTPUT@',
+  ],
+  depfile : '@BASENAME@.d',
+  output : '@BASENAME@.bc',
+)
+
+_units = ['scratch.cl']
+foreach _unit : ['collective', 'enqueue', 'event', 'ndrange', 'pipe', 'sync', 'work_item']
+  _units += _devlib_dir / _unit + '.cl'
+endforeach
+
+_link = [mesa.get_variable('prog_devenq_llvm_link'), '@INPUT@', '-o', '@OUTPUT@']
+_devlib = custom_target(input : _clang.process(_units), output : 'devlib.bc', command : _link)
+_resident = custom_target(
+  input : _clang.process('resident.cl', extra_args : '-fno-unroll-loops'),
+  output : 'resident.bc',
+  command : _link,
+)
+
+_compile = executable(
+  'compile',
+  'compile.c',
+  c_args : [mesa.get_variable('pre_args'), mesa.get_variable('devenq_warning_args'), '-Werror'],
+  include_directories : mesa.get_variable('inc_devenq_devlib'),
+  dependencies : mesa.get_variable('idep_devenq_lower'),
+)
+
+_libclc = mesa.get_variable('dep_clc').get_variable('libexecdir') / 'nvptx64--nvidiacl.bc'
+_nvcc = find_program('nvcc', dirs : '/usr/local/cuda/bin', required : false, disabler : true)
+
+_cubins = []
+foreach _name : ['both_ends', 'demo', 'events', 'forest', 'launches', 'pipes', 'search']
+  _ptx = custom_target(
+    input : _clang.process(
+      '../kernels' / _name + '.cl',
+      extra_args : ['-Xclang', '-disable-llvm-passes'],
+    ),
+    output : _name + '.ptx',
+    command : [_compile, '@INPUT@', _devlib, _libclc, _resident, '@OUTPUT@'],
+    build_by_default : _name == 'forest',
+  )
+
+  # The resident kernel's 1,024 threads get 64 registers each.
+  _cubins += custom_target(
+    input : _ptx,
+    output : _name + '.cubin',
+    command : [_nvcc, '-arch=sm_90', '-maxrregcount=64', '-cubin', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+endforeach
+
+custom_target(
+  input : ['cuda.cu', 'peers.cu', bench_workloads.extract_all_objects(recursive : false)],
+  output : 'bench-nvidia',
+  command : [
+    _nvcc, '-arch=sm_90', '-O2', '-rdc=true', '-Xcompiler=-Wall',
+    '-std=c++20', '-D_Static_assert=static_assert',
+    '-I' + meson.current_source_dir() / '..', '-I' + _devlib_dir,
+    '@INPUT@', '-o', '@OUTPUT@',
+  ],
+  depend_files : ['check.h', 'resident.h', '../device.h', _devlib_dir / 'layout.h'],
+  depends : _cubins,
+)
