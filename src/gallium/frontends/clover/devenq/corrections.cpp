@@ -7,8 +7,6 @@
  * or answers otherwise than OpenCL 3.0 requires.
  */
 
-#include <regex>
-
 #include "core/kernel.hpp"
 #include "core/platform.hpp"
 
@@ -98,8 +96,13 @@ get_kernel_info(cl_kernel d_kern, cl_kernel_info param, size_t size, void *r_buf
 
       /* Clover writes uint4 as "unsigned int4", and float4 as LLVM does. */
       std::string text = find(name_equals(kern.name()), kern.program().symbols()).attributes;
-      text = std::regex_replace(text, std::regex("unsigned "), "u");
-      text = std::regex_replace(text, std::regex("<([0-9]+) x ([a-z]+)>"), "$2$1");
+      const size_t open = text.find('<'), by = text.find(" x "), close = text.find('>');
+      if (open != std::string::npos) {
+         const std::string count = text.substr(open + 1, by - open - 1);
+         text.replace(close, 1, count).erase(open, by + 3 - open);
+      } else if (const size_t at = text.find("unsigned "); at != std::string::npos) {
+         text.replace(at, strlen("unsigned "), "u");
+      }
 
       property_buffer(r_buf, size, r_size).as_string() = text;
       return CL_SUCCESS;
