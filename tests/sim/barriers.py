@@ -16,10 +16,8 @@ CASE = Path(__file__).resolve().with_name("rounds.cl")
 
 # An operation, and which of those in the loop it is: the first comes before the scheduler and the
 # second after it.
-EVERYWHERE = {("wait", 1), ("wait", 2), ("scalar", 1), ("scalar", 2), ("vector", 2), ("refetch", 1)}
-GCN = EVERYWHERE | {("vector", 1)}
-# Here the scheduler's work-group barriers invalidate its vector caches once more.
-RDNA = EVERYWHERE | {("gl1", 1), ("gl1", 2)}
+GCN = {(name, nth) for name in ("wait", "scalar", "vector") for nth in (1, 2)} | {("refetch", 1)}
+RDNA = GCN | {("gl1", 1), ("gl1", 2)}
 
 NEEDED = {
     "polaris10": GCN | {("writeback", 1)},

@@ -4,7 +4,8 @@
  */
 
 /* Many rounds of several groups, in which the children and the scheduler keep reading what the
- * other wrote. barriers.py runs it with parts of the loop's barriers left out.
+ * other wrote. barriers.py runs it with parts of the loop's barriers left out. It has events
+ * because the scheduler reads their counters through the scalar cache.
  */
 
 //! queue default 65536
@@ -17,12 +18,14 @@ step(global int *out, int chain, int round)
    if (round == 40)
       return;
 
-   ENQUEUE(ndrange_1D(64 * (1 + (round + chain) % 3), 64), ^{
+   clk_event_t event;
+   ENQUEUE(ndrange_1D(64 * (1 + (round + chain) % 3), 64), 0, NULL, &event, ^{
       if (get_global_id(0) == get_global_size(0) - 1 && out[chain] == round) {
          out[chain] = round + 1;
          step(out, chain, round + 1);
       }
    });
+   release_event(event);
 }
 
 kernel void
