@@ -21,13 +21,12 @@ grow(global int *out, uint depth)
 
    for (int i = 0; i < 2 && depth < 5; i++) {
       enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(depth + 1), ^{
-        if (!get_global_id(0))
-           atomic_inc(out);
-        grow(out, depth + 1);
+         if (!get_global_id(0))
+            atomic_inc(out);
+         grow(out, depth + 1);
       });
    }
-   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(0), ^{
-   });
+   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(0), ^{});
 }
 
 kernel void

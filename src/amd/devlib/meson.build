@@ -4,6 +4,11 @@
 # Mesa's headers leave parameters unused.
 devenq_warning_args = ['-Wall', '-Wextra', '-Wno-unused-parameter']
 
+# A distribution's compiler may have warnings that ours does not.
+if meson.is_subproject()
+  devenq_warning_args += '-Werror'
+endif
+
 # The device code must be built by the LLVM that will read it.
 _llvm_bindir = dep_llvm.get_variable(cmake : 'LLVM_TOOLS_BINARY_DIR', configtool : 'bindir')
 prog_devenq_clang = find_program(_llvm_bindir / 'clang')

@@ -10,7 +10,7 @@ libradeonsi_vqueue = static_library(
     'si_vqueue_tree.c',
   ),
   devenq_binaries_c,
-  c_args : [devenq_warning_args, '-Wno-sign-compare'], # si_pipe.h mixes signs
+  c_args : [devenq_warning_args, '-Wno-old-style-declaration', '-Wno-sign-compare'], # for si_pipe.h
   include_directories : [radeonsi_include_dirs, inc_radeonsi, inc_devenq_devlib],
   gnu_symbol_visibility : 'hidden',
   dependencies : radeonsi_deps,

@@ -8,6 +8,7 @@
 #include <elf.h>
 
 #include "devlib/binaries.h"
+#include "util/u_upload_mgr.h"
 
 #include "ac_rtld.h"
 #include "si_vqueue_private.h"
@@ -115,23 +116,25 @@ create_pipe(struct pipe_screen *screen, unsigned packet_B, unsigned max_packets)
    if (!buffer)
       return NULL;
 
-   struct devenq_pipe header;
-   devenq_pipe_init(&header, packet_B, max_packets);
-
    struct si_aux_context *aux = &si_screen(screen)->aux_context.general;
-   struct pipe_context *ctx = &si_get_aux_context(aux)->b;
-   struct pipe_transfer *transfer;
-   void *map = pipe_buffer_map_range(ctx, buffer, 0, sizeof(header),
-                                     PIPE_MAP_WRITE | PIPE_MAP_DISCARD_RANGE, &transfer);
-   if (map) {
-      memcpy(map, &header, sizeof(header));
-      pipe_buffer_unmap(ctx, transfer);
-      ctx->flush(ctx, NULL, 0);
-   }
-   if (!map || is_context_lost(ctx))
-      pipe_resource_reference(&buffer, NULL);
-   si_put_aux_context_flush(aux);
+   struct si_context *sctx = si_get_aux_context(aux);
+   struct pipe_resource *staging = NULL;
+   unsigned offset;
+   void *header;
 
+   /* Not a transfer, which may copy with a shader and says nothing if that fails. */
+   u_upload_alloc(sctx->b.stream_uploader, 0, sizeof(struct devenq_pipe), 256, &offset, &staging,
+                  &header);
+   if (header) {
+      devenq_pipe_init(header, packet_B, max_packets);
+      si_cp_dma_copy_buffer(sctx, buffer, staging, 0, offset, sizeof(struct devenq_pipe));
+      sctx->b.flush(&sctx->b, NULL, 0);
+   }
+   if (!header || is_context_lost(&sctx->b))
+      pipe_resource_reference(&buffer, NULL);
+
+   si_put_aux_context_flush(aux);
+   pipe_resource_reference(&staging, NULL);
    return buffer;
 }
 
