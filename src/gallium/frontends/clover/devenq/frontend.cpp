@@ -86,6 +86,7 @@ parse_args(clang::CompilerInvocation &invocation, const build_options &options,
            const std::vector<std::string> &own_args, std::string &log)
 {
    std::vector<const char *> args;
+   args.reserve(own_args.size() + options.clang_args.size());
    for (const std::string &arg : own_args)
       args.push_back(arg.c_str());
    for (const std::string &arg : options.clang_args) {
@@ -172,8 +173,9 @@ run_frontend(::llvm::LLVMContext &ctx, const frontend_input &input, std::string 
 
    add_file(c, source_name, input.source);
    add_file(c, header_folder + "prelude.h", prelude);
+   const std::string include_folder = header_folder + "include/";
    for (const auto &[name, text] : input.headers)
-      add_file(c, header_folder + "include/" + name, text);
+      add_file(c, include_folder + name, text);
 
    emit_ir_action action(&ctx);
    std::unique_ptr<::llvm::Module> module = c.ExecuteAction(action) ? action.takeModule() : nullptr;

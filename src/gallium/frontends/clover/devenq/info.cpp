@@ -56,6 +56,7 @@ std::string
 join_names(const std::vector<cl_name_version> &items)
 {
    std::vector<std::string> names;
+   names.reserve(items.size());
    for (const cl_name_version &item : items)
       names.emplace_back(item.name);
    return detokenize(names, " ");
