@@ -116,7 +116,8 @@ create_pipe(struct pipe_screen *screen, unsigned packet_B, unsigned max_packets)
    if (!buffer)
       return NULL;
 
-   struct si_aux_context *aux = &si_screen(screen)->aux_context.general;
+   /* A compute context, so that the copy needs no graphics preamble. */
+   struct si_aux_context *aux = &si_screen(screen)->aux_context.shader_upload;
    struct si_context *sctx = si_get_aux_context(aux);
    struct pipe_resource *staging = NULL;
    unsigned offset;
