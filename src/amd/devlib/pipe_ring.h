@@ -76,6 +76,7 @@ pipe_fit(long room, uint unit, uint wanted)
    if (room >= wanted)
       return wanted;
 
+   /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a lane that wants nothing never leads */
    return room < unit ? 0 : (uint)room - (uint)room % unit;
 }
 

@@ -71,11 +71,11 @@ cl_int
 read(cl_command_queue d_q, cl_mem d_mem, cl_bool blocking, Args... args)
 {
    return guard([&] {
-      std::tuple all(d_q, d_mem, blocking, args...);
-      cl_event *&rd_ev = std::get<cl_event *>(all);
+      const std::tuple given(d_q, d_mem, blocking, args...);
 
-      enqueue_and_wait(d_q, blocking, rd_ev, [&](cl_event *own) {
-         rd_ev = own;
+      enqueue_and_wait(d_q, blocking, std::get<cl_event *>(given), [&](cl_event *own) {
+         auto all = given;
+         std::get<cl_event *>(all) = own;
          return std::apply(stock, all);
       });
       keep_buffers(d_q, d_mem);
