@@ -80,3 +80,16 @@ sub_group_barrier(cl_mem_fence_flags flags)
 {
    sub_group_barrier(flags, memory_scope_sub_group);
 }
+
+/* The lowering puts these two in place of what it finds of libclc's. */
+void
+__devenq_mem_fence(void)
+{
+   devenq_fence(memory_order_acq_rel, memory_scope_work_group);
+}
+
+void
+__devenq_barrier(void)
+{
+   work_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_scope_work_group);
+}

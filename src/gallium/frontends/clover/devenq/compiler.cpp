@@ -6,12 +6,11 @@
 /* Compiling and linking for our devices.
  *
  * OpenCL C 1.x goes through Clover's own compiler, so it gets the code that it
- * always got. A program is lowered if any of its units needs that: one that is
- * OpenCL C 2.0 or later, is unoptimised, or calls printf.
+ * always got. A program is lowered if one of its units is OpenCL C 2.0 or later or
+ * is unoptimised, or if that code would not work.
  */
 
 #include <mutex>
-#include <string_view>
 
 #include <clang/Basic/TargetInfo.h>
 #include <llvm-c/Target.h>
@@ -115,30 +114,51 @@ link_units(logging_context &ctx, const std::vector<binary> &units, std::string &
    return linked;
 }
 
+struct lowering_options : devenq_lower_options {
+   lowering_options(const device &dev, bool optimized)
+       : devenq_lower_options(), libclc(LIBCLC_LIBEXECDIR + dev.ir_target() + ".bc")
+   {
+      wave_size = driver(dev).get_wave_size(dev.screen());
+      optimize = optimized;
+      trace = is_tracing();
+      devlib = driver(dev).get_library(&devlib_B);
+      libclc_path = libclc.c_str();
+      max_blocks = driver(dev).max_blocks;
+      max_captures_B = driver(dev).max_captures_B;
+
+      const llvm::target names(dev.ir_target());
+      target = LLVMCreateTargetMachine(
+         LLVMGetTargetFromName(names.triple.substr(0, names.triple.find('-')).c_str()),
+         names.triple.c_str(), names.cpu.c_str(),
+         ("+wavefrontsize" + std::to_string(wave_size)).c_str(), LLVMCodeGenLevelDefault,
+         LLVMRelocDefault, LLVMCodeModelDefault);
+   }
+
+   lowering_options(const lowering_options &) = delete;
+
+   ~lowering_options()
+   {
+      LLVMDisposeTargetMachine(target);
+   }
+
+   const std::string libclc;
+};
+
+bool
+clover_can_link(const std::vector<binary> &units, const device &dev, std::string &log)
+{
+   const lowering_options options(dev, true);
+   logging_context ctx(log);
+   return !devenq_needs_lowering(wrap(link_units(ctx, units, log).get()), &options);
+}
+
 devenq_program *
 lower(void *mem_ctx, ::llvm::Module &module, const device &dev, bool optimize, std::string &log)
 {
-   const llvm::target target(dev.ir_target());
-   const std::string libclc = LIBCLC_LIBEXECDIR + dev.ir_target() + ".bc";
-
-   devenq_lower_options options = {};
-   options.wave_size = driver(dev).get_wave_size(dev.screen());
-   options.optimize = optimize;
-   options.trace = is_tracing();
-   options.devlib = driver(dev).get_library(&options.devlib_B);
-   options.libclc_path = libclc.c_str();
-   options.max_blocks = driver(dev).max_blocks;
-   options.max_captures_B = driver(dev).max_captures_B;
-   options.target = LLVMCreateTargetMachine(
-      LLVMGetTargetFromName(target.triple.substr(0, target.triple.find('-')).c_str()),
-      target.triple.c_str(), target.cpu.c_str(),
-      ("+wavefrontsize" + std::to_string(options.wave_size)).c_str(), LLVMCodeGenLevelDefault,
-      LLVMRelocDefault, LLVMCodeModelDefault);
-
+   const lowering_options options(dev, optimize);
    char *lowering_log;
-   devenq_program *program = devenq_lower(mem_ctx, wrap(&module), &options, &lowering_log);
-   LLVMDisposeTargetMachine(options.target);
 
+   devenq_program *program = devenq_lower(mem_ctx, wrap(&module), &options, &lowering_log);
    if (!program)
       llvm::fail(log, build_error(), lowering_log);
    return program;
@@ -204,7 +224,7 @@ compile_program(const std::string &source, const header_map &headers, const devi
                 const std::string &text, std::string &log)
 {
    const build_options options(text, log);
-   bool needs_lowering = options.language >= CL_MAKE_VERSION(2, 0, 0) || !options.optimize;
+   const bool needs_lowering = options.language >= CL_MAKE_VERSION(2, 0, 0) || !options.optimize;
    binary bin;
 
    init_llvm();
@@ -227,11 +247,6 @@ compile_program(const std::string &source, const header_map &headers, const devi
       all_headers.push_back(printf_header);
       bin = llvm::compile_program(source, all_headers, dev,
                                   options.for_clover() + printf_header_option, log);
-
-      /* Bitcode keeps its symbols' names as they are, and has none that it does not use. */
-      const std::vector<char> &bitcode = bin.secs.front().data;
-      needs_lowering = std::string_view(bitcode.data(), bitcode.size()).find(DEVENQ_PRINTF) !=
-                       std::string_view::npos;
    }
 
    append_trailer(bin, dev, needs_lowering, nullptr);
@@ -253,7 +268,7 @@ link_program(const std::vector<binary> &units, const device &dev, const std::str
    init_llvm();
    check_options(options, log);
 
-   if (needs_lowering) {
+   if (needs_lowering || !(options.create_library || clover_can_link(units, dev, log))) {
       logging_context ctx(log);
       auto module = link_units(ctx, units, log);
       bin = llvm::build_module_library(*module, binary::section::text_library);

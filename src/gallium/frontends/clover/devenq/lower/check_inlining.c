@@ -24,7 +24,8 @@ source_name(struct devenq_lowering *l, LLVMValueRef function)
 }
 
 static uintptr_t
-inlined_size(struct devenq_lowering *l, struct hash_table *sizes, LLVMValueRef function)
+inlined_size(struct devenq_lowering *l, struct hash_table *sizes, LLVMValueRef function,
+             bool is_limited)
 {
    _mesa_hash_table_insert(sizes, function, (void *)IN_PROGRESS);
 
@@ -44,10 +45,10 @@ inlined_size(struct devenq_lowering *l, struct hash_table *sizes, LLVMValueRef f
                       "recursion is not supported, and this calls '%s' from within itself",
                       source_name(l, callee));
       } else {
-         size += known ? (uintptr_t)known->data : inlined_size(l, sizes, callee);
+         size += known ? (uintptr_t)known->data : inlined_size(l, sizes, callee, is_limited);
       }
 
-      if (size > DEVENQ_MAX_INSTRUCTIONS && !l->log[0]) {
+      if (is_limited && size > DEVENQ_MAX_INSTRUCTIONS && !l->log[0]) {
          devenq_error(l, *instr, "'%s' exceeds the limit of %u instructions once it is inlined",
                       source_name(l, function), DEVENQ_MAX_INSTRUCTIONS);
       }
@@ -55,17 +56,30 @@ inlined_size(struct devenq_lowering *l, struct hash_table *sizes, LLVMValueRef f
          break;
    }
 
-   _mesa_hash_table_insert(sizes, function, (void *)size);
+   _mesa_hash_table_insert(sizes, function, (void *)MIN2(size, DEVENQ_MAX_INSTRUCTIONS));
    return size;
 }
 
-void
-devenq_check_inlining(struct devenq_lowering *l)
+static void
+check_calls(struct devenq_lowering *l, bool is_limited)
 {
    struct hash_table *sizes = _mesa_pointer_hash_table_create(l->mem_ctx);
 
    devenq_foreach_function (function, l->module) {
       if (!l->log[0] && !_mesa_hash_table_search(sizes, function))
-         inlined_size(l, sizes, function);
+         inlined_size(l, sizes, function, is_limited);
    }
+}
+
+void
+devenq_check_inlining(struct devenq_lowering *l)
+{
+   check_calls(l, true);
+}
+
+bool
+devenq_has_recursion(struct devenq_lowering *l)
+{
+   check_calls(l, false);
+   return l->log[0];
 }

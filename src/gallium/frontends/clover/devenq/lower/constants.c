@@ -88,6 +88,19 @@ devenq_evaluate(struct devenq_lowering *l, LLVMValueRef value, struct devenq_add
    }
 }
 
+bool
+devenq_holds_address(LLVMValueRef constant)
+{
+   if (LLVMIsAGlobalValue(constant))
+      return true;
+
+   for (int i = 0; i < LLVMGetNumOperands(constant); i++) {
+      if (devenq_holds_address(LLVMGetOperand(constant, i)))
+         return true;
+   }
+   return false;
+}
+
 void
 devenq_visit_scalars(struct devenq_lowering *l, LLVMValueRef constant, uint32_t offset,
                      devenq_scalar_cb callback, void *data)

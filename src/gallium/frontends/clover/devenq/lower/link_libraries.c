@@ -19,10 +19,16 @@ static const char *const placeholders[] = {
    "__devenq_globals", "__devenq_group_scratch", "__devenq_wave_size",
 };
 
+bool
+devenq_is_undefined(LLVMValueRef global)
+{
+   return LLVMIsDeclaration(global) && !LLVMGetIntrinsicID(global) && LLVMGetFirstUse(global);
+}
+
 static bool
 is_missing(LLVMValueRef function)
 {
-   if (!LLVMIsDeclaration(function) || LLVMGetIntrinsicID(function) || !LLVMGetFirstUse(function))
+   if (!devenq_is_undefined(function))
       return false;
 
    for (unsigned i = 0; i < ARRAY_SIZE(placeholders); i++) {
@@ -107,7 +113,7 @@ devenq_link_libraries(struct devenq_lowering *l)
          devenq_error(l, first_use(function), "undefined function '%s'", devenq_name(function));
    }
    devenq_foreach_global (variable, l->module) {
-      if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable))
+      if (devenq_is_undefined(variable))
          devenq_error(l, first_use(variable), "undefined variable '%s'", devenq_name(variable));
    }
 }

@@ -51,7 +51,7 @@ static const struct {
    void (*run)(struct devenq_lowering *l);
 } passes[] = {
    {"find-kernels", devenq_find_kernels},     {"enqueue", devenq_lower_enqueue},
-   {"check-inlining", devenq_check_inlining}, {"raw-ids", devenq_lower_raw_ids},
+   {"check-inlining", devenq_check_inlining}, {"intrinsics", devenq_lower_intrinsics},
    {"inline-program", inline_program},        {"describe-args", devenq_describe_args},
    {"printf", devenq_lower_printf},           {"globals", devenq_lower_globals},
    {"link-libraries", devenq_link_libraries}, {"inline-libraries", inline_libraries},
@@ -59,16 +59,16 @@ static const struct {
    {"generic", devenq_lower_generic},         {"finish", finish},
 };
 
-struct devenq_program *
-devenq_lower(void *mem_ctx, LLVMModuleRef module, const struct devenq_lower_options *options,
-             char **log)
+struct devenq_lowering
+devenq_begin_lowering(LLVMModuleRef module, const struct devenq_lower_options *options)
 {
    LLVMContextRef context = LLVMGetModuleContext(module);
+   void *mem_ctx = ralloc_context(NULL);
    struct devenq_lowering l = {
       .options = options,
       .target = devenq_target_of(options->target),
       .program = rzalloc(mem_ctx, struct devenq_program),
-      .mem_ctx = ralloc_context(NULL),
+      .mem_ctx = mem_ctx,
       .log = ralloc_strdup(mem_ctx, ""),
       .module = module,
       .context = context,
@@ -80,8 +80,23 @@ devenq_lower(void *mem_ctx, LLVMModuleRef module, const struct devenq_lower_opti
       .i64 = LLVMInt64TypeInContext(context),
       .void_type = LLVMVoidTypeInContext(context),
    };
-   util_dynarray_init(&l.kernels, l.mem_ctx);
-   util_dynarray_init(&l.blocks, l.mem_ctx);
+   util_dynarray_init(&l.kernels, mem_ctx);
+   util_dynarray_init(&l.blocks, mem_ctx);
+   return l;
+}
+
+void
+devenq_end_lowering(struct devenq_lowering *l)
+{
+   LLVMDisposeBuilder(l->builder);
+   ralloc_free(l->mem_ctx);
+}
+
+struct devenq_program *
+devenq_lower(void *mem_ctx, LLVMModuleRef module, const struct devenq_lower_options *options,
+             char **log)
+{
+   struct devenq_lowering l = devenq_begin_lowering(module, options);
 
    for (unsigned i = 0; i < ARRAY_SIZE(passes) && !l.log[0]; i++) {
       LLVMSetCurrentDebugLocation2(l.builder, NULL);
@@ -90,13 +105,9 @@ devenq_lower(void *mem_ctx, LLVMModuleRef module, const struct devenq_lower_opti
          options->inspect(passes[i].name, module);
    }
 
-   LLVMDisposeBuilder(l.builder);
-   ralloc_free(l.mem_ctx);
-
-   *log = l.log;
-   if (l.log[0]) {
-      ralloc_free(l.program);
-      return NULL;
-   }
-   return l.program;
+   struct devenq_program *program = l.log[0] ? NULL : l.program;
+   ralloc_steal(mem_ctx, program);
+   *log = ralloc_strdup(mem_ctx, l.log);
+   devenq_end_lowering(&l);
+   return program;
 }

@@ -61,6 +61,11 @@ struct devenq_lower_options {
 struct devenq_program *devenq_lower(void *mem_ctx, LLVMModuleRef module,
                                     const struct devenq_lower_options *options, char **log);
 
+/* Whether an OpenCL C 1.x program that has libclc inlined must be lowered all the
+ * same. The module is of no use afterwards.
+ */
+bool devenq_needs_lowering(LLVMModuleRef module, const struct devenq_lower_options *options);
+
 #ifdef __cplusplus
 }
 #endif

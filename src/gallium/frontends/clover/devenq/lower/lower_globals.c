@@ -34,19 +34,6 @@ is_variable(LLVMValueRef value)
           devenq_space_of(value) != DEVENQ_AS_LOCAL;
 }
 
-static bool
-holds_address(LLVMValueRef constant)
-{
-   if (LLVMIsAGlobalValue(constant))
-      return true;
-
-   for (int i = 0; i < LLVMGetNumOperands(constant); i++) {
-      if (holds_address(LLVMGetOperand(constant, i)))
-         return true;
-   }
-   return false;
-}
-
 /* The calls that are left are of built-ins, and those keep no pointer. */
 static bool
 escapes(LLVMValueRef pointer, struct set *seen)
@@ -71,7 +58,7 @@ escapes(LLVMValueRef pointer, struct set *seen)
 static bool
 must_move(struct devenq_lowering *l, LLVMValueRef variable)
 {
-   if (!LLVMIsGlobalConstant(variable) || holds_address(LLVMGetInitializer(variable)))
+   if (!LLVMIsGlobalConstant(variable) || devenq_holds_address(LLVMGetInitializer(variable)))
       return true;
 
    struct set *seen = _mesa_pointer_set_create(l->mem_ctx);

@@ -40,6 +40,9 @@ struct devenq_target {
    bool has_generic_pointers;
    const char *enqueue_marker;                /* as clang mangles it */
    void (*finish)(struct devenq_lowering *l); /* or NULL */
+
+   /* Whether libclc or the back end gets a module wrong unless it is lowered. Or NULL. */
+   bool (*miscompiles)(struct devenq_lowering *l);
 };
 
 /* A block literal's size, alignment and function come before its captures. */
@@ -68,11 +71,15 @@ struct devenq_lowering {
    struct util_dynarray kernels, blocks; /* of struct devenq_body */
 };
 
+struct devenq_lowering devenq_begin_lowering(LLVMModuleRef module,
+                                             const struct devenq_lower_options *options);
+void devenq_end_lowering(struct devenq_lowering *l);
+
 /* In the order that they run. The first to fail is the last. */
 void devenq_find_kernels(struct devenq_lowering *l);
 void devenq_lower_enqueue(struct devenq_lowering *l);
 void devenq_check_inlining(struct devenq_lowering *l);
-void devenq_lower_raw_ids(struct devenq_lowering *l);
+void devenq_lower_intrinsics(struct devenq_lowering *l);
 /* The program's own functions are inlined here, and its variables put in registers. */
 void devenq_describe_args(struct devenq_lowering *l);
 void devenq_lower_printf(struct devenq_lowering *l);
@@ -82,6 +89,11 @@ void devenq_link_libraries(struct devenq_lowering *l);
 void devenq_build_entries(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */
 void devenq_lower_generic(struct devenq_lowering *l);
+
+bool devenq_has_recursion(struct devenq_lowering *l);
+
+/* Whether a function or a variable is used, and is defined neither here nor by LLVM. */
+bool devenq_is_undefined(LLVMValueRef global);
 
 const struct devenq_target *devenq_target_of(LLVMTargetMachineRef machine);
 
@@ -125,6 +137,8 @@ struct devenq_address {
 
 /* Returns false if the value is not such a constant. */
 bool devenq_evaluate(struct devenq_lowering *l, LLVMValueRef value, struct devenq_address *address);
+
+bool devenq_holds_address(LLVMValueRef constant);
 
 typedef void (*devenq_scalar_cb)(struct devenq_lowering *l, LLVMValueRef scalar, uint32_t offset,
                                  void *data);

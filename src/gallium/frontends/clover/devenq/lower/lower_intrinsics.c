@@ -3,9 +3,9 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A unit that was compiled as OpenCL C 1.x has libclc's work-item functions
- * inlined, and they read the hardware's ids. Those are not a child's ids, so a
- * block could not call into such a unit. This sends them through our library.
+/* A unit that was compiled as OpenCL C 1.x has libclc's built-ins inlined. Its
+ * work-item functions read the hardware's ids, which are not a child's, and its
+ * fences do not hold on every generation. This sends both through our library.
  */
 
 #include "lowering.h"
@@ -22,10 +22,12 @@ static const struct {
    {"llvm.amdgcn.workgroup.id.z", "__devenq_group_id", 2},
    {"llvm.amdgcn.dispatch.ptr", "__devenq_sizes", -1},
    {"llvm.amdgcn.implicitarg.ptr", "__devenq_offset", -1},
+   {"llvm.amdgcn.s.waitcnt", "__devenq_mem_fence", -1},
+   {"llvm.amdgcn.s.barrier", "__devenq_barrier", -1},
 };
 
 void
-devenq_lower_raw_ids(struct devenq_lowering *l)
+devenq_lower_intrinsics(struct devenq_lowering *l)
 {
    for (unsigned i = 0; i < ARRAY_SIZE(replacements); i++) {
       LLVMValueRef dimension = devenq_imm(l, replacements[i].dimension);

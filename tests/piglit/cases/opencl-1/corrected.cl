@@ -1,0 +1,66 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* OpenCL C 1.x programs that stock Clover's code gets wrong. Each is built by
+ * itself, as one reason to lower a program would hide the others.
+ */
+
+//! also binary linked
+
+//! options -DPRIVATE_ARRAY
+//! launch own_copies 16x8 8x4
+//! expect 0 : 0..127
+//! clear
+
+//! options -DGLOBAL_BARRIER
+//! launch swap_ends 256 256
+//! expect 0 x256 : 10
+//! clear
+
+//! options -DADDRESS_IN_DATA
+//! launch follow 3 1
+//! expect 0 : 30 10 20
+
+#ifdef PRIVATE_ARRAY
+kernel void
+own_copies(global int *out)
+{
+   const int id = get_global_id(1) * get_global_size(0) + get_global_id(0);
+   struct {
+      char tag;
+      short value;
+   } pairs[3];
+
+   for (int i = 0; i < 3; i++) {
+      pairs[(i + out[id]) % 3].tag = i;
+      pairs[(i + out[id]) % 3].value = id - i;
+   }
+   out[id] = pairs[id % 3].tag + pairs[id % 3].value;
+}
+#endif
+
+#ifdef GLOBAL_BARRIER
+kernel void
+swap_ends(global int *out)
+{
+   for (int round = 0; round < 10; round++) {
+      const int other = out[get_local_size(0) - 1 - get_local_id(0)];
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      out[get_local_id(0)] = other + 1;
+      barrier(CLK_GLOBAL_MEM_FENCE);
+   }
+}
+#endif
+
+#ifdef ADDRESS_IN_DATA
+constant int tens[] = {10, 20}, thirty = 30;
+constant int *constant order[] = {&thirty, tens, tens + 1};
+
+kernel void
+follow(global int *out)
+{
+   out[get_global_id(0)] = *order[get_global_id(0)];
+}
+#endif
