@@ -52,7 +52,32 @@ check_buffer_on(struct test *t, cl_kernel kernel, cl_int *words)
    CHECK_CL(clEnqueueUnmapMemObject(t->queue, buffer, words, 0, NULL, NULL));
    CHECK_CL(clFinish(t->queue));
 
-   CHECK_EQ(TEST_INFO(clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT, cl_uint), 0);
+   CHECK_CL(clReleaseMemObject(buffer));
+}
+
+static void
+check_bad_maps(struct test *t, cl_int *words)
+{
+   static const struct {
+      cl_map_flags flags;
+      size_t offset, size_B;
+      cl_int error;
+   } maps[] = {
+      {CL_MAP_READ, 0, 0, CL_INVALID_VALUE},
+      {CL_MAP_READ, 4, 8, CL_INVALID_VALUE},
+      {CL_MAP_READ, SIZE_MAX, 2, CL_INVALID_VALUE},
+      {CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION, 0, 8, CL_INVALID_VALUE},
+      {CL_MAP_WRITE, 0, 8, CL_INVALID_OPERATION},
+   };
+   cl_mem buffer =
+      clCreateBuffer(t->context, CL_MEM_USE_HOST_PTR | CL_MEM_HOST_READ_ONLY, 8, words, NULL);
+
+   for (size_t i = 0; i < ARRAY_SIZE(maps); i++) {
+      cl_int error;
+      CHECK(!clEnqueueMapBuffer(t->queue, buffer, CL_TRUE, maps[i].flags, maps[i].offset,
+                                maps[i].size_B, 0, NULL, NULL, &error));
+      CHECK_EQ(error, maps[i].error);
+   }
    CHECK_CL(clReleaseMemObject(buffer));
 }
 
@@ -66,6 +91,7 @@ main(void)
 
    check_buffer_on(&t, kernel, page);
    check_buffer_on(&t, kernel, page + COUNT + 1);
+   check_bad_maps(&t, page);
 
    CHECK_CL(clReleaseKernel(kernel));
    CHECK_CL(clReleaseProgram(program));

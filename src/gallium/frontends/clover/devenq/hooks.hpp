@@ -22,6 +22,7 @@ namespace clover::devenq {
 /* Each of Clover's objects has a slot for the one of these that goes with it. */
 class context_state;
 class executable;
+class host_maps;
 class kernel_state;
 
 class launch;

@@ -119,6 +119,13 @@ host_queue::is_lost()
    return screen->device_enqueue->is_context_lost(ctx);
 }
 
+void
+check_contexts(const command_queue &q, const context &ctx, const ref_vector<event> &deps)
+{
+   require(ctx == q.context() && all_of([&](const event &ev) { return ev.context() == ctx; }, deps),
+           CL_INVALID_CONTEXT);
+}
+
 pipe_context *
 create_context(command_queue &q)
 {

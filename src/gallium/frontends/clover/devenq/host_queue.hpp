@@ -51,6 +51,9 @@ private:
    std::atomic<unsigned> num_unsignalled{0};
 };
 
+/* Throws unless the context of a command's object, and of its wait list, is the queue's. */
+void check_contexts(const command_queue &q, const context &ctx, const ref_vector<event> &deps);
+
 inline std::shared_ptr<host_queue>
 host_queue_of(command_queue &q)
 {

@@ -71,9 +71,7 @@ enqueue(cl_command_type type, command_queue &q, kernel &kern, cl_uint dims, cons
         cl_event *rd_ev)
 {
    require(dims >= 1 && dims <= 3, CL_INVALID_WORK_DIMENSION);
-   require(kern.program().context() == q.context() &&
-              all_of([&](const event &ev) { return ev.context() == q.context(); }, deps),
-           CL_INVALID_CONTEXT);
+   check_contexts(q, kern.program().context, deps);
    require(all_of([](const kernel::argument &arg) { return arg.set(); }, kern.args()),
            CL_INVALID_KERNEL_ARGS);
 

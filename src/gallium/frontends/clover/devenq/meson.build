@@ -17,6 +17,7 @@ libclover_devenq = static_library(
     'device_queue.cpp',
     'executable.cpp',
     'frontend.cpp',
+    'host_map.cpp',
     'host_queue.cpp',
     'info.cpp',
     'kernel.cpp',

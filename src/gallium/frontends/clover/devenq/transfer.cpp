@@ -9,7 +9,7 @@
 
 #include "core/memory.hpp"
 
-#include "host_queue.hpp"
+#include "host_map.hpp"
 
 namespace clover::devenq {
 
@@ -103,6 +103,11 @@ enqueue_map(cl_command_queue d_q, cl_mem d_mem, cl_bool blocking, cl_map_flags f
             cl_int *r_errcode)
 {
    return guard(r_errcode, [&] {
+      if (command_queue &q = obj(d_q); maps_at_host_pointer(q, obj(d_mem))) {
+         return map_at_host_pointer(q, obj(d_mem), blocking, flags, offset, size,
+                                    objs<wait_list_tag>(d_deps, num_deps), rd_ev);
+      }
+
       if (obj(d_q).ext) {
          enqueue_and_wait(d_q, blocking, nullptr, [&](cl_event *own) {
             return clEnqueueMarkerWithWaitList(d_q, num_deps, d_deps, own);
@@ -120,6 +125,20 @@ enqueue_map(cl_command_queue d_q, cl_mem d_mem, cl_bool blocking, cl_map_flags f
    });
 }
 
+cl_int
+enqueue_unmap(cl_command_queue d_q, cl_mem d_mem, void *map, cl_uint num_deps,
+              const cl_event *d_deps, cl_event *rd_ev)
+{
+   return guard([&] {
+      command_queue &q = obj(d_q);
+      if (!maps_at_host_pointer(q, obj(d_mem)))
+         return transfer<clEnqueueUnmapMemObject>(d_q, d_mem, map, num_deps, d_deps, rd_ev);
+
+      unmap_at_host_pointer(q, obj(d_mem), map, objs<wait_list_tag>(d_deps, num_deps), rd_ev);
+      return CL_SUCCESS;
+   });
+}
+
 } // namespace
 
 void
@@ -132,7 +151,7 @@ add_transfer_api(cl_icd_dispatch &table)
    table.clEnqueueMigrateMemObjects = migrate;
    table.clEnqueueReadBuffer = read<clEnqueueReadBuffer>;
    table.clEnqueueReadBufferRect = read<clEnqueueReadBufferRect>;
-   table.clEnqueueUnmapMemObject = transfer<clEnqueueUnmapMemObject>;
+   table.clEnqueueUnmapMemObject = enqueue_unmap;
    table.clEnqueueWriteBuffer = transfer<clEnqueueWriteBuffer>;
    table.clEnqueueWriteBufferRect = transfer<clEnqueueWriteBufferRect>;
 }
