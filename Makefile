@@ -43,6 +43,7 @@ test-full: test
 	@scripts/setup test-full
 	tests/fuzz/run $(BUILD)
 	tests/sanitize/run address,undefined
+	tests/sanitize/run thread
 
 bench: all
 	@scripts/setup bench

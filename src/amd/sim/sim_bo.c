@@ -88,8 +88,6 @@ map_for_cpu(size_t length, int prot, int flags, off64_t offset)
 void
 sim_bo_init(void)
 {
-   sim_handles_init(&handles);
-   util_vma_heap_init(&file_heap, SIM_PAGE_B, FILE_B - SIM_PAGE_B);
    drm_shim_init_iomem_region(0, INT64_MAX, map_for_cpu);
 }
 
@@ -124,8 +122,10 @@ sim_bo_unref(struct sim_bo *bo)
 static bool
 allocate_storage(struct sim_bo *bo)
 {
-   if (file < 0)
+   if (file < 0) {
       file = os_create_anonymous_file(FILE_B, "amdgpu-sim");
+      util_vma_heap_init(&file_heap, SIM_PAGE_B, FILE_B - SIM_PAGE_B);
+   }
 
    bo->file_offset = util_vma_heap_alloc(&file_heap, bo->size_B, SIM_PAGE_B);
    if (!bo->file_offset)

@@ -5,17 +5,15 @@
 
 #include "sim_kernel.h"
 
-void
-sim_handles_init(struct sim_handles *handles)
-{
-   util_idalloc_init(&handles->ids, 64);
-   util_dynarray_init(&handles->objects, NULL);
-   sim_handle_create(handles, NULL);
-}
-
 uint32_t
 sim_handle_create(struct sim_handles *handles, void *object)
 {
+   if (!handles->objects.size) {
+      util_idalloc_init(&handles->ids, 64);
+      util_idalloc_alloc(&handles->ids);
+      util_dynarray_append(&handles->objects, void *, NULL);
+   }
+
    /* The lowest free id is at most one past the end. */
    const uint32_t handle = util_idalloc_alloc(&handles->ids);
    if (handle == util_dynarray_num_elements(&handles->objects, void *))

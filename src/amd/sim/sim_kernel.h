@@ -27,13 +27,12 @@
 /* Ring 0 is the graphics ring, and the others are compute rings. */
 #define SIM_NUM_RINGS 5
 
-/* Objects by handle. No handle is 0. */
+/* Objects by handle. No handle is 0, and a table of zeros is an empty one. */
 struct sim_handles {
    struct util_idalloc ids;
    struct util_dynarray objects;
 };
 
-void sim_handles_init(struct sim_handles *handles);
 uint32_t sim_handle_create(struct sim_handles *handles, void *object);
 void *sim_handle_lookup(struct sim_handles *handles, uint32_t handle);
 void *sim_handle_remove(struct sim_handles *handles, uint32_t handle);
@@ -116,7 +115,6 @@ uint8_t *sim_bo_data(struct sim_bo *bo, uint64_t offset, uint64_t size_B);
 bool sim_va_is_mapped(uint64_t va);
 
 /* sim_sync.c */
-void sim_sync_init(void);
 bool sim_fence_wait(struct sim_fence fence, uint64_t deadline_ns);
 int sim_syncobj_get_fence(uint32_t handle, struct sim_fence *fence);
 bool sim_syncobj_exists(uint32_t handle);
@@ -128,7 +126,6 @@ int sim_ioctl_syncobj_signal(void *arg);
 int sim_ioctl_syncobj_wait(void *arg);
 
 /* sim_submit.c */
-void sim_submit_init(void);
 void sim_job_destroy(struct sim_job *job);
 int sim_ioctl_ctx(void *arg);
 int sim_ioctl_cs(void *arg);

@@ -76,6 +76,7 @@ override_sysfs_number(const char *name, unsigned value)
                           name);
 }
 
+/* This may run within the start-up of a sanitizer, whose heap is not ready. */
 void
 drm_shim_driver_init(void)
 {
@@ -83,8 +84,6 @@ drm_shim_driver_init(void)
 
    sim_device_init();
    sim_bo_init();
-   sim_sync_init();
-   sim_submit_init();
 
    for (unsigned i = 0; i < ARRAY_SIZE(driver_ioctls); i++)
       driver_ioctls[i] = handle_ioctl;

@@ -11,12 +11,6 @@
 
 static struct sim_handles contexts;
 
-void
-sim_submit_init(void)
-{
-   sim_handles_init(&contexts);
-}
-
 static void
 context_unref(struct sim_context *context)
 {

@@ -19,12 +19,6 @@ struct syncobj {
 
 static struct sim_handles handles;
 
-void
-sim_sync_init(void)
-{
-   sim_handles_init(&handles);
-}
-
 /* Sleeps until a fence changes. Returns false once the deadline, on CLOCK_MONOTONIC, has passed. */
 static bool
 wait_for_change(uint64_t deadline_ns)
