@@ -14,6 +14,7 @@ inline_program(struct devenq_lowering *l)
 {
    /* Tidy each function once, before there are copies of it. */
    devenq_run_llvm(l, "globaldce,function(sroa,early-cse,simplifycfg)");
+   devenq_lower_allocas(l);
    devenq_inline_all(l);
    devenq_run_llvm(l, "function(infer-address-spaces,sroa,early-cse),globaldce");
 }

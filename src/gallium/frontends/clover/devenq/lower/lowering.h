@@ -90,6 +90,9 @@ void devenq_build_entries(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */
 void devenq_lower_generic(struct devenq_lowering *l);
 
+/* Returns whether there was any to move or to refuse. */
+bool devenq_lower_allocas(struct devenq_lowering *l);
+
 bool devenq_has_recursion(struct devenq_lowering *l);
 
 /* Whether a function or a variable is used, and is defined neither here nor by LLVM. */

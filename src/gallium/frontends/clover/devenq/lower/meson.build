@@ -12,6 +12,7 @@ libdevenq_lower = static_library(
     'ir.c',
     'link_libraries.c',
     'lower.c',
+    'lower_allocas.c',
     'lower_enqueue.c',
     'lower_generic.c',
     'lower_globals.c',

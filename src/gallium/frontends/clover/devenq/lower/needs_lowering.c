@@ -42,6 +42,7 @@ devenq_needs_lowering(LLVMModuleRef module, const struct devenq_lower_options *o
    struct devenq_lowering l = devenq_begin_lowering(module, options);
 
    const bool needs = uses_undefined(&l) || has_addresses_in_data(&l) || devenq_has_recursion(&l) ||
+                      devenq_lower_allocas(&l) ||
                       (l.target->miscompiles && l.target->miscompiles(&l));
 
    devenq_end_lowering(&l);
