@@ -196,6 +196,50 @@ lower_order(struct devenq_lowering *l, LLVMValueRef instr)
    }
 }
 
+/* The library reads a buffer as constant memory, which is a bank of its own here. */
+static void
+load_from_buffer(struct devenq_lowering *l, LLVMValueRef load)
+{
+   LLVMPositionBuilderBefore(l->builder, load);
+   LLVMValueRef address = LLVMBuildPtrToInt(l->builder, LLVMGetOperand(load, 0), l->i64, "");
+   LLVMSetOperand(
+      load, 0,
+      LLVMBuildIntToPtr(l->builder, address, devenq_pointer_type(l, DEVENQ_AS_GLOBAL), ""));
+}
+
+static bool
+loads_buffer_as_constant(LLVMValueRef instr)
+{
+   if (!LLVMIsALoadInst(instr))
+      return false;
+
+   LLVMValueRef pointer = LLVMGetOperand(instr, 0);
+   while (LLVMIsAGetElementPtrInst(pointer))
+      pointer = LLVMGetOperand(pointer, 0);
+   return LLVMIsAIntToPtrInst(pointer) && devenq_space_of(pointer) == DEVENQ_AS_CONSTANT;
+}
+
+/* LLVM 19 makes a loop over single bytes of a copy of 128 or more. */
+static void
+split_copy(struct devenq_lowering *l, LLVMValueRef instr)
+{
+   const uint64_t size_B = LLVMConstIntGetZExtValue(LLVMGetOperand(instr, 2)), part_B = 64;
+   LLVMPositionBuilderBefore(l->builder, instr);
+
+   for (uint64_t done = 0; done < size_B; done += part_B) {
+      LLVMValueRef part = LLVMInstructionClone(instr), offset = devenq_imm(l, done);
+      for (unsigned i = 0; i < 2; i++) {
+         LLVMSetOperand(part, i,
+                        LLVMBuildGEP2(l->builder, l->i8, LLVMGetOperand(instr, i), &offset, 1, ""));
+      }
+      LLVMSetOperand(
+         part, 2,
+         LLVMConstInt(LLVMTypeOf(LLVMGetOperand(instr, 2)), MIN2(size_B - done, part_B), false));
+      LLVMInsertIntoBuilder(l->builder, part);
+   }
+   LLVMInstructionEraseFromParent(instr);
+}
+
 static void
 keep_only_kernels(struct devenq_lowering *l)
 {
@@ -304,8 +348,14 @@ main(int argc, char **argv)
    keep_only_kernels(&l);
    devenq_foreach_function (function, module) {
       struct util_dynarray instrs = devenq_instructions_of(&l, function);
-      util_dynarray_foreach (&instrs, LLVMValueRef, instr)
-         lower_order(&l, *instr);
+      util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
+         if (loads_buffer_as_constant(*instr))
+            load_from_buffer(&l, *instr);
+         else if (LLVMIsAMemCpyInst(*instr) && LLVMIsAConstantInt(LLVMGetOperand(*instr, 2)))
+            split_copy(&l, *instr);
+         else
+            lower_order(&l, *instr);
+      }
    }
 
    if (l.log[0])

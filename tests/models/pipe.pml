@@ -104,6 +104,7 @@ inline reopen() {
 inline claim() {
    limit = BYTE(tail[1 - e] + (e == WRITE -> CAPACITY : 0));
    if
+   :: skip /* the pipe is roomy, so there is no look */
    :: MINUS(limit, demand[e]) < unit ->
       if
       :: REFUSAL_HOLDS -> goto claimed
@@ -113,7 +114,6 @@ inline claim() {
       :: MINUS(limit, HEAD(e)) < unit -> goto claimed
       :: else
       fi
-   :: else
    fi;
 
    largest[e] = (unit > largest[e] -> unit : largest[e]);
@@ -143,8 +143,12 @@ claimed:
 }
 
 inline commit() {
-   d_step { committed[e] = BYTE(committed[e] + count); seen = committed[e]; count = 0; position = 0 }
+   d_step {
+      committed[e] = BYTE(committed[e] + count); seen = committed[e];
+      slow = MINUS(position + count, seen) <= 0; count = 0; position = 0
+   }
    do
+   :: !slow -> break /* the span ends beyond what is committed */
 #ifdef FAULT_PUBLISH_OUT_OF_ORDER
    :: true ->
 #else
@@ -163,7 +167,7 @@ inline commit() {
    :: HEAD(e) != seen -> break
 #endif
    od;
-   seen = 0
+   atomic { seen = 0; slow = false }
 }
 
 /* AMD's 2014 library: a reader that finds the pipe drained, or asks for one

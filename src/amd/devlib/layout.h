@@ -380,25 +380,24 @@ DEVENQ_ASSERT_OFFSET(devenq_pipe_end, tail, 3072);
 DEVENQ_ASSERT_OFFSET(devenq_pipe_end, largest, 3080);
 
 struct devenq_pipe {
-   uint32_t packet_B;  /* host */
-   uint32_t capacity;  /* host */
-   uint32_t slot_mask; /* host */
-   uint32_t pad[253];
+   uint32_t packet_B; /* host */
+   uint32_t capacity; /* host */
+   uint32_t pad[254];
    struct devenq_pipe_end write;
    struct devenq_pipe_end read;
 };
 DEVENQ_ASSERT_OFFSET(devenq_pipe, capacity, 4);
-DEVENQ_ASSERT_OFFSET(devenq_pipe, slot_mask, 8);
 DEVENQ_ASSERT_OFFSET(devenq_pipe, write, 1024);
 DEVENQ_ASSERT_OFFSET(devenq_pipe, read, 5120);
 DEVENQ_ASSERT_SIZE(devenq_pipe, 9216);
 
-#ifndef __OPENCL_C_VERSION__
 static inline uint32_t
 devenq_pipe_slots(uint32_t max_packets)
 {
    return max_packets > 1 ? 1u << (32 - __builtin_clz(max_packets - 1)) : 1;
 }
+
+#ifndef __OPENCL_C_VERSION__
 
 /* The size of a pipe's buffer. With too many packets, it is one that cannot be allocated. */
 static inline uint64_t
@@ -423,7 +422,6 @@ devenq_pipe_init(struct devenq_pipe *header, uint32_t packet_B, uint32_t max_pac
 
    header->packet_B = packet_B;
    header->capacity = max_packets;
-   header->slot_mask = devenq_pipe_slots(max_packets) - 1;
    header->write = end;
    header->read = end;
 }

@@ -96,7 +96,8 @@ sum_lanes(ulong lanes, uint value, bool ones)
 static bool
 can_ever_fit(global struct devenq_pipe *ring, ulong count, uint size_B)
 {
-   return (count <= ring->capacity) & (size_B <= ring->packet_B);
+   constant struct devenq_pipe *header = pipe_header(ring);
+   return (count <= header->capacity) & (size_B <= header->packet_B);
 }
 
 /* Reserves `count` packets for each work-item that calls. The lanes on one pipe
@@ -146,8 +147,10 @@ reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones
 }
 
 static inline __attribute__((always_inline)) void
-commit_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones)
+commit_lanes(global struct devenq_pipe *ring, bool write, struct pipe_span span, bool ones)
 {
+   const uint count = ones ? 1 : packets_of(span);
+
    devenq_gather();
    pipe_release();
    devenq_rejoin();
@@ -157,7 +160,7 @@ commit_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones)
 
       uint total = sum_lanes(lanes, count, ones).total;
       if (devenq_lane() == devenq_first_lane(lanes))
-         pipe_commit(ring, write, total);
+         pipe_commit(ring, write, total, span);
    }
 }
 
@@ -168,19 +171,25 @@ reserve_each(global struct devenq_pipe *ring, bool write, uint count, uint size_
 }
 
 static void
-commit_each(global struct devenq_pipe *ring, bool write, uint count)
+commit_each(global struct devenq_pipe *ring, bool write, struct pipe_span span)
 {
-   commit_lanes(ring, write, count, false);
+   commit_lanes(ring, write, span, false);
+}
+
+/* What can never fit is refused at the first look, whose loads then need not wait for
+ * the header's. All lanes ask, and so have the header by the time they move packets.
+ */
+static uint
+count_to_claim(global struct devenq_pipe *ring, uint count, uint size_B)
+{
+   return can_ever_fit(ring, count, size_B) || !count ? count : INVALID_COUNT;
 }
 
 static struct pipe_span
-reserve_alone(global struct devenq_pipe *ring, bool write, uint count, uint size_B)
+reserve_alone(global struct devenq_pipe *ring, bool write, uint count)
 {
    if (!count)
       return (struct pipe_span){0, 0};
-
-   /* This is refused at the first look, whose loads then need not wait for the header's. */
-   count = can_ever_fit(ring, count, size_B) ? count : INVALID_COUNT;
 
    struct pipe_span span = pipe_claim(ring, write, count, count);
    return span.count ? span : INVALID_SPAN;
@@ -194,8 +203,9 @@ reserve_sub_group(global struct devenq_pipe *ring, bool write, uint count, uint 
    uint leader = devenq_first_lane(devenq_ballot(true));
    struct pipe_span span = INVALID_SPAN;
 
+   count = count_to_claim(ring, count, size_B);
    if (devenq_lane() == leader)
-      span = reserve_alone(ring, write, count, size_B);
+      span = reserve_alone(ring, write, count);
    devenq_rejoin();
    span.position = devenq_read_lane(span.position, leader);
    span.count = devenq_read_lane(span.count, leader);
@@ -205,12 +215,12 @@ reserve_sub_group(global struct devenq_pipe *ring, bool write, uint count, uint 
 }
 
 static void
-commit_sub_group(global struct devenq_pipe *ring, bool write, uint count)
+commit_sub_group(global struct devenq_pipe *ring, bool write, struct pipe_span span)
 {
    pipe_release();
    devenq_wave_barrier();
-   if (devenq_lane() == devenq_first_lane(devenq_ballot(true)) && count)
-      pipe_commit(ring, write, count);
+   if (devenq_lane() == devenq_first_lane(devenq_ballot(true)) && packets_of(span))
+      pipe_commit(ring, write, span.count, span);
 }
 
 /* Each work-item's release pairs with the acquire of every other in the group. */
@@ -227,9 +237,11 @@ reserve_group(global struct devenq_pipe *ring, bool write, uint count, uint size
 {
    local struct pipe_span *shared = __devenq_group_scratch();
 
+   count = count_to_claim(ring, count, size_B);
+
    /* The others acquire through this one, at the barrier. */
    if (get_local_linear_id() == 0) {
-      *shared = reserve_alone(ring, write, count, size_B);
+      *shared = reserve_alone(ring, write, count);
       pipe_acquire();
    }
    group_sync();
@@ -241,12 +253,14 @@ reserve_group(global struct devenq_pipe *ring, bool write, uint count, uint size
 }
 
 static void
-commit_group(global struct devenq_pipe *ring, bool write, uint count)
+commit_group(global struct devenq_pipe *ring, bool write, struct pipe_span span)
 {
-   pipe_release();
+   /* The others release through this one, at the barrier. */
    group_sync();
-   if (get_local_linear_id() == 0 && count)
-      pipe_commit(ring, write, count);
+   if (get_local_linear_id() == 0 && packets_of(span)) {
+      pipe_release();
+      pipe_commit(ring, write, span.count, span);
+   }
 }
 
 /* The types tell the back end how wide its loads and stores may be. */
@@ -269,7 +283,8 @@ static void
 move_packet(global struct devenq_pipe *ring, bool write, uint position, void *packet, uint size_B,
             uint align_B)
 {
-   global uchar *stored = (global uchar *)(ring + 1) + (ulong)(position & ring->slot_mask) * size_B;
+   const uint slot = position & (devenq_pipe_slots(pipe_header(ring)->capacity) - 1);
+   global uchar *stored = (global uchar *)(ring + 1) + (ulong)slot * size_B;
 
    if (write)
       copy_packet(stored, packet, size_B, align_B);
@@ -282,7 +297,7 @@ static int
 transfer(global struct devenq_pipe *ring, bool write, struct pipe_span span, uint index,
          void *packet, uint size_B, uint align_B)
 {
-   if (index >= packets_of(span) || size_B > ring->packet_B)
+   if (index >= packets_of(span) || size_B > pipe_header(ring)->packet_B)
       return -1;
 
    move_packet(ring, write, span.position + index, packet, size_B, align_B);
@@ -298,7 +313,7 @@ transfer_one(global struct devenq_pipe *ring, bool write, void *packet, uint siz
       return -1;
 
    move_packet(ring, write, span.position, packet, size_B, align_B);
-   commit_lanes(ring, write, 1, true);
+   commit_lanes(ring, write, span, true);
    return 0;
 }
 
@@ -309,7 +324,7 @@ stored_packets(global struct devenq_pipe *ring)
    ulong taken = pipe_load(&ring->read, committed, memory_order_acquire);
    ulong stored = pipe_load(&ring->write, committed, memory_order_relaxed) - taken;
 
-   return devenq_min(stored, (ulong)ring->capacity);
+   return devenq_min(stored, (ulong)pipe_header(ring)->capacity);
 }
 
 #define PACKET_TYPE __attribute__((unused)) uint size_B, __attribute__((unused)) uint align_B
@@ -323,7 +338,7 @@ stored_packets(global struct devenq_pipe *ring)
                                                                                                    \
    void prefix##commit_##end##_pipe(global struct devenq_pipe *ring, reserve_id_t id, PACKET_TYPE) \
    {                                                                                               \
-      commit_##scope(ring, write, packets_of(span_of(id)));                                        \
+      commit_##scope(ring, write, span_of(id));                                                    \
    }
 
 #define DEFINE_END(end, access, write)                                                             \
@@ -349,7 +364,7 @@ stored_packets(global struct devenq_pipe *ring)
                                                                                                    \
    uint __get_pipe_max_packets_##access(global struct devenq_pipe *ring, PACKET_TYPE)              \
    {                                                                                               \
-      return ring->capacity;                                                                       \
+      return pipe_header(ring)->capacity;                                                          \
    }
 
 DEFINE_END(read, ro, false)

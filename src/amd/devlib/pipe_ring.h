@@ -32,6 +32,9 @@
 #define PIPE_HEAD_SHIFT  32
 #define PIPE_HEAD_CLOSED 0x80000000u
 
+/* More than the waves that any GPU holds at once. */
+#define PIPE_MAX_CLAIMANTS 16384
+
 #define pipe_load(end, field, order)                                                               \
    __opencl_atomic_load(devenq_atomic(&(end)->field), order, memory_scope_device)
 #define pipe_add(end, field, value, order)                                                         \
@@ -42,6 +45,15 @@ struct pipe_span {
    uint position;
    uint count;
 };
+
+/* For the fields that only the host writes. As constant data, one load serves on both
+ * sides of a fence.
+ */
+static inline constant struct devenq_pipe *
+pipe_header(global struct devenq_pipe *ring)
+{
+   return (constant struct devenq_pipe *)(ulong)ring;
+}
 
 static inline global struct devenq_pipe_end *
 pipe_end(global struct devenq_pipe *ring, bool write)
@@ -149,14 +161,18 @@ pipe_claim(global struct devenq_pipe *ring, bool write, uint unit, uint wanted)
 {
    global struct devenq_pipe_end *end = pipe_end(ring, write);
    ulong limit = pipe_load(pipe_end(ring, !write), tail, memory_order_relaxed);
+   const ulong own_tail = pipe_load(end, tail, memory_order_relaxed);
    const uint largest = unit > 1 ? devenq_load(&end->largest) : 1;
    struct pipe_span span = {0, 0};
 
    if (write)
-      limit += ring->capacity;
+      limit += pipe_header(ring)->capacity;
 
-   /* Looking first keeps those who retry from holding `demand` too high for ever. */
-   if ((long)(limit - pipe_load(end, demand, memory_order_relaxed)) < unit) {
+   /* Looking first keeps those who retry from holding `demand` too high for ever. They
+    * cannot do that where there is room for all of them, and the word is a hot one.
+    */
+   const bool is_roomy = (long)(limit - own_tail) / PIPE_MAX_CLAIMANTS >= wanted;
+   if (!is_roomy && (long)(limit - pipe_load(end, demand, memory_order_relaxed)) < unit) {
       /* The acquire pairs with pipe_commit(), as pipe_reserved() needs. */
       if (pipe_refusal_holds(end, unit) ||
           (long)(limit - pipe_reserved(end, pipe_load(end, head, memory_order_acquire))) < unit)
@@ -201,9 +217,11 @@ pipe_release(void)
    devenq_fence(memory_order_release, memory_scope_device);
 }
 
-/* Those who used the packets must first have called pipe_release(). */
+/* Commits `count` packets, among which are those of `span`. Those who used them must
+ * first have called pipe_release().
+ */
 static inline void
-pipe_commit(global struct devenq_pipe *ring, bool write, uint count)
+pipe_commit(global struct devenq_pipe *ring, bool write, uint count, struct pipe_span span)
 {
    global struct devenq_pipe_end *end = pipe_end(ring, write);
 
@@ -211,6 +229,10 @@ pipe_commit(global struct devenq_pipe *ring, bool write, uint count)
     * too, and the head that we read must include their reservations.
     */
    ulong committed = pipe_add(end, committed, count, memory_order_acquire) + count;
+
+   /* The head is no less than the span's end, which often saves looking at it. */
+   if ((int)((span.position + span.count - (uint)committed) << 1) > 0)
+      return;
 
    /* A slow store can bury a later tail, so look again after it. The orders pair
     * with the later committer's store: either that comes last, or we see its count.
