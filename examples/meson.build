@@ -19,3 +19,5 @@ example_bfs = executable(
   dependencies : dep_opencl,
   install : true,
 )
+
+install_man('devenq-bfs.1', 'devenq-mandelbrot.1')
