@@ -20,6 +20,7 @@ foreach _name : [
   'host-pointer',
   'faults',
   'link-blocks',
+  'maps',
   'million-children',
   'pipe-between-queues',
   'pipe-objects',

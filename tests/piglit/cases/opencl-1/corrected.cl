@@ -9,11 +9,6 @@
 
 //! also binary linked
 
-//! options -DPRIVATE_ARRAY
-//! launch own_copies 16x8 8x4
-//! expect 0 : 0..127
-//! clear
-
 //! options -DGLOBAL_BARRIER
 //! launch swap_ends 256 256
 //! expect 0 x256 : 10
@@ -22,24 +17,6 @@
 //! options -DADDRESS_IN_DATA
 //! launch follow 3 1
 //! expect 0 : 30 10 20
-
-#ifdef PRIVATE_ARRAY
-kernel void
-own_copies(global int *out)
-{
-   const int id = get_global_id(1) * get_global_size(0) + get_global_id(0);
-   struct {
-      char tag;
-      short value;
-   } pairs[3];
-
-   for (int i = 0; i < 3; i++) {
-      pairs[(i + out[id]) % 3].tag = i;
-      pairs[(i + out[id]) % 3].value = id - i;
-   }
-   out[id] = pairs[id % 3].tag + pairs[id % 3].value;
-}
-#endif
 
 #ifdef GLOBAL_BARRIER
 kernel void

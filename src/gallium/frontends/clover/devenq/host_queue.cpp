@@ -25,13 +25,17 @@ forward(pipe_context &stand_in)
    ((stand_in.*hooks = call_locked<hooks>), ...);
 }
 
-/* A map that does not block must return its pointer now. A staging copy made now
- * would miss the commands that are held back, so map the buffer itself.
- */
 void *
 map_buffer(pipe_context *stand_in, pipe_resource *buffer, unsigned level, unsigned usage,
            const pipe_box *box, pipe_transfer **transfer)
 {
+   /* Clover asks for neither with CL_MAP_WRITE_INVALIDATE_REGION, or with no flags. */
+   if (!(usage & PIPE_MAP_READ_WRITE))
+      usage |= usage & PIPE_MAP_DISCARD_RANGE ? PIPE_MAP_WRITE : PIPE_MAP_READ_WRITE;
+
+   /* A map that does not block must return its pointer now. A staging copy made now
+    * would miss the commands that are held back, so map the buffer itself.
+    */
    if (usage & PIPE_MAP_UNSYNCHRONIZED &&
        static_cast<host_queue *>(stand_in)->holds_commands_back())
       usage = (usage | PIPE_MAP_PERSISTENT) & ~PIPE_MAP_DISCARD_RANGE;

@@ -1,0 +1,76 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* A map of each kind, blocking or not, falls between the trees before and after it. */
+
+#include "test.h"
+
+#define COUNT 64
+
+static const char source[] =
+   "kernel void twice(global int *p) {"
+   "   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(64),"
+   "                  ^{ p[get_global_id(0)] *= 2; });"
+   "}";
+
+static void
+check_map(struct test *t, cl_kernel kernel, cl_mem_flags kind, cl_map_flags flags, cl_bool blocking)
+{
+   cl_int initial[COUNT + 1], error;
+   for (int i = 0; i <= COUNT; i++)
+      initial[i] = 1;
+
+   /* An odd address cannot be imported. */
+   cl_mem buffer = clCreateBuffer(t->context, kind, COUNT * sizeof(cl_int), initial + 1, &error);
+   CHECK_CL(error);
+   test_set_arg(kernel, 0, buffer);
+   CHECK_CL(clReleaseEvent(test_launch(t->queue, kernel, 1, 1)));
+
+   cl_event mapped;
+   cl_int *words = clEnqueueMapBuffer(t->queue, buffer, blocking, flags, sizeof(cl_int),
+                                      sizeof(cl_int), 0, NULL, &mapped, &error);
+   CHECK_CL(error);
+   CHECK_EQ(test_wait(mapped), CL_COMPLETE);
+   if (flags != CL_MAP_WRITE_INVALIDATE_REGION)
+      CHECK_EQ(*words, 2);
+   if (flags != CL_MAP_READ)
+      *words = 5;
+   CHECK_CL(clEnqueueUnmapMemObject(t->queue, buffer, words, 0, NULL, NULL));
+
+   test_run(t, kernel, 1, 1);
+   CHECK_EQ(test_read_int(t, buffer, 0), 4);
+   CHECK_EQ(test_read_int(t, buffer, 1), flags == CL_MAP_READ ? 4 : 10);
+   CHECK_CL(clReleaseMemObject(buffer));
+}
+
+int
+main(void)
+{
+   static const cl_mem_flags kinds[] = {
+      CL_MEM_COPY_HOST_PTR,
+      CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR,
+      CL_MEM_USE_HOST_PTR,
+   };
+   static const cl_map_flags flags[] = {
+      0, CL_MAP_READ, CL_MAP_WRITE, CL_MAP_READ | CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION,
+   };
+   struct test t = test_open();
+   cl_command_queue device_queue = test_device_queue(&t, 16384, true);
+   cl_program program = test_build(&t, source, "-cl-std=CL2.0");
+   cl_kernel kernel = test_kernel(program, "twice");
+
+   for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+      for (size_t j = 0; j < ARRAY_SIZE(flags); j++) {
+         check_map(&t, kernel, kinds[i], flags[j], CL_TRUE);
+         check_map(&t, kernel, kinds[i], flags[j], CL_FALSE);
+      }
+   }
+
+   CHECK_CL(clReleaseKernel(kernel));
+   CHECK_CL(clReleaseProgram(program));
+   CHECK_CL(clReleaseCommandQueue(device_queue));
+   test_close(&t);
+   return test_pass();
+}
