@@ -59,7 +59,7 @@ class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
 
 
 def commands() -> Iterator[tuple[Path, list[str], list[str]]]:
-    """Each test's source, its command, and the arguments that make it a variant."""
+    """Each test's source, its command, and the argument or setting that makes it a variant."""
     programs = BUILD / "tests/piglit"
 
     for source in sorted(HERE.glob("program/**/*.cl")):
@@ -88,4 +88,7 @@ for (gpu, seed, variants), (source, command, variant) in itertools.product(round
     if variants or not variant:
         name = [gpu, f"seed{seed}", *source.relative_to(HERE).with_suffix("").parts, *variant]
         limits = [] if variant else directives(source, "stats")
-        profile.test_list["@".join(name)] = SimulatedTest(command + variant, gpu, seed, limits)
+        arguments = [word for word in variant if "=" not in word]
+        test = SimulatedTest(command + arguments, gpu, seed, limits)
+        test.env.update(word.split("=") for word in variant if "=" in word)
+        profile.test_list["@".join(name)] = test

@@ -7,7 +7,7 @@
  * time, in a launch from the host, in a child, and in OpenCL C 1.2.
  */
 
-//! also unoptimised
+//! also unoptimised AMD_DEBUG=w64cs
 
 //! queue default 16384
 //! launch own_copies 16x8 8x4

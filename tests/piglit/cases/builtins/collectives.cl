@@ -8,7 +8,7 @@
  * and out[1] wrong ones.
  */
 
-//! also unoptimised
+//! also unoptimised AMD_DEBUG=w64cs
 
 //! queue default 16384
 //! launch test_int 357 256

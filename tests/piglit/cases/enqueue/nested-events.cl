@@ -5,6 +5,8 @@
 
 /* Each of 200 generations waits for all below it, so they finish deepest first. */
 
+//! also DEVENQ_SAFE_MODE=1
+
 //! queue default 131072
 //! launch parent 1 1
 //! expect 0 : 200 0..199

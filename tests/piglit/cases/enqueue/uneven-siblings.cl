@@ -5,6 +5,8 @@
 
 /* Siblings share dispatches although each has a range of its own. */
 
+//! also AMD_DEBUG=w64cs
+
 //! queue default 262144
 //! launch parent 600 64
 //! expect 0 : 1..600

@@ -7,7 +7,7 @@
  * also when the lanes of a wave reserve different amounts or none.
  */
 
-//! also unoptimised
+//! also unoptimised AMD_DEBUG=w64cs
 
 //! pipe p 12 2000
 //! launch put 200 100 p
