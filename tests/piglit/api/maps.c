@@ -49,7 +49,7 @@ int
 main(void)
 {
    static const cl_mem_flags kinds[] = {
-      CL_MEM_COPY_HOST_PTR,
+      CL_MEM_COPY_HOST_PTR | CL_MEM_KERNEL_READ_AND_WRITE,
       CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR,
       CL_MEM_USE_HOST_PTR,
    };

@@ -73,6 +73,15 @@ set_queue_property(cl_command_queue d_q, cl_command_queue_properties flags, cl_b
    });
 }
 
+/* The flag is meant for queries of image formats, but programs give it to buffers too. */
+cl_mem
+create_buffer(cl_context d_ctx, cl_mem_flags flags, size_t size_B, void *host, cl_int *r_errcode)
+{
+   if (guard([&] { return is_ours(obj(d_ctx)) ? CL_SUCCESS : CL_INVALID_CONTEXT; }) == CL_SUCCESS)
+      flags &= ~cl_mem_flags(CL_MEM_KERNEL_READ_AND_WRITE);
+   return clCreateBuffer(d_ctx, flags, size_B, host, r_errcode);
+}
+
 cl_int
 get_memory_info(cl_mem d_mem, cl_mem_info param, size_t size, void *r_buf, size_t *r_size)
 {
@@ -135,6 +144,7 @@ create_sampler(cl_context d_ctx, const cl_sampler_properties *, cl_int *r_errcod
 void
 add_corrections(cl_icd_dispatch &table)
 {
+   table.clCreateBuffer = create_buffer;
    table.clCreateContextFromType = create_context_from_type;
    table.clCreateProgramWithIL = create_program_with_il;
    table.clCreateSamplerWithProperties = create_sampler;
