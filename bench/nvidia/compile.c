@@ -311,17 +311,7 @@ main(int argc, char **argv)
    if (!options.devlib)
       die(argv[2], "cannot read it");
 
-   struct devenq_lowering l = {
-      .options = &options,
-      .mem_ctx = ralloc_context(NULL),
-      .module = module,
-      .context = LLVMGetGlobalContext(),
-      .builder = LLVMCreateBuilder(),
-      .i8 = LLVMInt8Type(),
-      .i32 = LLVMInt32Type(),
-      .i64 = LLVMInt64Type(),
-      .void_type = LLVMVoidType(),
-   };
+   struct devenq_lowering l = devenq_begin_lowering(module, &options);
 
    mark_block_kernels(module);
    l.program = devenq_lower(l.mem_ctx, module, &options, &l.log);
