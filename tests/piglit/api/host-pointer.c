@@ -52,6 +52,7 @@ check_buffer_on(struct test *t, cl_kernel kernel, cl_int *words)
    CHECK_CL(clEnqueueUnmapMemObject(t->queue, buffer, words, 0, NULL, NULL));
    CHECK_CL(clFinish(t->queue));
 
+   CHECK_EQ(TEST_INFO(clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT, cl_uint), 0);
    CHECK_CL(clReleaseMemObject(buffer));
 }
 
