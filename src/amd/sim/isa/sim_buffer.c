@@ -1,0 +1,210 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Accesses through a buffer descriptor, and scalar loads. "Buffer Addressing" in the ISA manuals.
+ *
+ * For a vector access src[0] is the index and offset in VGPRs, src[1] the descriptor, and src[2]
+ * the offset in an SGPR. For a scalar load they are unused, the base, and the offset.
+ */
+
+#include "sim_access.h"
+
+static uint64_t
+base_of(const uint32_t *descriptor)
+{
+   return descriptor[0] | (uint64_t)G_008F04_BASE_ADDRESS_HI(descriptor[1]) << 32;
+}
+
+/* Swizzling is simulated in the one form that compilers use, which is scratch. */
+static void
+access_swizzled(struct sim_wave *wave, const struct sim_inst *inst, const uint32_t *descriptor)
+{
+   const struct sim_access *access = &inst->access;
+   const uint32_t frame_B = sim_read32(wave, &inst->src[2]);
+
+   if (!G_008F0C_ADD_TID_ENABLE(descriptor[3]) || G_008F04_STRIDE(descriptor[1]) ||
+       8u << G_008F0C_INDEX_STRIDE(descriptor[3]) != wave->size || access->has_index ||
+       (wave->gfx_level == GFX8 && G_008F0C_ELEMENT_SIZE(descriptor[3]) != 1)) {
+      sim_fault("%08x %08x %08x %08x is not a scratch descriptor for wave%u", descriptor[0],
+                descriptor[1], descriptor[2], descriptor[3], wave->size);
+   }
+
+   /* With a stride of 0, this check of GFX10 leaves no byte in range. */
+   if (wave->gfx_level >= GFX10 &&
+       G_008F0C_OOB_SELECT(descriptor[3]) == V_008F0C_OOB_SELECT_STRUCTURED_WITH_OFFSET)
+      sim_fault("the scratch descriptor's OOB_SELECT puts all of it out of range");
+
+   sim_access_scratch(wave, access, sim_exec(wave), base_of(descriptor), frame_B,
+                      access->has_offset ? wave->vgprs[inst->src[0].reg] : NULL, access->offset[0]);
+}
+
+/* Whether the bytes before `end` of a record are in range. "Range Checking" in the manuals. */
+static bool
+in_range(const struct sim_wave *wave, const uint32_t *descriptor, uint32_t index, uint64_t end,
+         uint32_t scalar_offset)
+{
+   const uint32_t stride = G_008F04_STRIDE(descriptor[1]), num_records = descriptor[2];
+   unsigned check = G_008F0C_OOB_SELECT(descriptor[3]);
+
+   if (wave->gfx_level < GFX10)
+      check = stride ? V_008F0C_OOB_SELECT_STRUCTURED : V_008F0C_OOB_SELECT_RAW;
+
+   switch (check) {
+   case V_008F0C_OOB_SELECT_STRUCTURED_WITH_OFFSET:
+      return index < num_records && end <= stride;
+   case V_008F0C_OOB_SELECT_STRUCTURED:
+      return index < num_records;
+   case V_008F0C_OOB_SELECT_DISABLED:
+      return num_records;
+   default:
+      return end + scalar_offset <= num_records;
+   }
+}
+
+/* Out of range, a lane reads zeros and writes nothing. */
+static void
+access_in_range(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
+                const uint64_t *va)
+{
+   static const uint8_t zeros[16];
+
+   sim_access_global(wave, access, lanes, va);
+   if (access->kind == SIM_LOAD || access->returns) {
+      sim_foreach_lane (lane, sim_exec(wave) & ~lanes)
+         sim_load_lane(access, access->size_B, &wave->vgprs[access->dst][lane], zeros);
+   }
+}
+
+static void
+execute_vector(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   const struct sim_access *access = &inst->access;
+   const uint32_t *descriptor = &wave->sgprs[inst->src[1].reg];
+
+   if (descriptor[0] == SIM_POISON || descriptor[3] == SIM_POISON)
+      sim_fault("the buffer descriptor was never set");
+   if (wave->gfx_level >= GFX11 ? G_008F04_SWIZZLE_ENABLE_GFX11(descriptor[1])
+                                : G_008F04_SWIZZLE_ENABLE_GFX6(descriptor[1])) {
+      access_swizzled(wave, inst, descriptor);
+      return;
+   }
+
+   /* Each dword of a load or store is checked by itself. */
+   const unsigned piece_B = access->kind == SIM_ATOMIC ? access->size_B : MIN2(access->size_B, 4);
+   const unsigned num_pieces = access->size_B / piece_B;
+   const uint32_t scalar_offset = sim_read32(wave, &inst->src[2]);
+   uint64_t va[SIM_MAX_LANES], valid[4] = {0};
+
+   sim_foreach_lane (lane, sim_exec(wave)) {
+      const unsigned reg = inst->src[0].reg;
+      const uint32_t index = (access->has_index ? wave->vgprs[reg][lane] : 0) +
+                             (G_008F0C_ADD_TID_ENABLE(descriptor[3]) ? lane : 0);
+      const uint32_t offset =
+         (access->has_offset ? wave->vgprs[reg + access->has_index][lane] : 0) + access->offset[0];
+
+      va[lane] = base_of(descriptor) + scalar_offset + offset +
+                 (uint64_t)index * G_008F04_STRIDE(descriptor[1]);
+      for (uint64_t i = 0; i < num_pieces; i++)
+         valid[i] |=
+            (uint64_t)in_range(wave, descriptor, index, offset + (i + 1) * piece_B, scalar_offset)
+            << lane;
+   }
+
+   if (valid[0] == valid[num_pieces - 1]) {
+      access_in_range(wave, access, valid[0], va);
+      return;
+   }
+
+   struct sim_access piece = *access;
+   piece.size_B = piece_B;
+   for (unsigned i = 0; i < num_pieces; i++, piece.dst++, piece.data[0]++) {
+      access_in_range(wave, &piece, valid[i], va);
+      sim_foreach_lane (lane, sim_exec(wave))
+         va[lane] += piece_B;
+   }
+}
+
+bool
+sim_bind_buffer(struct sim_asm *line, struct sim_inst *inst)
+{
+   const char *name = sim_after(line->mnemonic, "buffer_");
+   struct sim_access *access = &inst->access;
+
+   if (!name || !sim_parse_access(name, access))
+      return false;
+
+   const struct sim_asm_operand *data = &line->operands[0];
+   sim_bind_cache_policy(line, access);
+   access->offset[0] = sim_asm_number(line, "offset", 0);
+   access->has_index = sim_asm_modifier(line, "idxen");
+   access->has_offset = sim_asm_modifier(line, "offen");
+   access->dst = access->data[0] = data->reg;
+   access->data[1] = data->reg + data->num_regs - DIV_ROUND_UP(access->size_B, 4);
+   for (unsigned i = 0; i < 3; i++)
+      inst->src[i] = sim_asm_source(line, 1 + i, SIM_U32);
+
+   inst->execute = execute_vector;
+   return true;
+}
+
+/* The two low bits of a scalar address are ignored. */
+static void
+load_scalar(struct sim_wave *wave, const struct sim_access *access, uint64_t va, unsigned size_B)
+{
+   if (access->glc)
+      sim_cache_evict(wave->scalar_caches.near, va);
+   sim_cache_load(wave->memory, sim_load_path(wave, wave->scalar_caches, access), va & ~3ull,
+                  &wave->sgprs[access->dst], size_B);
+   wave->credit--;
+}
+
+static int64_t
+scalar_offset(const struct sim_wave *wave, const struct sim_inst *inst)
+{
+   return (int64_t)sim_read32(wave, &inst->src[2]) + inst->access.offset[0];
+}
+
+static void
+execute_scalar(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   load_scalar(wave, &inst->access, sim_read64(wave, &inst->src[1]) + scalar_offset(wave, inst),
+               inst->access.size_B);
+}
+
+static void
+execute_scalar_buffer(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   const uint32_t *descriptor = &wave->sgprs[inst->src[1].reg];
+   const int64_t offset = scalar_offset(wave, inst) & ~3ll;
+   const int64_t buffer_B = (int64_t)descriptor[2] * MAX2(G_008F04_STRIDE(descriptor[1]), 1);
+   const unsigned size_B = inst->access.size_B;
+   const unsigned valid_B = CLAMP(ALIGN_POT(buffer_B, 4) - offset, 0, size_B);
+
+   load_scalar(wave, &inst->access, base_of(descriptor) + offset, valid_B);
+   memset(&wave->sgprs[inst->access.dst + valid_B / 4], 0, size_B - valid_B);
+}
+
+bool
+sim_bind_smem(struct sim_asm *line, struct sim_inst *inst)
+{
+   const bool buffer = sim_after(line->mnemonic, "s_buffer_load_");
+   struct sim_access *access = &inst->access;
+
+   if ((!buffer && !sim_after(line->mnemonic, "s_load_")) ||
+       !sim_parse_access(strstr(line->mnemonic, "load"), access))
+      return false;
+
+   sim_bind_cache_policy(line, access);
+   access->dst = sim_asm_destination(line, 0, SIM_U32).reg;
+   inst->src[1] = sim_asm_source(line, 1, SIM_U64);
+   inst->src[2] = sim_asm_source(line, 2, SIM_U32);
+
+   /* A constant offset may be negative. */
+   access->offset[0] = sim_asm_number(line, "offset", 0) + inst->src[2].constant;
+   inst->src[2].constant = 0;
+
+   inst->execute = buffer ? execute_scalar_buffer : execute_scalar;
+   return access->dst + access->size_B / 4 <= SIM_NUM_SGPRS;
+}

@@ -1,0 +1,179 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Turns instruction words into a struct sim_inst, and remembers the result. */
+
+#include "sim_decode.h"
+
+#include <llvm-c/Disassembler.h>
+#include <llvm-c/Target.h>
+
+#include "c11/threads.h"
+#include "util/hash_table.h"
+#include "util/ralloc.h"
+
+#define MAX_WORDS 3
+
+/* Beyond this many instructions the decoder forgets them all, between two jobs. */
+#define MAX_REMEMBERED 100000
+
+struct key {
+   uint32_t wave_size;
+   uint32_t num_words;
+   uint32_t words[MAX_WORDS];
+};
+
+struct sim_decoder {
+   const struct sim_chip *chip;
+   LLVMDisasmContextRef disassemblers[2]; /* for wave32 and wave64 */
+   struct hash_table *known;              /* owns the keys and the instructions */
+};
+
+DERIVE_HASH_TABLE(key);
+
+static void
+init_llvm(void)
+{
+   LLVMInitializeAMDGPUTargetInfo();
+   LLVMInitializeAMDGPUTargetMC();
+   LLVMInitializeAMDGPUDisassembler();
+}
+
+struct sim_decoder *
+sim_decoder_create(const struct sim_chip *chip)
+{
+   static once_flag once = ONCE_FLAG_INIT;
+   call_once(&once, init_llvm);
+
+   struct sim_decoder *decoder = sim_check_alloc(rzalloc(NULL, struct sim_decoder));
+   decoder->chip = chip;
+   decoder->known = sim_check_alloc(key_table_create(decoder));
+   return decoder;
+}
+
+void
+sim_decoder_destroy(struct sim_decoder *decoder)
+{
+   for (unsigned i = 0; i < ARRAY_SIZE(decoder->disassemblers); i++) {
+      if (decoder->disassemblers[i])
+         LLVMDisasmDispose(decoder->disassemblers[i]);
+   }
+   ralloc_free(decoder);
+}
+
+void
+sim_decoder_trim(struct sim_decoder *decoder)
+{
+   if (decoder->known->entries > MAX_REMEMBERED) {
+      ralloc_free(decoder->known);
+      decoder->known = sim_check_alloc(key_table_create(decoder));
+   }
+}
+
+static LLVMDisasmContextRef
+get_disassembler(struct sim_decoder *decoder, unsigned wave_size)
+{
+   LLVMDisasmContextRef *disassembler = &decoder->disassemblers[wave_size == 64];
+
+   if (!*disassembler) {
+      *disassembler = sim_check_alloc(LLVMCreateDisasmCPUFeatures(
+         "amdgcn-mesa-mesa3d", decoder->chip->llvm_processor,
+         wave_size == 32 ? "+wavefrontsize32" : "+wavefrontsize64", NULL, 0, NULL, NULL));
+   }
+   return *disassembler;
+}
+
+static bool
+bind(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_inst *inst)
+{
+   static bool (*const units[])(struct sim_asm *line, struct sim_inst *inst) = {
+      sim_bind_cross_lane, sim_bind_valu, sim_bind_control, sim_bind_smem,
+      sim_bind_salu,       sim_bind_lds,  sim_bind_flat,    sim_bind_buffer,
+   };
+   struct sim_asm line = {.gfx_level = chip->gfx_level, .wave_size = wave_size};
+
+   if (!sim_parse(text, &line))
+      return false;
+
+   for (unsigned i = 0; i < line.num_operands; i++) {
+      const struct sim_asm_operand *operand = &line.operands[i];
+      if (operand->kind == SIM_ASM_VGPR)
+         inst->num_vgprs = MAX2(inst->num_vgprs, operand->reg + operand->num_regs);
+   }
+
+   for (unsigned i = 0; i < ARRAY_SIZE(units); i++) {
+      if (units[i](&line, inst))
+         return line.modifiers_taken == BITFIELD_MASK(line.num_modifiers);
+   }
+   return false;
+}
+
+/* GFX11 can issue two vector instructions as one. */
+static bool
+bind_line(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_inst *inst)
+{
+   char *separator = strstr(text, " :: ");
+   if (!separator)
+      return bind(chip, text, wave_size, inst);
+
+   struct sim_inst *second = sim_check_alloc(rzalloc(inst, struct sim_inst));
+   *separator = '\0';
+   if (!bind(chip, text, wave_size, inst) || !bind(chip, separator + 4, wave_size, second))
+      return false;
+   sim_valu_pair(inst, second);
+   return true;
+}
+
+static void
+execute_unknown(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   sim_fault("unknown instruction %.*s", (int)strcspn(inst->text, " "), inst->text);
+}
+
+static const struct sim_inst *
+disassemble(struct sim_decoder *decoder, struct key key)
+{
+   struct sim_inst *inst = sim_check_alloc(rzalloc(decoder->known, struct sim_inst));
+   char text[256];
+
+   inst->simm16 = key.words[0];
+   inst->size_B =
+      LLVMDisasmInstruction(get_disassembler(decoder, key.wave_size), (uint8_t *)key.words,
+                            key.num_words * 4, 0, text, sizeof(text));
+   if (!inst->size_B) {
+      inst->text = ralloc_asprintf(inst, "0x%08x (not an instruction)", key.words[0]);
+      inst->execute = execute_unknown;
+      return inst;
+   }
+
+   inst->text = ralloc_strdup(inst, text + strspn(text, " \t"));
+   if (!bind_line(decoder->chip, text, key.wave_size, inst))
+      inst->execute = execute_unknown;
+
+   struct key *kept = sim_check_alloc(rzalloc(inst, struct key));
+   kept->wave_size = key.wave_size;
+   kept->num_words = inst->size_B / 4;
+   memcpy(kept->words, key.words, inst->size_B);
+   _mesa_hash_table_insert(decoder->known, kept, inst);
+   return inst;
+}
+
+const struct sim_inst *
+sim_decode(struct sim_decoder *decoder, const uint32_t *words, unsigned num_words,
+           unsigned wave_size)
+{
+   struct key key = {.wave_size = wave_size};
+
+   /* No instruction is the start of a longer one. */
+   while (key.num_words < MIN2(num_words, MAX_WORDS)) {
+      key.words[key.num_words] = words[key.num_words];
+      key.num_words++;
+
+      const struct hash_entry *entry = _mesa_hash_table_search(decoder->known, &key);
+      if (entry)
+         return entry->data;
+   }
+   return disassemble(decoder, key);
+}

@@ -1,0 +1,158 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The lanes' accesses to global memory. Neighbouring lanes mostly share a cache line, so a line
+ * is looked up only when it changes.
+ */
+
+#include "sim_access.h"
+
+static bool
+crosses_a_line(uint64_t va, unsigned size_B)
+{
+   return va % SIM_LINE_B + size_B > SIM_LINE_B;
+}
+
+/* A load that misses a cache on purpose also drops the line from it. */
+static void
+evict_bypassed(const struct sim_wave *wave, struct sim_cache_path path, uint64_t va)
+{
+   if (path.near != wave->vector_caches.near)
+      sim_cache_evict(wave->vector_caches.near, va);
+   if (path.near != wave->vector_caches.far && !path.far)
+      sim_cache_evict(wave->vector_caches.far, va);
+}
+
+static ALWAYS_INLINE void
+load(unsigned size_B, struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
+     const uint64_t *va)
+{
+   const struct sim_cache_path path = sim_load_path(wave, wave->vector_caches, access);
+   const bool bypasses = access->glc || access->dlc;
+   uint32_t *dst = wave->vgprs[access->dst];
+   uint64_t line_number = UINT64_MAX;
+   const uint8_t *line = NULL;
+
+   sim_foreach_lane (lane, lanes) {
+      if (va[lane] / SIM_LINE_B != line_number) {
+         line_number = va[lane] / SIM_LINE_B;
+         line = sim_cache_load_line(wave->memory, path, va[lane]);
+         if (bypasses)
+            evict_bypassed(wave, path, va[lane]);
+      }
+
+      if (likely(line && !crosses_a_line(va[lane], size_B))) {
+         sim_load_lane(access, size_B, dst + lane, line + va[lane] % SIM_LINE_B);
+      } else {
+         uint8_t bytes[16];
+         sim_cache_load(wave->memory, path, va[lane], bytes, size_B);
+         sim_load_lane(access, size_B, dst + lane, bytes);
+         line_number = UINT64_MAX;
+      }
+   }
+}
+
+static ATTRIBUTE_NOINLINE void
+store_across_lines(struct sim_wave *wave, uint64_t va, const uint8_t *bytes, unsigned size_B)
+{
+   for (unsigned i = 0; i < size_B; i++, va++) {
+      const struct sim_line_store line =
+         sim_cache_store_line(wave->memory, wave->vector_caches, va);
+      const unsigned offset = va % SIM_LINE_B;
+
+      line.memory[offset] = bytes[i];
+      if (line.cached)
+         line.cached[offset] = bytes[i];
+      *line.hidden |= sim_dword_mask(offset, 1) * SIM_SHADER_HAZARDS;
+   }
+}
+
+static ALWAYS_INLINE void
+store(unsigned size_B, struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
+      const uint64_t *va)
+{
+   const uint32_t *data = wave->vgprs[access->data[0]];
+
+   while (lanes) {
+      unsigned lane = __builtin_ctzll(lanes);
+      const uint64_t line_va = va[lane] & -SIM_LINE_B;
+
+      if (unlikely(crosses_a_line(va[lane], size_B))) {
+         uint8_t bytes[16];
+         sim_store_lane(access, size_B, data + lane, bytes);
+         store_across_lines(wave, va[lane], bytes, size_B);
+         lanes &= lanes - 1;
+         continue;
+      }
+
+      const struct sim_line_store line =
+         sim_cache_store_line(wave->memory, wave->vector_caches, va[lane]);
+      uint32_t dwords = 0;
+      do {
+         const unsigned offset = va[lane] - line_va;
+         sim_store_lane(access, size_B, data + lane, line.memory + offset);
+         if (line.cached)
+            sim_store_lane(access, size_B, data + lane, line.cached + offset);
+         dwords |= sim_dword_mask(offset, size_B);
+         lanes &= lanes - 1;
+      } while (lanes && va[lane = __builtin_ctzll(lanes)] - line_va <= SIM_LINE_B - size_B);
+      *line.hidden |= dwords * SIM_SHADER_HAZARDS;
+   }
+}
+
+/* The host and the other rings may be at the same word. */
+#define UPDATE(T)                                                                                  \
+   do {                                                                                            \
+      T seen = __atomic_load_n((T *)word, __ATOMIC_RELAXED);                                       \
+      while (!__atomic_compare_exchange_n((T *)word, &seen,                                        \
+                                          sim_atomic_result(wave, access, lane, seen), false,      \
+                                          __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))                     \
+         ;                                                                                         \
+      old = seen;                                                                                  \
+   } while (0)
+
+/* Atomics are done in L2. */
+static void
+atomic(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes, const uint64_t *va)
+{
+   wave->shaders->stats.global_atomics += util_bitcount64(lanes);
+
+   sim_foreach_lane (lane, lanes) {
+      if (va[lane] & (access->size_B - 1))
+         sim_fault("an atomic at 0x%" PRIx64 " is not aligned", va[lane]);
+
+      sim_cache_evict(wave->vector_caches.near, va[lane]);
+      const struct sim_line_store line =
+         sim_cache_store_line(wave->memory, wave->vector_caches, va[lane]);
+      void *word = line.memory + va[lane] % SIM_LINE_B;
+      uint64_t old;
+
+      if (access->size_B == 8)
+         UPDATE(uint64_t);
+      else
+         UPDATE(uint32_t);
+      *line.hidden |= sim_dword_mask(va[lane] % SIM_LINE_B, access->size_B) * SIM_SHADER_HAZARDS;
+
+      if (access->returns) {
+         wave->vgprs[access->dst][lane] = old;
+         if (access->size_B == 8)
+            wave->vgprs[access->dst + 1][lane] = old >> 32;
+      }
+   }
+}
+
+SIM_VECTORIZED void
+sim_access_global(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
+                  const uint64_t *va)
+{
+   wave->credit -= access->kind == SIM_ATOMIC ? SIM_ATOMIC_CREDIT : 1;
+
+   if (access->kind == SIM_LOAD)
+      SIM_WITH_SIZE(access->size_B, load, wave, access, lanes, va);
+   else if (access->kind == SIM_STORE)
+      SIM_WITH_SIZE(access->size_B, store, wave, access, lanes, va);
+   else
+      atomic(wave, access, lanes, va);
+}

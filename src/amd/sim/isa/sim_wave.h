@@ -1,0 +1,186 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Dispatches, work-groups and waves. */
+
+#ifndef SIM_WAVE_H
+#define SIM_WAVE_H
+
+#include <stdalign.h>
+#include <string.h>
+
+#include "sid.h"
+#include "util/bitscan.h"
+
+#include "memory/sim_memory.h"
+#include "memory/sim_stats.h"
+
+#define SIM_MAX_WAVES      64 /* resident at once; a set of them is a uint64_t */
+#define SIM_MAX_LANES      64
+#define SIM_MAX_VGPRS      256
+#define SIM_MAX_USER_SGPRS 16
+#define SIM_MAX_LDS_B      (64 * 1024)
+
+/* Where flat addresses reach LDS and scratch (the kernel driver's gmc_v9_0_early_init). */
+#define SIM_SHARED_APERTURE  0x2000000000000000ull
+#define SIM_PRIVATE_APERTURE 0x1000000000000000ull
+
+/* Builds a function for AVX2 as well; the loader picks. It does so before a sanitizer is ready. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) &&                 \
+   !defined(__SANITIZE_ADDRESS__)
+#define SIM_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define SIM_VECTORIZED
+#endif
+
+/* Scalar registers beyond s0 to s105. The numbers are ours, not the encoding's. */
+enum sim_sgpr {
+   SIM_VCC = 106,
+   SIM_EXEC = 108,
+   SIM_FLAT_SCRATCH = 110,
+   SIM_M0 = 112,
+   SIM_SCC = 114,
+   SIM_ZERO = 116, /* a pair that is never written */
+   SIM_SINK = 118, /* a pair that is never read */
+   SIM_NUM_SGPRS = 120,
+};
+
+struct sim_dispatch {
+   uint64_t id;
+   uint64_t packet_va;
+   uint64_t code_va;
+   uint32_t rsrc1, rsrc2;
+   unsigned wave_size;
+   unsigned num_vgprs;
+   unsigned lds_B;
+
+   uint32_t user_sgprs[SIM_MAX_USER_SGPRS];
+   uint32_t unset_user_sgprs;
+
+   uint64_t scratch_va; /* from GFX11; before that, the shader has it in a descriptor */
+   unsigned scratch_wave_B;
+   unsigned scratch_waves;
+
+   uint32_t first_group[3], end_group[3], next_group[3];
+   uint32_t group_size[3], last_group_size[3];
+   unsigned resident_groups;
+};
+
+struct sim_group {
+   struct sim_dispatch *dispatch;
+   uint32_t id[3];
+   uint64_t waves; /* those that have not ended */
+   uint64_t waves_at_barrier;
+   alignas(64) uint8_t lds[SIM_MAX_LDS_B];
+};
+
+/* A wave's part of the scratch buffer, known from its first access. */
+struct sim_scratch {
+   uint64_t va;
+   uint8_t *data;
+   unsigned poisoned_B;
+};
+
+enum sim_wave_state {
+   SIM_WAVE_RUNNING,
+   SIM_WAVE_AT_BARRIER,
+   SIM_WAVE_ENDED,
+};
+
+struct sim_wave {
+   uint64_t pc; /* of the next instruction */
+   uint64_t inst_va;
+   const struct sim_inst *inst;
+
+   /* Accesses to shared memory use this up, and another wave gets a turn when none is left. */
+   int credit;
+   enum sim_wave_state state;
+
+   unsigned size;
+   unsigned num_vgprs;
+
+   uint32_t mode; /* the MODE register */
+   /* From MODE: bit N is set if denormals of enum sim_type N are flushed. */
+   uint16_t flush_inputs, flush_outputs;
+   bool index_vgprs;
+
+   enum amd_gfx_level gfx_level;
+   struct sim_shaders *shaders;
+   struct sim_memory *memory;
+   struct sim_group *group;
+   unsigned index_in_group;
+   struct sim_cache_path vector_caches, scalar_caches;
+   uint64_t scratch_offset;
+   struct sim_scratch scratch;
+
+   uint32_t sgprs[SIM_NUM_SGPRS];
+   alignas(64) uint32_t vgprs[SIM_MAX_VGPRS][SIM_MAX_LANES];
+};
+
+/* The waves of one ring, and what they share. */
+struct sim_shaders {
+   struct sim_decoder *decoder;
+   struct sim_timer timer;
+   struct sim_stats stats;
+
+   /* The wave that is running, or NULL when the command processor is. */
+   struct sim_wave *running;
+   uint64_t resident_waves;
+   struct sim_wave waves[SIM_MAX_WAVES];
+};
+
+#define sim_foreach_lane(lane, mask)                                                               \
+   for (uint64_t lane##_left = (mask), lane;                                                       \
+        lane##_left && (lane = __builtin_ctzll(lane##_left), true);                                \
+        lane##_left &= lane##_left - 1)
+
+static inline void
+sim_fill(uint32_t *dwords, uint32_t value, unsigned count)
+{
+   for (unsigned i = 0; i < count; i++)
+      dwords[i] = value;
+}
+
+static inline uint64_t
+sim_sgpr_pair(const struct sim_wave *wave, unsigned reg)
+{
+   return wave->sgprs[reg] | (uint64_t)wave->sgprs[reg + 1] << 32;
+}
+
+static inline void
+sim_set_sgpr_pair(struct sim_wave *wave, unsigned reg, uint64_t value)
+{
+   memcpy(&wave->sgprs[reg], &value, sizeof(value));
+}
+
+/* A lane mask takes one register in wave32, and two in wave64. */
+static inline uint64_t
+sim_lane_mask(const struct sim_wave *wave, unsigned reg)
+{
+   return wave->size == 32 ? wave->sgprs[reg] : sim_sgpr_pair(wave, reg);
+}
+
+static inline void
+sim_set_lane_mask(struct sim_wave *wave, unsigned reg, uint64_t mask)
+{
+   if (wave->size == 32)
+      wave->sgprs[reg] = mask;
+   else
+      sim_set_sgpr_pair(wave, reg, mask);
+}
+
+static inline uint64_t
+sim_exec(const struct sim_wave *wave)
+{
+   return sim_lane_mask(wave, SIM_EXEC);
+}
+
+/* sim_wave.c */
+void sim_wave_start(struct sim_wave *wave, const uint32_t group_size[3]);
+void sim_wave_set_mode(struct sim_wave *wave, uint32_t mode);
+void sim_wave_run(struct sim_wave *wave);
+void sim_wave_describe(const struct sim_wave *wave);
+
+#endif

@@ -1,0 +1,128 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The device as a whole, and what AMDGPU_INFO says of it. */
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/u_debug.h"
+
+#include "sim_kernel.h"
+
+struct sim_device sim;
+
+void
+sim_device_init(void)
+{
+   sim_options_init();
+
+   const char *name = debug_get_option("AMDGPU_GPU_ID", "vega10");
+   if (!sim_chip_init(&sim.chip, name)) {
+      sim_log("cannot simulate a GPU named \"%s\"", name);
+      exit(EXIT_FAILURE);
+   }
+   mtx_init(&sim.lock, mtx_plain);
+   cnd_init(&sim.fences_changed);
+}
+
+static int
+reply(const struct drm_amdgpu_info *info, const void *data, size_t size)
+{
+   memcpy((void *)(uintptr_t)info->return_pointer, data, MIN2(size, info->return_size));
+   return 0;
+}
+
+static int
+reply_hw_ip(const struct drm_amdgpu_info *info)
+{
+   struct drm_amdgpu_info_hw_ip ip = {0};
+   if (info->query_hw_ip.type == AMDGPU_HW_IP_GFX)
+      ip = sim.chip.info->hw_ip_gfx;
+   else if (info->query_hw_ip.type == AMDGPU_HW_IP_COMPUTE)
+      ip = sim.chip.info->hw_ip_compute;
+
+   if (info->query == AMDGPU_INFO_HW_IP_COUNT)
+      return reply(info, &(uint32_t){ip.available_rings != 0}, sizeof(uint32_t));
+   return reply(info, &ip, sizeof(ip));
+}
+
+static int
+reply_firmware(const struct drm_amdgpu_info *info)
+{
+   struct drm_amdgpu_info_firmware firmware = {0};
+   if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_ME)
+      firmware = sim.chip.info->fw_gfx_me;
+   else if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_PFP)
+      firmware = sim.chip.info->fw_gfx_pfp;
+   else if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_MEC)
+      firmware = sim.chip.info->fw_gfx_mec;
+   return reply(info, &firmware, sizeof(firmware));
+}
+
+/* The recorded registers are triples of offset, instance and value. */
+static int
+reply_registers(const struct drm_amdgpu_info *info)
+{
+   uint32_t values[128] = {0};
+   if (info->read_mmr_reg.count > ARRAY_SIZE(values))
+      return -EINVAL;
+
+   for (unsigned i = 0; i < sim.chip.info->mmr_reg_count; i++) {
+      const uint32_t *reg = &sim.chip.info->mmr_regs[i * 3];
+      const uint32_t index = reg[0] - info->read_mmr_reg.dword_offset;
+      if (index < info->read_mmr_reg.count && reg[1] == info->read_mmr_reg.instance)
+         values[index] = reg[2];
+   }
+   return reply(info, values, info->read_mmr_reg.count * sizeof(values[0]));
+}
+
+static struct drm_amdgpu_heap_info
+empty_heap(const struct drm_amdgpu_heap_info *recorded)
+{
+   return (struct drm_amdgpu_heap_info){
+      .total_heap_size = recorded->total_heap_size,
+      .usable_heap_size = recorded->total_heap_size,
+      .max_allocation = recorded->total_heap_size / 4 * 3,
+   };
+}
+
+int
+sim_ioctl_info(void *arg)
+{
+   const struct drm_amdgpu_info *info = arg;
+
+   switch (info->query) {
+   case AMDGPU_INFO_ACCEL_WORKING:
+      return reply(info, &(uint32_t){1}, sizeof(uint32_t));
+   case AMDGPU_INFO_HW_IP_INFO:
+   case AMDGPU_INFO_HW_IP_COUNT:
+      return reply_hw_ip(info);
+   case AMDGPU_INFO_FW_VERSION:
+      return reply_firmware(info);
+   case AMDGPU_INFO_READ_MMR_REG:
+      return reply_registers(info);
+   case AMDGPU_INFO_DEV_INFO:
+      return reply(info, &sim.chip.info->dev, sizeof(sim.chip.info->dev));
+   case AMDGPU_INFO_TIMESTAMP:
+      /* The query takes time too, or the clock of an idle GPU would stand still. */
+      return reply(info, &(uint64_t){sim_clock_advance(&sim.chip, SIM_PACKET_NS)},
+                   sizeof(uint64_t));
+   case AMDGPU_INFO_MEMORY: {
+      const struct drm_amdgpu_memory_info memory = {
+         .vram = empty_heap(&sim.chip.info->mem.vram),
+         .cpu_accessible_vram = empty_heap(&sim.chip.info->mem.cpu_accessible_vram),
+         .gtt = empty_heap(&sim.chip.info->mem.gtt),
+      };
+      return reply(info, &memory, sizeof(memory));
+   }
+   case AMDGPU_INFO_VIDEO_CAPS:
+      return reply(info, &(struct drm_amdgpu_info_video_caps){0},
+                   sizeof(struct drm_amdgpu_info_video_caps));
+   default:
+      return -EINVAL;
+   }
+}

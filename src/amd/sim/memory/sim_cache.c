@@ -1,0 +1,176 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The shaders' scalar, vector and GL1 caches, after "Memory Model" in LLVM's AMDGPUUsage.
+ *
+ * They write through, and nothing keeps them coherent with each other. A load that races with a
+ * store from another compute unit may get the old value, which a program is allowed to live
+ * with. Across a wait for idle, though, the command stream has ordered the two and forgotten the
+ * cache, and that is reported: when a line is stale, and also when it merely could have been.
+ */
+
+#include "sim_memory.h"
+
+void
+sim_cache_invalidate(const struct sim_memory *memory, struct sim_cache *cache)
+{
+   cache->generation++;
+   cache->invalidated_in_epoch = memory->epoch;
+}
+
+void
+sim_cache_operate(struct sim_memory *memory, unsigned ops)
+{
+   for (unsigned cu = 0; cu < SIM_NUM_CUS; cu++) {
+      if (ops & SIM_INVALIDATE_VECTOR)
+         sim_cache_invalidate(memory, &memory->vector[cu]);
+      if (ops & SIM_INVALIDATE_SCALAR)
+         sim_cache_invalidate(memory, &memory->scalar[cu / 2]);
+      if (ops & SIM_INVALIDATE_GL1)
+         sim_cache_invalidate(memory, &memory->gl1[cu / 2]);
+   }
+   if (ops & SIM_INVALIDATE_CODE)
+      memory->code_generation++;
+   if (ops & SIM_WRITE_BACK_L2)
+      sim_end_hazard(memory, SIM_IN_L2);
+}
+
+static unsigned
+index_of(uint64_t va)
+{
+   return (va / SIM_LINE_B + va / (SIM_LINE_B * SIM_CACHE_LINES) * 37) % SIM_CACHE_LINES;
+}
+
+static bool
+holds(const struct sim_cache *cache, uint64_t va)
+{
+   const struct sim_cache_tag *tag = &cache->tags[index_of(va)];
+   return tag->va == (va & SIM_VA_MASK & -SIM_LINE_B) && tag->generation == cache->generation;
+}
+
+/* The two spellings of a high address differ in bits that index_of() loses to the modulo. */
+static_assert((1ull << 48) / (SIM_LINE_B * SIM_CACHE_LINES) % SIM_CACHE_LINES == 0, "");
+
+void
+sim_cache_evict(struct sim_cache *cache, uint64_t va)
+{
+   if (cache && holds(cache, va))
+      cache->tags[index_of(va)].generation--;
+}
+
+static void
+fill(struct sim_cache *cache, uint64_t va, const uint8_t *line, uint64_t epoch)
+{
+   const unsigned index = index_of(va);
+   cache->tags[index] =
+      (struct sim_cache_tag){va & SIM_VA_MASK & -SIM_LINE_B, cache->generation, epoch};
+   memcpy(cache->lines[index], line, SIM_LINE_B);
+}
+
+static const uint8_t *
+line_in_memory(struct sim_memory *memory, uint64_t va)
+{
+   return sim_translate(memory, va, AMDGPU_VM_PAGE_READABLE)->data +
+          (va % SIM_PAGE_B & -SIM_LINE_B);
+}
+
+/* The cache on the path that has not been invalidated since the last wait for idle, if any. */
+static const struct sim_cache *
+forgotten_cache(const struct sim_memory *memory, struct sim_cache_path path)
+{
+   if (path.far && path.far->invalidated_in_epoch != memory->epoch)
+      return path.far;
+   return path.near->invalidated_in_epoch != memory->epoch ? path.near : NULL;
+}
+
+/* The dwords of the line that were written before that wait, if there is such a cache. */
+static uint32_t
+unsafe_dwords(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
+{
+   if (likely(!forgotten_cache(memory, path)))
+      return 0;
+
+   struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_READABLE);
+   return *sim_hidden_dwords(memory, page, va) >> SIM_LAST_EPOCH;
+}
+
+/* Returns the line as a load sees it, or NULL if reading a part of it would be reported. Only
+ * sim_cache_load knows whether that part is used.
+ */
+const uint8_t *
+sim_cache_load_line(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
+{
+   const uint8_t *fresh = line_in_memory(memory, va);
+   const uint64_t epoch = memory->epoch;
+   const unsigned index = index_of(va);
+
+   if (!path.near)
+      return fresh;
+
+   if (!holds(path.near, va)) {
+      if (path.far && !holds(path.far, va))
+         fill(path.far, va, fresh, epoch);
+      if (path.far)
+         fill(path.near, va, path.far->lines[index], path.far->tags[index].epoch);
+      else
+         fill(path.near, va, fresh, epoch);
+   }
+
+   if (unlikely(path.near->tags[index].epoch != epoch || sim_options.report_races)) {
+      if (memcmp(path.near->lines[index], fresh, SIM_LINE_B) != 0)
+         return NULL;
+      path.near->tags[index].epoch = epoch;
+   }
+   return unsafe_dwords(memory, path, va) ? NULL : path.near->lines[index];
+}
+
+static void
+check_not_stale(struct sim_memory *memory, struct sim_cache_path path, uint64_t va, unsigned size_B)
+{
+   const unsigned index = index_of(va), offset = va % SIM_LINE_B;
+   const bool differs =
+      memcmp(path.near->lines[index] + offset, line_in_memory(memory, va) + offset, size_B) != 0;
+   const bool is_race = path.near->tags[index].epoch == memory->epoch && !sim_options.report_races;
+
+   if ((!differs || is_race) && !(unsafe_dwords(memory, path, va) & sim_dword_mask(offset, size_B)))
+      return;
+
+   const struct sim_cache *forgotten = forgotten_cache(memory, path);
+   const struct sim_cache *cache = forgotten ? forgotten : path.near;
+   sim_fault("stale read of 0x%" PRIx64 ": the %s cache was not invalidated after the write", va,
+             cache >= memory->gl1      ? "GL1"
+             : cache >= memory->scalar ? "scalar"
+                                       : "vector");
+}
+
+void
+sim_cache_load(struct sim_memory *memory, struct sim_cache_path path, uint64_t va, void *data,
+               unsigned size_B)
+{
+   for (unsigned done = 0, step; done < size_B; done += step, va += step) {
+      const uint8_t *line = sim_cache_load_line(memory, path, va);
+      step = MIN2(size_B - done, SIM_LINE_B - va % SIM_LINE_B);
+
+      if (unlikely(!line)) {
+         assume(path.near);
+         check_not_stale(memory, path, va, step);
+         line = path.near->lines[index_of(va)];
+      }
+      memcpy((uint8_t *)data + done, line + va % SIM_LINE_B, step);
+   }
+}
+
+struct sim_line_store
+sim_cache_store_line(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
+{
+   struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_WRITEABLE);
+
+   sim_cache_evict(path.far, va);
+   return (struct sim_line_store){
+      .memory = page->data + (va % SIM_PAGE_B & -SIM_LINE_B),
+      .cached = holds(path.near, va) ? path.near->lines[index_of(va)] : NULL,
+      .hidden = sim_hidden_dwords(memory, page, va),
+   };
+}

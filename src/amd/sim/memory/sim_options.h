@@ -1,0 +1,55 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The environment variables that steer the simulator. They hold for every GPU of a process. */
+
+#ifndef SIM_OPTIONS_H
+#define SIM_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What a packet can do to order memory accesses. */
+enum sim_sync_op {
+   SIM_INVALIDATE_CODE = 1 << 0,
+   SIM_INVALIDATE_SCALAR = 1 << 1,
+   SIM_INVALIDATE_VECTOR = 1 << 2,
+   SIM_INVALIDATE_GL1 = 1 << 3,
+   SIM_WRITE_BACK_L2 = 1 << 4,
+   SIM_WAIT_IDLE = 1 << 5,
+   SIM_REFETCH = 1 << 6,
+};
+
+/* The operations that can be made to fail. */
+enum sim_injection {
+   SIM_FAIL_ALLOCATION,
+   SIM_FAIL_SUBMISSION,
+   SIM_HANG_DISPATCH,
+   SIM_NUM_INJECTIONS,
+};
+
+struct sim_options {
+   uint64_t seed;
+   uint64_t timeout_ns;
+   const char *stats_path;
+   bool report_races;
+
+   /* The ordinal of the first operation that is made to fail, or 0; and how many in a row do. */
+   uint64_t first_fault[SIM_NUM_INJECTIONS];
+   uint64_t fault_length;
+
+   /* In each chained buffer, the Nth packet that has these enum sim_sync_op does without them. */
+   unsigned dropped_ops;
+   unsigned dropped_nth;
+};
+
+extern struct sim_options sim_options;
+
+void sim_options_init(void);
+
+/* Counts one operation, and says whether it is the one that an option wants to fail. */
+bool sim_inject_fault(enum sim_injection kind);
+
+#endif

@@ -1,0 +1,62 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#include "sim_report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "c11/threads.h"
+
+static thread_local struct {
+   void (*describe)(const void *data);
+   const void *data;
+} place;
+
+void
+sim_log(const char *format, ...)
+{
+   va_list args;
+   va_start(args, format);
+   flockfile(stderr);
+   fputs("amdgpu-sim: ", stderr);
+   vfprintf(stderr, format, args);
+   fputc('\n', stderr);
+   funlockfile(stderr);
+   va_end(args);
+}
+
+void
+sim_describe_faults_with(void (*describe)(const void *data), const void *data)
+{
+   place.describe = describe;
+   place.data = data;
+}
+
+void
+sim_fault(const char *format, ...)
+{
+   char message[512];
+   va_list args;
+   va_start(args, format);
+   vsnprintf(message, sizeof(message), format, args);
+   va_end(args);
+
+   sim_log("error: %s", message);
+   if (place.describe)
+      place.describe(place.data);
+   abort();
+}
+
+void *
+sim_check_alloc(void *allocation)
+{
+   if (!allocation) {
+      sim_log("error: out of host memory");
+      abort();
+   }
+   return allocation;
+}

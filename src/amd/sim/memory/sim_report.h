@@ -1,0 +1,26 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* What the simulator says on stderr. */
+
+#ifndef SIM_REPORT_H
+#define SIM_REPORT_H
+
+#include <inttypes.h>
+
+#include "util/macros.h"
+
+void sim_log(const char *format, ...) PRINTFLIKE(1, 2);
+
+/* Reports a broken rule, and aborts the process. */
+NORETURN void sim_fault(const char *format, ...) PRINTFLIKE(1, 2);
+
+/* Names the function that adds, to each fault on this thread, what the GPU was doing. */
+void sim_describe_faults_with(void (*describe)(const void *data), const void *data);
+
+/* Aborts if an allocation failed, as a job has no way to fail for want of host memory. */
+void *sim_check_alloc(void *allocation);
+
+#endif

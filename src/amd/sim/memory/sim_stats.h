@@ -1,0 +1,23 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* The totals of `devenq-run --stats`. */
+
+#ifndef SIM_STATS_H
+#define SIM_STATS_H
+
+#include <stdint.h>
+
+struct sim_stats {
+   uint64_t submissions;
+   uint64_t dispatches;
+   uint64_t wave_instructions;
+   uint64_t global_atomics;
+   uint64_t allocated_bytes;
+};
+
+void sim_stats_add(const struct sim_stats *stats);
+
+#endif
