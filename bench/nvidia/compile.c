@@ -18,7 +18,8 @@
 
 #include "util/os_file.h"
 
-#include "layout.h"
+#include "abi/arguments.h"
+#include "abi/limits.h"
 #include "lowering.h"
 
 #define GROUP_B 128 /* at least a devenq_nvptx_group */

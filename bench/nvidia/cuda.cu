@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "abi/pipe.h"
 #include "check.h"
 #include "resident.h"
 

@@ -11,7 +11,8 @@ _clang = generator(
   arguments : [
     '-x', 'cl', '-cl-std=CL2.0', '-target', 'nvptx64-unknown-nvidiacl', '-march=sm_90',
     '-Xclang', '-target-feature', '-Xclang', '+ptx85', '-Xclang', '-cl-ext=+all',
-    '-nogpulib', '-O2', '-I' + _devlib_dir, '@EXTRA_ARGS@',
+    '-nogpulib', '-O2', '-I' + _devlib_dir, '-I' + meson.current_source_dir(),
+    '-DDEVENQ_TARGET_HEADER="nvptx.h"', '@EXTRA_ARGS@',
     '-Wall', '-Wextra', '-Werror', '-Wno-unused-function', '-Wno-unused-parameter',
     '-MD', '-MF', '@DEPFILE@', '-emit-llvm', '-c', '@INPUT@', '-o', '@OUTPUT@',
   ],
@@ -20,7 +21,16 @@ _clang = generator(
 )
 
 _units = ['scratch.cl']
-foreach _unit : ['collective', 'enqueue', 'event', 'ndrange', 'pipe', 'sync', 'work_item']
+foreach _unit : [
+  'builtins/collective',
+  'builtins/sync',
+  'builtins/work_item',
+  'enqueue/enqueue',
+  'enqueue/enter_block',
+  'enqueue/event',
+  'enqueue/ndrange',
+  'enqueue/pipe',
+]
   _units += _devlib_dir / _unit + '.cl'
 endforeach
 
@@ -68,10 +78,13 @@ custom_target(
   output : 'bench-nvidia',
   command : [
     _nvcc, '-arch=sm_90', '-O2', '-rdc=true', '-Xcompiler=-Wall',
-    '-std=c++20', '-D_Static_assert=static_assert',
+    '-std=c++20',
     '-I' + meson.current_source_dir() / '..', '-I' + _devlib_dir,
     '@INPUT@', '-o', '@OUTPUT@',
   ],
-  depend_files : ['check.h', 'resident.h', '../device.h', _devlib_dir / 'layout.h'],
+  depend_files : [
+    'check.h', 'records.h', 'resident.h', '../device.h',
+    _devlib_dir / 'abi/pipe.h', _devlib_dir / 'abi/tree.h',
+  ],
   depends : _cubins,
 )

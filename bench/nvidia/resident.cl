@@ -9,6 +9,8 @@
  * the scheduler, and each block runs as many children's groups at once as fit.
  */
 
+#define DEVENQ_EMIT_HEADER "emit_records.h"
+
 #include "resident.h"
 #include "scheduler/scheduler.cl"
 

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "scheduler/records.h"
+#include "records.h"
 
 /* The host writes all of it first, with zero where nothing else is said. */
 struct resident {

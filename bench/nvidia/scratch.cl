@@ -5,7 +5,7 @@
 
 /* Several groups share a thread block, so the library cannot leave this to the lowering. */
 
-#include "hidden.h"
+#include "builtins/hidden.h"
 
 local void *
 __devenq_group_scratch(void)

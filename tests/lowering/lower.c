@@ -17,7 +17,7 @@
 #include "util/os_file.h"
 #include "util/ralloc.h"
 
-#include "layout.h"
+#include "abi/limits.h"
 #include "lower.h"
 
 static const char *wanted_pass;

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* src/amd/devlib/event.cl and scheduler/events.h, with each atomic as one step.
+/* src/amd/devlib/enqueue/event.cl and scheduler/events.h, with each atomic as one step.
  * Within a step of the scheduler, each item of each list is a process.
  *
  * The root enqueues PARENT, which returns an event and enqueues CHILD; MARKER,

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* reserve_group() in src/amd/devlib/pipe.cl, twice in a row. The first wave
+/* reserve_group() in src/amd/devlib/enqueue/pipe.cl, twice in a row. The first wave
  * passes each reservation to the others through one word of local memory.
  *
  * FAULT_ONE_BARRIER is AMD's 2014 library, in which the first wave may overwrite

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* src/amd/devlib/pipe_ring.h, with each atomic as one step, under sequential
+/* src/amd/devlib/enqueue/pipe_ring.h, with each atomic as one step, under sequential
  * consistency. A process is the work-item that acts for a wave or a group. The
  * counters are bytes that start just short of wrapping.
  *

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* src/amd/devlib/pool.h: waves claim wraps at the same time, and between rounds
+/* src/amd/devlib/enqueue/pool.h: waves claim wraps at the same time, and between rounds
  * the scheduler settles the claims and frees some of what is in use. The counter
  * wraps at 16, so that a few failed claims could take it round.
  *

@@ -17,30 +17,31 @@ prog_devenq_llvm_link = find_program(_llvm_bindir / 'llvm-link')
 _compile = [
   prog_devenq_clang, '-x', 'cl', '-cl-std=CL2.0', '-target', 'amdgcn-mesa-mesa3d', '-nogpulib',
   '-O2', '-Wall', '-Wextra', '-Werror', '-Wno-unused-function', '-Wno-unused-parameter',
-  '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+  '-I' + meson.current_source_dir(), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
 ]
 
 _units = []
 foreach _unit : [
-  'address_space',
-  'async_copy',
-  'atomic',
-  'collective',
-  'enqueue',
-  'event',
-  'math',
-  'ndrange',
-  'pipe',
-  'printf',
-  'sync',
-  'trace',
-  'vector_data',
-  'work_item',
+  'builtins/address_space',
+  'builtins/async_copy',
+  'builtins/atomic',
+  'builtins/collective',
+  'builtins/math',
+  'builtins/printf',
+  'builtins/sync',
+  'builtins/vector_data',
+  'builtins/work_item',
+  'enqueue/enqueue',
+  'enqueue/enter_block',
+  'enqueue/event',
+  'enqueue/ndrange',
+  'enqueue/pipe',
+  'enqueue/trace',
 ]
   _units += custom_target(
     input : _unit + '.cl',
-    output : _unit + '.bc',
-    depfile : _unit + '.d',
+    output : '@BASENAME@.bc',
+    depfile : '@BASENAME@.d',
     command : [_compile, '-emit-llvm'],
   )
 endforeach

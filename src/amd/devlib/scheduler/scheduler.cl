@@ -10,12 +10,12 @@
  * Every step walks a list of what changed, so the size of the queue costs nothing.
  */
 
-#include "../trace.h"
+#include "enqueue/trace.h"
 #include "events.h"
 #include "plan.h"
 
-#ifdef __NVPTX__
-#include "emit_records.h"
+#ifdef DEVENQ_EMIT_HEADER
+#include DEVENQ_EMIT_HEADER
 #else
 #include "emit_pm4.h"
 #endif

@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include "../event.h"
+#include "enqueue/event.h"
 
 /* The ready children that can share a dispatch. */
 struct bucket {

@@ -5,7 +5,8 @@
 
 #pragma once
 
-#include "devlib/layout.h"
+#include "devlib/abi/pipe.h"
+#include "devlib/abi/tree.h"
 #include "pipe/p_device_enqueue.h"
 
 #include "amd_kernel_code_t.h"

@@ -5,19 +5,15 @@
 
 /* Gives each kernel and each enqueued block an entry point. It runs the
  * library's prologue, which works out the work-item's ids, and then the body.
- * With that inlined, the placeholders of devlib/hidden.h get their values.
+ * With that inlined, the placeholders of devlib/builtins/hidden.h get their values.
  *
  * A kernel takes hidden arguments only if it or a descendant uses them. A
  * block's only argument is the dispatch record that the scheduler wrote, which
  * starts with the same three pointers.
  */
 
+#include "amd/devlib/abi/dispatch.h"
 #include "lowering.h"
-
-/* At least the sizes of devenq_item, devenq_dispatch and the group scratch. */
-#define ITEM_B          128
-#define DISPATCH_B      64
-#define GROUP_SCRATCH_B 128
 
 /* The alignment of OpenCL's largest type. */
 #define LITERAL_ALIGN 128
@@ -113,7 +109,7 @@ begin_entry(struct devenq_lowering *l, const struct devenq_body *body, LLVMTypeR
 
    LLVMSetLinkage(body->function, LLVMInternalLinkage);
    LLVMPositionBuilderAtEnd(l->builder, LLVMAppendBasicBlockInContext(l->context, function, ""));
-   return (struct entry){.function = function, .item = build_alloca(l, ITEM_B, 16, "item")};
+   return (struct entry){.function = function, .item = build_alloca(l, DEVENQ_ITEM_B, 16, "item")};
 }
 
 static void
@@ -196,10 +192,10 @@ build_block(struct devenq_lowering *l, const struct devenq_body *body)
 
    /* The record is the kernel-argument segment itself. */
    LLVMValueRef dispatch = LLVMGetParam(entry.function, 0);
-   LLVMAddAttributeAtIndex(entry.function, 1,
-                           LLVMCreateTypeAttribute(l->context,
-                                                   LLVMGetEnumAttributeKindForName("byref", 5),
-                                                   LLVMArrayType2(l->i64, DISPATCH_B / 8)));
+   LLVMAddAttributeAtIndex(
+      entry.function, 1,
+      LLVMCreateTypeAttribute(l->context, LLVMGetEnumAttributeKindForName("byref", 5),
+                              LLVMArrayType2(l->i64, sizeof(struct devenq_dispatch) / 8)));
    set_attribute(l, entry.function, "amdgpu-flat-work-group-size", "1,256");
 
    for (unsigned i = 0; i < DEVENQ_NUM_HIDDEN_ARGS; i++) {
@@ -229,7 +225,7 @@ build_block(struct devenq_lowering *l, const struct devenq_body *body)
 static LLVMValueRef
 add_group_scratch(struct devenq_lowering *l)
 {
-   LLVMTypeRef type = LLVMArrayType2(l->i8, GROUP_SCRATCH_B);
+   LLVMTypeRef type = LLVMArrayType2(l->i8, DEVENQ_GROUP_SCRATCH_B);
    LLVMValueRef scratch =
       LLVMAddGlobalInAddressSpace(l->module, type, "group_scratch", DEVENQ_AS_LOCAL);
 

@@ -27,8 +27,6 @@ extern "C" {
 #define DEVENQ_DEBUG_ATTRIBUTE   "devenq-debug"
 #define DEVENQ_UNIFORM_ATTRIBUTE "devenq-uniform"
 
-#define DEVENQ_MAX_LOCAL_ARGS 10
-
 /* Of one kernel, once its own functions are inlined. */
 #define DEVENQ_MAX_INSTRUCTIONS 2000000
 

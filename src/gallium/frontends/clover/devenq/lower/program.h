@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "amd/devlib/abi/arguments.h"
+#include "amd/devlib/abi/limits.h"
 #include "util/blob.h"
 #include "util/u_printf.h"
 
@@ -20,16 +22,6 @@ extern "C" {
 #define DEVENQ_MAX_GLOBAL_VARIABLE_B (256u << 20)
 #define DEVENQ_MAX_GLOBALS_B         (1u << 30)
 #define DEVENQ_GLOBALS_ALIGN         4096 /* of their buffer */
-
-/* The hidden arguments, in the order that they follow a kernel's own. A kernel
- * takes all of them or none, and those that it does not use are null.
- */
-enum devenq_hidden_arg {
-   DEVENQ_HIDDEN_TREE,
-   DEVENQ_HIDDEN_PRINTF_BUFFER,
-   DEVENQ_HIDDEN_GLOBALS,
-   DEVENQ_NUM_HIDDEN_ARGS,
-};
 
 /* Arguments that look like plain pointers in the machine code. */
 enum devenq_arg_kind {
@@ -80,9 +72,7 @@ struct devenq_program {
 
    struct devenq_globals globals;
 
-   /* The printf buffer's first word is the offset of its first free byte, and
-    * its second is its size. Records follow, as u_printf() reads them.
-    */
+   /* What the records in a devenq_printf_buffer refer to. */
    uint32_t num_formats;
    u_printf_info *formats;
 };

@@ -7,7 +7,8 @@
 
 #pragma once
 
-#include "wave.h"
+#include "abi/tree.h"
+#include "builtins/wave.h"
 
 /* Returns the record's id, or 0 if there is no trace or it is full. */
 static inline uint

@@ -5,18 +5,14 @@
 
 /* The device's side of printf, which the lowering calls with a finished record. */
 
+#include "abi/printf.h"
 #include "hidden.h"
 #include "wave.h"
-
-struct printf_buffer {
-   uint used_B; /* with this header. It passes size_B once a record has not fitted. */
-   uint size_B;
-};
 
 int
 __devenq_printf_write(const __private uint *record, uint size_B, uint enabled)
 {
-   __global struct printf_buffer *buffer = (__global void *)__devenq_printf_buffer();
+   __global struct devenq_printf_buffer *buffer = (__global void *)__devenq_printf_buffer();
    if (!enabled)
       return 0;
 

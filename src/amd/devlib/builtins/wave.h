@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "target.h"
+#include "target/target.h"
 
 #define devenq_atomic(pointer)                                                                     \
    _Generic(+*(pointer),                                                                           \

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* NVIDIA's GPUs, from sm_90 on, for the benchmarks in bench/nvidia.
+/* NVIDIA's GPUs, from sm_90 on: the device library's target/target.h for the benchmarks.
  *
  * Their lanes need not run in lockstep, and once a loop has parted them even
  * bar.warp.sync may leave them apart. So the hardware's active mask is read only

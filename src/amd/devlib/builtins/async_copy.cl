@@ -10,8 +10,7 @@
  */
 
 #include "builtin.h"
-#include "hidden.h"
-#include "ndrange.h"
+#include "item.h"
 
 #define COPY(T, to, from, dst_index, src_index)                                                    \
    event_t OVERLOAD async_work_group_strided_copy(to T *dst, const from T *src, size_t count,      \

@@ -8,7 +8,7 @@
  */
 
 #include "builtin.h"
-#include "target.h"
+#include "target/target.h"
 
 __global void *
 __to_global(void *pointer)

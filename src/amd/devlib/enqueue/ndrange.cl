@@ -5,7 +5,7 @@
 
 /* Ranges: building them, checking them, and the queries that take them. */
 
-#include "builtin.h"
+#include "builtins/builtin.h"
 #include "ndrange.h"
 
 /* The edge of the square that a range of two or three dimensions starts from. */
@@ -88,7 +88,7 @@ choose_local_size(uint3 size, bool uniform)
 }
 
 static ulong3
-load3(private const size_t *array)
+load_sizes(private const size_t *array)
 {
    return (ulong3)(array[0], array[1], array[2]);
 }
@@ -103,8 +103,9 @@ in_range(ulong3 v, ulong limit)
 struct devenq_geometry
 __devenq_geometry(private const ndrange_t *range, bool uniform)
 {
-   const ulong3 size = load3(range->globalWorkSize), local_size = load3(range->localWorkSize);
-   const long3 wraps = load3(range->globalWorkOffset) > ULONG_MAX - size;
+   const ulong3 size = load_sizes(range->globalWorkSize),
+                local_size = load_sizes(range->localWorkSize);
+   const long3 wraps = load_sizes(range->globalWorkOffset) > ULONG_MAX - size;
    struct devenq_geometry g = {.global_size = __builtin_convertvector(size, uint3)};
 
    if (range->workDimension - 1 >= 3 || !in_range(size, UINT_MAX) || wraps.x | wraps.y | wraps.z)

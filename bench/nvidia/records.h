@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include "../layout.h"
+#include "abi/tree.h"
 
 struct devenq_record {
    uint32_t bucket;

@@ -11,8 +11,8 @@
  * kernel can go through any number of them.
  */
 
+#include "builtins/hidden.h"
 #include "event.h"
-#include "hidden.h"
 
 #define DEAD_TAG_UNIT (1ul << 32)
 

@@ -11,7 +11,7 @@
  */
 
 #include "builtin.h"
-#include "target.h"
+#include "target/target.h"
 
 #define DEFAULT_ORDER memory_order_seq_cst
 #define DEFAULT_SCOPE memory_scope_device

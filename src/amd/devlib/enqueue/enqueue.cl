@@ -11,8 +11,8 @@
  * given back, so everything is checked before it is made.
  */
 
+#include "builtins/hidden.h"
 #include "event.h"
-#include "hidden.h"
 #include "ndrange.h"
 
 /* What the first half of an enqueue hands to the second. */

@@ -6,7 +6,7 @@
 /* The math, integer and common functions that libclc does not have, or gets wrong. */
 
 #include "builtin.h"
-#include "target.h"
+#include "target/target.h"
 
 /* A function with a second result calls libclc's overload for private memory. */
 #define SECOND_RESULT(N, name, T, Second)                                                          \

@@ -4,13 +4,13 @@
  */
 
 /* Writes a round's dispatch records, which is the scheduler's target layer for
- * the resident kernel in bench/nvidia.
+ * the resident kernel.
  */
 
 #pragma once
 
 #include "records.h"
-#include "scheduler.h"
+#include "scheduler/scheduler.h"
 
 static global struct devenq_records *
 records_of(global struct devenq_tree *tree)

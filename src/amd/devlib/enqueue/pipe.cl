@@ -12,7 +12,7 @@
  * they meet again.
  */
 
-#include "hidden.h"
+#include "builtins/hidden.h"
 #include "pipe_ring.h"
 
 /* A reserve_id_t holds a pipe_span. CLK_NULL_RESERVE_ID has all bits set. */

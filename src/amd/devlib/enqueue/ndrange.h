@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "target.h"
+#include "builtins/item.h"
 
 struct devenq_geometry {
    bool valid;
@@ -18,9 +18,3 @@ struct devenq_geometry {
 
 /* With `uniform`, the local size must divide the global size. */
 struct devenq_geometry __devenq_geometry(private const ndrange_t *range, bool uniform);
-
-static inline uint
-devenq_volume(uint3 size)
-{
-   return size.x * size.y * size.z;
-}

@@ -24,7 +24,8 @@
 
 #pragma once
 
-#include "wave.h"
+#include "abi/pipe.h"
+#include "builtins/wave.h"
 
 /* An open head is the top half of its word. A closed one is the 31 bits at the
  * bottom, where the fetch-adds do not reach.

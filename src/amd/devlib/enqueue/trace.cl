@@ -7,7 +7,7 @@
  * id is that of the record of its enqueue, and is kept in its wrap.
  */
 
-#include "hidden.h"
+#include "builtins/hidden.h"
 #include "ndrange.h"
 #include "pool.h"
 #include "trace.h"

@@ -10,7 +10,7 @@
  */
 
 #include "builtin.h"
-#include "target.h"
+#include "target/target.h"
 
 void OVERLOAD
 atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope)

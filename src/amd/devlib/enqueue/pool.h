@@ -7,7 +7,8 @@
 
 #pragma once
 
-#include "wave.h"
+#include "abi/tree.h"
+#include "builtins/wave.h"
 
 static inline uint
 devenq_pool_available(global struct devenq_pool *pool)

@@ -10,7 +10,7 @@
 
 #include "builtin.h"
 #include "hidden.h"
-#include "target.h"
+#include "target/target.h"
 
 /* On some GPUs a shuffle reaches no further than this, so a wider wave is scanned in halves. */
 #define ROW 32

@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include "target.h"
+#include "target/target.h"
 
 /* The work-item's place in its ND-range, which a kernel's prologue works out.
  * It ends up in registers, and what the kernel does not read is never computed.
@@ -25,6 +25,7 @@ struct devenq_item {
    DEVENQ_CONSTANT struct devenq_dispatch_sizes *sizes;
    DEVENQ_CONSTANT struct devenq_dispatch_offset *offset;
 };
+DEVENQ_ASSERT(sizeof(struct devenq_item) <= DEVENQ_ITEM_B, "the lowering allocates this much");
 
 __attribute__((const)) private
 struct devenq_item *__devenq_item(void);

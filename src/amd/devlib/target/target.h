@@ -35,17 +35,17 @@
 
 #pragma once
 
-#include "layout.h"
+#include "abi/arguments.h"
+#include "abi/limits.h"
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 
-#ifdef __AMDGCN__
-#include "target_amdgcn.h"
-#elif defined(__NVPTX__)
-#include "target_nvptx.h"
+/* A build for another GPU, such as the one in bench/nvidia, names a header of its own. */
+#ifdef DEVENQ_TARGET_HEADER
+#include DEVENQ_TARGET_HEADER
 #else
-#error "No target layer for this GPU"
+#include "amdgcn.h"
 #endif
 
 /* The scheduler has no libclc, and most programs can do without loading it. */

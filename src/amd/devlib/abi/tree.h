@@ -1,0 +1,87 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* A launch tree's header, and what it reports to the host. */
+
+#pragma once
+
+#include "dispatch.h"
+#include "event.h"
+#include "pm4.h"
+#include "trace.h"
+#include "wrap.h"
+
+enum devenq_state {
+   DEVENQ_STATE_RUNNING, /* the host sets this before each submission */
+   DEVENQ_STATE_YIELDED,
+   DEVENQ_STATE_DONE,
+};
+
+/* What the scheduler tells the host, in memory that the host can read. */
+struct devenq_report {
+   uint32_t state;
+   int32_t error;      /* a negative status that ended some command */
+   uint32_t num_stuck; /* commands that were still waiting when nothing was left to run */
+   uint32_t overflow;  /* more groups were ready than a rank can count */
+
+   /* If the tree is traced, its records follow. The host empties them between submissions. */
+   uint32_t num_records; /* kernels add to it too, also past the capacity */
+   uint32_t first_id;    /* host */
+};
+DEVENQ_ASSERT_SIZE(devenq_report, 24);
+
+/* One host launch and all its descendants. The host writes all of it first, with
+ * zero where nothing else is said.
+ */
+struct devenq_tree {
+   struct devenq_hidden hidden;
+   uint64_t default_queue;
+   uint32_t num_queues;
+   uint32_t num_blocks;
+   uint32_t wrap_B;
+   uint32_t waits_offset_B; /* within a wrap, or 0 if the program has no events */
+   uint32_t serial;         /* 24 bits that tell its event handles from an earlier tree's */
+   uint32_t clock_kHz;
+   uint64_t budget_ticks; /* of one submission; 0 allows one round */
+
+   DEVENQ_PTR(uint32_t) static_local_B; /* of each block */
+   DEVENQ_PTR(struct devenq_report) report;
+
+   /* One element for each wrap. */
+   DEVENQ_PTR(uint8_t) wraps;
+   DEVENQ_PTR(uint32_t) free_wraps;
+   DEVENQ_PTR(struct devenq_entry) submitted; /* a queue's nth claim is at wraps.first + n */
+   DEVENQ_PTR(struct devenq_entry) released;
+   DEVENQ_PTR(uint64_t) running; /* sorted by bucket */
+
+   /* One element for each event, and two in `changed`. */
+   DEVENQ_PTR(struct devenq_event) events;
+   DEVENQ_PTR(uint32_t) free_events;
+   DEVENQ_PTR(uint32_t) changed;
+   DEVENQ_PTR(uint32_t) fired;
+
+   DEVENQ_PTR(struct devenq_batch) batches;       /* one for each bucket */
+   DEVENQ_PTR(struct devenq_dispatch) dispatches; /* DEVENQ_ROUND_DISPATCHES */
+   struct devenq_pm4 pm4;
+
+   /* The scheduler keeps these from round to round. */
+   uint64_t deadline_ticks; /* 0 at the start of a submission */
+   uint64_t next_group;     /* of next_batch */
+   uint32_t next_batch;
+   uint32_t num_batches;
+   uint32_t num_running;
+
+   /* Kernels change these. */
+   uint32_t num_changed;
+   uint64_t dead_events; /* a stack of freed user events: a tag above the top's index + 1 */
+   struct devenq_pool event_pool;
+   uint32_t trace_capacity; /* host */
+   struct devenq_queue queues[DEVENQ_MAX_QUEUES];
+};
+DEVENQ_ASSERT_OFFSET(devenq_tree, static_local_B, 64);
+DEVENQ_ASSERT_OFFSET(devenq_tree, pm4, 168);
+DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 280);
+DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 312);
+DEVENQ_ASSERT_SIZE(devenq_tree, 312 + 32 * DEVENQ_MAX_QUEUES);
