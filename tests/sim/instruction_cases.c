@@ -58,6 +58,15 @@ static const struct row rows[] = {
     0,
     4},
 
+   /* From GFX9 the code lies in the upper half of the address space. */
+   {FROM(GFX9), "s_getpc_b64 s[10:11]\n s_lshr_b32 s11, s11, 15" RESULT_S11, {0}, 0, 0x1ffff},
+   {FROM(GFX9),
+    "s_getpc_b64 s[10:11]\n s_add_u32 s10, s10, 8\n s_swappc_b64 s[10:11], s[10:11]\n"
+    "s_lshr_b32 s11, s11, 15" RESULT_S11,
+    {0},
+    0,
+    0x1ffff},
+
    /* Modifiers and modes */
    {ALL, "v_add_f32 v1, -|v1|, v2", {0x40000000, ONE}, 0, 0xbf800000},
    {ALL, "v_add_f32 v1, v1, v2 clamp", {ONE, ONE}, 0, ONE},

@@ -5,6 +5,8 @@
 
 /* Instructions that steer a wave: branches, barriers, modes, clocks and cache control. */
 
+#include "util/u_math.h"
+
 #include "sim_decode.h"
 
 enum hardware_register {
@@ -69,11 +71,19 @@ BRANCH(branch_vccnz, sim_lane_mask(wave, SIM_VCC))
 BRANCH(branch_execz, !sim_exec(wave))
 BRANCH(branch_execnz, sim_exec(wave))
 
-/* Before GFX12 the PC reads as 48 bits, extended with zeros. */
+/* The PC has 48 bits, and reads sign-extended ("Program Counter" in the RDNA 3 manual). LLVM
+ * counts on that for every chip before GFX12 (hasGetPCZeroExtension).
+ */
+static uint64_t
+read_pc(const struct sim_wave *wave)
+{
+   return util_sign_extend(wave->pc & SIM_VA_MASK, 48);
+}
+
 static void
 get_pc(struct sim_wave *wave, const struct sim_inst *inst)
 {
-   sim_set_sgpr_pair(wave, inst->dst.reg, wave->pc);
+   sim_set_sgpr_pair(wave, inst->dst.reg, read_pc(wave));
 }
 
 static void
@@ -85,7 +95,7 @@ set_pc(struct sim_wave *wave, const struct sim_inst *inst)
 static void
 swap_pc(struct sim_wave *wave, const struct sim_inst *inst)
 {
-   const uint64_t next = wave->pc;
+   const uint64_t next = read_pc(wave);
    set_pc(wave, inst);
    sim_set_sgpr_pair(wave, inst->dst.reg, next);
 }
