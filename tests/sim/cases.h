@@ -36,6 +36,7 @@ struct test_case {
    {.name = #test ":" #which, .function = test, .mistake = which, .report = text, __VA_ARGS__}
 
 /* Each ends with a row of zeros. */
-extern const struct test_case kernel_cases[], packet_cases[], shader_cases[], instruction_cases[];
+extern const struct test_case kernel_cases[], reset_cases[], job_cases[], packet_cases[],
+   shader_cases[], instruction_cases[];
 
 #endif

@@ -45,17 +45,18 @@ gpu_identify(void)
       enum amd_gfx_level gfx_level;
       const char *processor;
    } chips[] = {
-      {"polaris10", GFX8, "gfx803"}, {"vega10", GFX9, "gfx900"},     {"raven", GFX9, "gfx902"},
-      {"navi10", GFX10, "gfx1010"},  {"navi21", GFX10_3, "gfx1030"}, {"navi31", GFX11, "gfx1100"},
+      {"polaris10", GFX8, "gfx803"},   {"vega10", GFX9, "gfx900"},     {"raven", GFX9, "gfx902"},
+      {"navi10", GFX10, "gfx1010"},    {"navi21", GFX10_3, "gfx1030"}, {"navi31", GFX11, "gfx1100"},
+      {"gfx1150", GFX11_5, "gfx1150"},
    };
    const char *name = getenv("AMDGPU_GPU_ID");
    const bool simulated = dlopen("libamdgpu_sim_drm_shim.so", RTLD_LAZY | RTLD_NOLOAD);
 
    for (unsigned i = 0; i < ARRAY_SIZE(chips); i++) {
-      if (simulated && name && !strcmp(name, chips[i].name)) {
+      if (simulated && name && !strncmp(name, chips[i].name, strcspn(name, ","))) {
          gpu.gfx_level = chips[i].gfx_level;
          gpu.processor = chips[i].processor;
-         gpu.graphics = !strcmp(name, "raven");
+         gpu.graphics = !strcmp(chips[i].name, "raven");
          return;
       }
    }
@@ -64,17 +65,30 @@ gpu_identify(void)
 }
 
 void
-gpu_open(void)
+gpu_open_node(const char *path)
 {
    uint32_t major, minor;
 
-   gpu.fd = open("/dev/dri/renderD128", O_RDWR);
+   gpu.fd = open(path, O_RDWR);
    CHECK(!amdgpu_device_initialize(gpu.fd, &major, &minor, &gpu.device));
+   gpu.ib_flags = AMDGPU_IB_FLAG_EMIT_MEM_SYNC;
+   gpu_switch_context();
+}
+
+void
+gpu_open(void)
+{
+   gpu_open_node("/dev/dri/renderD128");
+}
+
+void
+gpu_switch_context(void)
+{
    CHECK(!amdgpu_cs_ctx_create(gpu.device, &gpu.context));
 }
 
 struct buffer *
-buffer_create(unsigned size_B, unsigned flags)
+buffer_create(uint64_t size_B, unsigned flags)
 {
    struct buffer *buffer = buffers;
    while (buffer->bo)
@@ -154,7 +168,7 @@ emit_cache_flush(struct buffer *cs, unsigned caches)
    if (gpu.gfx_level >= GFX10) {
       PACKET(cs, ACQUIRE_MEM, 1u << 31, UINT32_MAX, 0xffffff, 0, 0, 10,
              S_586_GLI_INV(code) | S_586_GLK_INV(scalar) | S_586_GLV_INV(vector) |
-                S_586_GL1_INV(gl1) | S_586_GL2_WB(l2));
+                S_586_GL1_INV(gl1) | S_586_GL2_WB(l2) | S_586_GL2_INV(l2));
    } else {
       PACKET(cs, ACQUIRE_MEM,
              1u << 31 | S_0301F0_SH_ICACHE_ACTION_ENA(code) |
@@ -168,6 +182,13 @@ void
 emit_write(struct buffer *cs, uint64_t va, uint32_t value)
 {
    PACKET(cs, WRITE_DATA, S_370_DST_SEL(V_370_MEM) | S_370_WR_CONFIRM(1), ADDRESS(va), value);
+}
+
+void
+emit_wait_for(struct buffer *cs, uint64_t va, uint32_t value)
+{
+   PACKET(cs, WAIT_REG_MEM, WAIT_REG_MEM_EQUAL | WAIT_REG_MEM_MEM_SPACE(1), ADDRESS(va), value,
+          UINT32_MAX, 4);
 }
 
 void
@@ -246,17 +267,24 @@ submit_raw(uint64_t va, unsigned size_dw, uint32_t wait_for, uint32_t signal)
    }
 
    const struct drm_amdgpu_cs_chunk_ib ib = {
+      .flags = gpu.ib_flags,
       .va_start = va,
       .ib_bytes = size_dw * 4,
       .ip_type = gpu.graphics ? AMDGPU_HW_IP_GFX : AMDGPU_HW_IP_COMPUTE,
    };
+   struct drm_amdgpu_cs_chunk_fence fence = {0};
+   if (gpu.user_fence)
+      amdgpu_bo_export(gpu.user_fence->bo, amdgpu_bo_handle_type_kms, &fence.handle);
+
    struct drm_amdgpu_cs_chunk chunks[] = {
       {AMDGPU_CHUNK_ID_BO_HANDLES, sizeof(list) / 4, (uintptr_t)&list},
       {AMDGPU_CHUNK_ID_IB, sizeof(ib) / 4, (uintptr_t)&ib},
       {AMDGPU_CHUNK_ID_SYNCOBJ_IN, wait_for != 0, (uintptr_t)&wait_for},
       {AMDGPU_CHUNK_ID_SYNCOBJ_OUT, signal != 0, (uintptr_t)&signal},
+      {AMDGPU_CHUNK_ID_FENCE, sizeof(fence) / 4, (uintptr_t)&fence},
    };
-   return amdgpu_cs_submit_raw2(gpu.device, gpu.context, 0, ARRAY_SIZE(chunks), chunks, NULL);
+   return amdgpu_cs_submit_raw2(gpu.device, gpu.context, 0, ARRAY_SIZE(chunks) - !gpu.user_fence,
+                                chunks, &gpu.last_job);
 }
 
 uint32_t

@@ -36,12 +36,21 @@ struct gpu {
    int fd;
    amdgpu_device_handle device;
    amdgpu_context_handle context;
+
+   /* AMDGPU_IB_FLAG_*. Unless a test changes them, every job starts with empty caches. */
+   uint32_t ib_flags;
+   /* Where the jobs write their user fence, or NULL. */
+   const struct buffer *user_fence;
+   /* The number that the kernel driver gave to the last job. */
+   uint64_t last_job;
 };
 
 extern struct gpu gpu;
 
 void gpu_identify(void);
 void gpu_open(void);
+void gpu_open_node(const char *path);
+void gpu_switch_context(void);
 
 enum buffer_flags {
    BUFFER_UNLISTED = 1 << 0, /* left out of the submissions' lists */
@@ -54,14 +63,14 @@ enum buffer_flags {
 struct buffer {
    uint64_t va;
    uint32_t *map;
-   unsigned size_B;
+   uint64_t size_B;
    unsigned flags;
    unsigned used_dw; /* when it holds commands */
    amdgpu_bo_handle bo;
    amdgpu_va_handle va_range;
 };
 
-struct buffer *buffer_create(unsigned size_B, unsigned flags);
+struct buffer *buffer_create(uint64_t size_B, unsigned flags);
 void buffer_destroy(struct buffer *buffer);
 
 static inline struct buffer *
@@ -81,7 +90,7 @@ enum cache {
    CACHE_SCALAR = 1 << 1,
    CACHE_VECTOR = 1 << 2,
    CACHE_GL1 = 1 << 3,
-   CACHE_L2 = 1 << 4, /* is written back */
+   CACHE_L2 = 1 << 4, /* is written back and invalidated */
    CACHE_ALL = (1 << 5) - 1,
 };
 
@@ -91,6 +100,7 @@ void emit_chain(struct buffer *cs, uint64_t va, unsigned size_dw);
 void emit_wait_idle(struct buffer *cs);
 void emit_cache_flush(struct buffer *cs, unsigned caches);
 void emit_write(struct buffer *cs, uint64_t va, uint32_t value);
+void emit_wait_for(struct buffer *cs, uint64_t va, uint32_t value);
 void emit_end_of_pipe(struct buffer *cs, unsigned data_sel, uint64_t va, uint32_t value);
 
 /* A shader starts with two arguments in s[0:1] and s[2:3], a scratch descriptor in s[4:7], its

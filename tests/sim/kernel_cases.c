@@ -9,17 +9,11 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <xf86drm.h>
 
 #include "cases.h"
-
-static void
-emit_wait_for_flag(struct buffer *cs, const struct buffer *flag)
-{
-   PACKET(cs, WAIT_REG_MEM, WAIT_REG_MEM_EQUAL | WAIT_REG_MEM_MEM_SPACE(1), ADDRESS(flag->va), 1,
-          UINT32_MAX, 4);
-}
 
 static int64_t
 deadline_in(int64_t ns)
@@ -27,12 +21,6 @@ deadline_in(int64_t ns)
    struct timespec now;
    clock_gettime(CLOCK_MONOTONIC, &now);
    return now.tv_sec * 1000000000ll + now.tv_nsec + ns;
-}
-
-static void
-switch_context(void)
-{
-   CHECK(!amdgpu_cs_ctx_create(gpu.device, &gpu.context));
 }
 
 static void
@@ -44,6 +32,49 @@ new_buffers(UNUSED unsigned mistake)
 
    CHECK_EQUAL(buffer_create(1 << 20, 0)->map[5], 0);
    CHECK_EQUAL(buffer_create(1 << 20, BUFFER_NOT_CLEARED)->map[(1 << 18) - 1], POISON);
+}
+
+/* Only the pages that are used take up memory. */
+static void
+huge_buffer(UNUSED unsigned mistake)
+{
+   struct buffer *cs = page_create(), *huge = buffer_create(8ull << 30, BUFFER_NOT_CLEARED);
+   const uint64_t far_B = 5ull << 30;
+   struct rusage usage;
+
+   huge->map[far_B / 4] = 77;
+   LAUNCH(cs, assemble("load v1, 0, 0\n store v1, 1, 0"), {huge->va + far_B, huge->va});
+   run(cs);
+   CHECK_EQUAL(huge->map[0], 77);
+   CHECK_EQUAL(huge->map[huge->size_B / 4 - 1], POISON);
+   CHECK(!getrusage(RUSAGE_SELF, &usage) && usage.ru_maxrss < 512 * 1024);
+}
+
+/* Each has its own instruction set, handles and addresses. */
+static void
+two_gpus(UNUSED unsigned mistake)
+{
+   struct buffer *outs[2];
+   drmDevicePtr devices[3];
+
+   CHECK_EQUAL(drmGetDevices2(0, devices, ARRAY_SIZE(devices)), 2);
+   CHECK(devices[0]->deviceinfo.pci->device_id != devices[1]->deviceinfo.pci->device_id);
+
+   for (unsigned i = 0; i < 2; i++) {
+      struct buffer *cs = page_create(), *out = outs[i] = page_create();
+
+      LAUNCH(cs, assemble("store %u, 0, 0", 5 + i), {out->va});
+      run(cs);
+
+      /* The shader's buffer is the one after these. */
+      for (struct buffer *buffer = cs; buffer <= out + 1; buffer++)
+         buffer->flags |= BUFFER_UNLISTED;
+      gpu_open_node("/dev/dri/renderD129");
+      gpu.gfx_level = GFX11;
+      gpu.processor = "gfx1100";
+   }
+   CHECK_EQUAL(outs[0]->map[0], 5);
+   CHECK_EQUAL(outs[1]->map[0], 6);
 }
 
 static void
@@ -63,7 +94,7 @@ fences_wait_for_the_job(UNUSED unsigned mistake)
    struct buffer *cs = page_create(), *flag = page_create();
    bool busy;
 
-   emit_wait_for_flag(cs, flag);
+   emit_wait_for(cs, flag->va, 1);
    emit_write(cs, flag->va + 4, 9);
    uint32_t done = submit(cs);
 
@@ -83,11 +114,11 @@ rings_run_at_once(UNUSED unsigned mistake)
 {
    struct buffer *first = page_create(), *second = page_create(), *flag = page_create();
 
-   emit_wait_for_flag(first, flag);
+   emit_wait_for(first, flag->va, 1);
    emit_write(first, flag->va + 4, 9);
    const uint32_t done = submit(first);
 
-   switch_context();
+   gpu_switch_context();
    emit_write(second, flag->va, 1);
    submit(second);
 
@@ -101,11 +132,11 @@ dependencies_hold_a_job(UNUSED unsigned mistake)
    struct buffer *first = page_create(), *second = page_create(), *flag = page_create();
    const uint32_t second_done = syncobj_create();
 
-   emit_wait_for_flag(first, flag);
+   emit_wait_for(first, flag->va, 1);
    emit_write(first, flag->va + 4, 1);
    const uint32_t first_done = submit(first);
 
-   switch_context();
+   gpu_switch_context();
    emit_write(second, flag->va + 4, 2);
    emit_padding(second, 0);
    CHECK(!submit_raw(second->va, second->used_dw, first_done, second_done));
@@ -123,7 +154,7 @@ buffers_outlive_their_handles(UNUSED unsigned mistake)
    struct buffer *cs = page_create(), *flag = page_create(), *input = page_create();
 
    input->map[0] = 31;
-   emit_wait_for_flag(cs, flag);
+   emit_wait_for(cs, flag->va, 1);
    LAUNCH(cs, assemble("load v1, 0, 0\n store v1, 1, 1"), {input->va, flag->va});
    const uint32_t done = submit(cs);
 
@@ -141,80 +172,6 @@ exit_with_work_in_flight(UNUSED unsigned mistake)
 
    LAUNCH(cs, assemble("loop: s_branch loop"));
    CHECK(!syncobj_wait(submit(cs), false));
-}
-
-/* After the commands in `cs` hang, their context is lost and a new one works. */
-static void
-expect_reset(struct buffer *cs)
-{
-   struct buffer *out = page_create();
-   uint64_t state;
-
-   emit_wait_idle(cs);
-   emit_write(cs, out->va, 1);
-   run(cs);
-   CHECK_EQUAL(out->map[0], 0);
-
-   CHECK(!amdgpu_cs_query_reset_state2(gpu.context, &state));
-   CHECK_EQUAL(state, AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_GUILTY);
-   CHECK(submit_raw(cs->va, 8, 0, 0) == -ECANCELED);
-
-   switch_context();
-   LAUNCH(cs, assemble("store 2, 0, 0"), {out->va});
-   run(cs);
-   CHECK_EQUAL(out->map[0], 2);
-}
-
-static void
-timeout_in_a_shader(UNUSED unsigned mistake)
-{
-   struct buffer *cs = page_create();
-
-   LAUNCH(cs, assemble("loop: s_branch loop"));
-   expect_reset(cs);
-}
-
-static void
-timeout_in_a_chain(UNUSED unsigned mistake)
-{
-   struct buffer *cs = page_create(), *loop = page_create();
-
-   emit_chain(loop, loop->va, 8);
-   emit_chain(cs, loop->va, 8);
-   run(cs);
-   CHECK(submit_raw(cs->va, 8, 0, 0) == -ECANCELED);
-}
-
-/* Every group waits for the last one, which is never given room. */
-static void
-no_forward_progress(UNUSED unsigned mistake)
-{
-   struct buffer *cs = page_create(), *flag = page_create();
-   const uint64_t code = assemble("s_cmp_eq_u32 s8, s2\n s_cbranch_scc0 wait\n store 1, 0, 0\n"
-                                  "wait: load_coherent v1, 0, 0\n v_cmp_eq_u32 vcc, 0, v1\n"
-                                  "s_cbranch_vccnz wait");
-
-   LAUNCH(cs, code, {flag->va, 15}, .groups = 16);
-   run(cs);
-   CHECK_EQUAL(flag->map[0], 1);
-
-   flag->map[0] = 0;
-   LAUNCH(cs, code, {flag->va, 999}, .groups = 1000);
-   expect_reset(cs);
-}
-
-static void
-injected_hang(UNUSED unsigned mistake)
-{
-   struct buffer *cs = page_create(), *count = page_create();
-   const uint64_t code = assemble("increment v1, 0, 0");
-
-   for (unsigned i = 0; i < 3; i++) {
-      LAUNCH(cs, code, {count->va});
-      emit_wait_idle(cs);
-   }
-   expect_reset(cs);
-   CHECK_EQUAL(count->map[0], 1);
 }
 
 static void
@@ -250,6 +207,8 @@ known_totals(UNUSED unsigned mistake)
    for (unsigned i = 0; i < 2; i++) {
       LAUNCH(cs, code, {count->va}, .groups = 5, .threads = 100);
       PACKET(cs, DISPATCH_DIRECT, 0, 1, 1, S_00B800_COMPUTE_SHADER_EN(1));
+      if (i == 0)
+         emit_wait_idle(cs);
       run(cs);
    }
    CHECK_EQUAL(count->map[0], 1000);
@@ -308,20 +267,17 @@ no_leaks(UNUSED unsigned mistake)
    CHECK(pages_in_use() < pages + 256);
 }
 
-#define SHORT_TIMEOUT .option = "AMDGPU_SIM_TIMEOUT_MS=2"
-
 const struct test_case kernel_cases[] = {
    CASE(new_buffers),
+   CASE(huge_buffer, .first_level = GFX10_3),
    CASE(user_memory),
+   CASE(two_gpus, .first_level = GFX9, .last_level = GFX9, .ring = COMPUTE_RING,
+        .option = "AMDGPU_GPU_ID=vega10,navi31"),
    CASE(fences_wait_for_the_job),
    CASE(rings_run_at_once, .ring = COMPUTE_RING),
    CASE(dependencies_hold_a_job),
    CASE(buffers_outlive_their_handles),
    CASE(exit_with_work_in_flight),
-   CASE(timeout_in_a_shader, .report = ": s_branch", SHORT_TIMEOUT),
-   CASE(timeout_in_a_chain, .report = "job timeout after 2 ms", SHORT_TIMEOUT),
-   CASE(no_forward_progress, .report = "job timeout", SHORT_TIMEOUT),
-   CASE(injected_hang, .report = "job timeout", .option = "AMDGPU_SIM_HANG_DISPATCH=2"),
    CASE(injected_allocation_failure, .report = "injected a failure of allocation 3",
         .option = "AMDGPU_SIM_FAIL_ALLOCATION=3"),
    CASE(injected_submission_failure, .report = "injected a failure of submission 3",

@@ -15,13 +15,15 @@ from pathlib import Path
 LAUNCHER, SIM_TEST = (Path(argument).resolve() for argument in sys.argv[1:3])
 
 # Two submissions of an empty dispatch and one of 5 groups, each of 100 threads in two waves.
-# Every thread runs 7 instructions, one of them an atomic.
+# Every thread runs 7 instructions, one of them an atomic. Only the first submission ends with a wait.
 KNOWN_TOTALS = {
     "submissions": 2,
     "dispatches": 4,
     "wave_instructions": 140,
     "global_atomics": 1000,
     "allocated_bytes": 3 * 4096,
+    "idle_waits": 1,
+    "busy_ends": 1,
 }
 
 
@@ -67,6 +69,10 @@ class Launcher(unittest.TestCase):
             (["--fast", "true"], "unknown option"),
             (["--sim", "r600", "true"], "choose one of"),
             (["--sim", "vega10 raven", "true"], "choose one of"),
+            (["--sim", "vega10,", "true"], "choose one of"),
+            (["--sim", "vega10,,raven", "true"], "choose one of"),
+            (["--sim", "vega10,r600", "true"], "choose one of"),
+            (["--sim", ",".join(["raven"] * 5), "true"], "at most 4"),
             (["--sim=", "true"], "choose one of"),
             (["--seed", "-1", "true"], "must be a number"),
             (["--sim", "vega10", "--stats", ".", "true"], "regular file"),
@@ -84,6 +90,10 @@ class Launcher(unittest.TestCase):
         self.assertIn(
             "navi31", self.launch("--sim", "navi31", "clinfo", "-l", launcher=link).stdout
         )
+
+    def test_two_gpus(self) -> None:
+        listing = self.launch("--sim", "vega10,navi31", "clinfo", "-l").stdout
+        self.assertRegex(listing, "#0.*vega10.*\n.*#1.*navi31")
 
     def test_runs_from_an_odd_place(self) -> None:
         shutil.copy(LAUNCHER, self.folder)

@@ -25,9 +25,11 @@ sim_test_driver = static_library('sim-test-driver', 'assembler.c', 'gpu.c', depe
 sim_test = executable(
   'sim-test',
   'instruction_cases.c',
+  'job_cases.c',
   'kernel_cases.c',
   'main.c',
   'packet_cases.c',
+  'reset_cases.c',
   'shader_cases.c',
   dependencies : sim_test_dep,
   link_with : sim_test_driver,

@@ -28,6 +28,11 @@ enum {
    NO_REFETCH,
    REFETCH_TOO_EARLY,
    SYNC_WITHIN_A_BUFFER,
+   NO_CP_SYNC,
+   NO_RAW_WAIT,
+   NO_PRIV,
+   ODD_COUNT,
+   TOO_LARGE,
 };
 
 static void
@@ -219,19 +224,115 @@ conditional_execution(UNUSED unsigned mistake)
 }
 
 static void
-dma(UNUSED unsigned mistake)
+emit_dma_wait(struct buffer *cs)
+{
+   PACKET(cs, DMA_DATA, S_501_CP_SYNC(1), 0, 0, 0, 0, 0);
+}
+
+static void
+dma(unsigned mistake)
 {
    struct buffer *cs = page_create(), *a = buffer_create(16384, 0), *b = buffer_create(16384, 0);
-   const uint32_t to_l2 = S_501_DST_SEL(V_501_DST_ADDR_TC_L2) | S_501_CP_SYNC(1);
+   const uint32_t to_l2 = S_501_DST_SEL(V_501_DST_ADDR_TC_L2);
 
    PACKET(cs, DMA_DATA, to_l2 | S_501_SRC_SEL(V_501_DATA), 0x44332211, 0, ADDRESS(a->va + 4), 9000);
    PACKET(cs, DMA_DATA, to_l2 | S_501_SRC_SEL(V_501_SRC_ADDR_TC_L2), ADDRESS(a->va + 1),
-          ADDRESS(b->va), 8998);
+          ADDRESS(b->va), 8998 | S_415_RAW_WAIT(mistake != NO_RAW_WAIT));
+   if (mistake != NO_CP_SYNC)
+      emit_dma_wait(cs);
    run(cs);
    CHECK_EQUAL(a->map[2250], 0x44332211);
    CHECK_EQUAL(a->map[2251], 0);
    CHECK_EQUAL(b->map[0], 0x11000000);
    CHECK_EQUAL(b->map[2249], 0x3322);
+}
+
+static void
+dispatch_overtakes_dma(UNUSED unsigned mistake)
+{
+   for (unsigned wait = 0; wait < 2; wait++) {
+      struct buffer *cs = page_create(), *data = page_create();
+
+      PACKET(cs, DMA_DATA,
+             S_501_SRC_SEL(V_501_DATA) | S_501_DST_SEL(V_501_DST_ADDR_TC_L2) | S_501_CP_SYNC(wait),
+             7, 0, ADDRESS(data->va), 4);
+      LAUNCH(cs, assemble("load v1, 0, 0\n store v1, 0, 64"), {data->va});
+      emit_dma_wait(cs);
+      run(cs);
+      CHECK_EQUAL(data->map[0], 7);
+      CHECK_EQUAL(data->map[64], wait ? 7 : 0);
+   }
+}
+
+/* Where waves can be saved, only PAL's wait for an end-of-pipe write works on a GFX8 compute ring.
+ */
+static void
+partial_flush_returns_early(UNUSED unsigned mistake)
+{
+   struct buffer *cs = page_create(), *data = page_create();
+   const uint32_t copy = COPY_DATA_SRC_SEL(COPY_DATA_TC_L2) | COPY_DATA_DST_SEL(COPY_DATA_DST_MEM);
+
+   LAUNCH(cs, assemble("store 7, 0, 1"), {data->va});
+   emit_wait_idle(cs);
+   PACKET(cs, COPY_DATA, copy, ADDRESS(data->va + 4), ADDRESS(data->va + 8));
+
+   emit_write(cs, data->va, 0);
+   emit_end_of_pipe(cs, EOP_DATA_SEL_VALUE_32BIT, data->va, 1);
+   emit_wait_for(cs, data->va, 1);
+   PACKET(cs, COPY_DATA, copy, ADDRESS(data->va + 4), ADDRESS(data->va + 12));
+   run(cs);
+   CHECK_EQUAL(data->map[2], 0);
+   CHECK_EQUAL(data->map[3], 7);
+}
+
+static void
+privileged_waves(unsigned mistake)
+{
+   struct buffer *cs = page_create(), *out = page_create();
+   const uint32_t initiator =
+      emit_launch_state(cs, &(struct launch){.code = assemble("store 7, 0, 0"), {out->va}});
+
+   SET_SH_REG(cs, R_00B848_COMPUTE_PGM_RSRC1,
+              S_00B848_VGPRS(NUM_VGPRS / 4 - 1) | S_00B848_PRIV(mistake != NO_PRIV));
+   PACKET(cs, DISPATCH_DIRECT, 1, 1, 1, initiator);
+   run(cs);
+   CHECK_EQUAL(out->map[0], 7);
+}
+
+static void
+register_pairs(unsigned mistake)
+{
+   struct buffer *cs = page_create(), *out = page_create();
+   const uint32_t first = (R_00B900_COMPUTE_USER_DATA_0 - SI_SH_REG_OFFSET) / 4;
+   const uint32_t initiator =
+      emit_launch_state(cs, &(struct launch){.code = assemble("store s3, 0, s2")});
+
+   gpu.graphics = true;
+   PACKET(cs, SET_CONTEXT_REG_PAIRS_PACKED, 2, 0 | 1 << 16, 0, 0);
+   PACKET(cs, SET_SH_REG_PAIRS_PACKED, mistake == ODD_COUNT ? 3 : 4, first | (first + 1) << 16,
+          ADDRESS(out->va), (first + 3) | (first + 2) << 16, 7, 5);
+   PACKET(cs, DISPATCH_DIRECT, 1, 1, 1, initiator);
+   run(cs);
+   CHECK_EQUAL(out->map[5], 7);
+}
+
+/* The waves' scratch comes to about 6 GiB, and one of them gets the far end of it. */
+static void
+huge_scratch(unsigned mistake)
+{
+   struct buffer *cs = page_create(), *out = page_create();
+   struct amdgpu_gpu_info info;
+
+   CHECK(!amdgpu_query_gpu_info(gpu.device, &info));
+   LAUNCH(cs,
+          assemble("setup_scratch\n v_mov_b32 v1, 8\n store_private v1, v1\n load_private v2, v1\n"
+                   "store v2, 0, 0"),
+          {out->va}, .threads = 128,
+          .scratch = buffer_create(mistake == TOO_LARGE ? 4ull << 30 : 8ull << 30, 0),
+          .scratch_wave_B = 3 << 19,
+          .scratch_waves = 4092 / (gpu.gfx_level >= GFX11 ? info.num_shader_engines : 1));
+   run(cs);
+   CHECK_EQUAL(out->map[0], 8);
 }
 
 /* RELEASE_MEM does not hold up the CP, and its write comes after the shader's. */
@@ -280,6 +381,8 @@ timestamps(UNUSED unsigned mistake)
       CHECK(times[i] < times[i + 1] && times[i + 1] < times[i] + 1000);
 }
 
+#define SAVE_WAVES .option = "AMDGPU_SIM_SAVE_WAVES=1"
+
 const struct test_case packet_cases[] = {
    CASE(chain),
    MISTAKE(chain, UNKNOWN_PACKET, "unknown packet 0x2d (DRAW_INDEX_AUTO)"),
@@ -315,6 +418,24 @@ const struct test_case packet_cases[] = {
 
    CASE(conditional_execution),
    CASE(dma),
+   MISTAKE(dma, NO_RAW_WAIT, "without RAW_WAIT"),
+   MISTAKE(dma, NO_CP_SYNC, "no CP_SYNC has waited"),
+   CASE(dispatch_overtakes_dma),
+   CASE(partial_flush_returns_early, .last_level = GFX8, SAVE_WAVES),
+   CASE(privileged_waves, .first_level = GFX11, SAVE_WAVES),
+   MISTAKE(privileged_waves, NO_PRIV, "lacks PRIV", .first_level = GFX11, .last_level = GFX11,
+           SAVE_WAVES),
+   CASE(register_pairs, .first_level = GFX11, .last_level = GFX11),
+   MISTAKE(register_pairs, ODD_COUNT, "not a number of pairs", .first_level = GFX11,
+           .last_level = GFX11),
+   CASE(huge_scratch, .first_level = GFX11),
+   MISTAKE(huge_scratch, TOO_LARGE, "which is not mapped", .first_level = GFX11),
+   {.name = "huge_scratch:32_bits",
+    .function = huge_scratch,
+    .mistake = TOO_LARGE,
+    .report = "beyond a 32-bit offset",
+    .first_level = GFX10_3,
+    .last_level = GFX10_3},
    CASE(end_of_pipe),
    CASE(timestamps),
    {0},

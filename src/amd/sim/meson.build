@@ -4,8 +4,10 @@
 # A folder includes only those below it in this list.
 amdgpu_sim_files = files(
   'kernel/sim_bo.c',
+  'kernel/sim_context.c',
   'kernel/sim_device.c',
   'kernel/sim_handles.c',
+  'kernel/sim_reset.c',
   'kernel/sim_ring.c',
   'kernel/sim_shim.c',
   'kernel/sim_submit.c',
@@ -15,6 +17,7 @@ amdgpu_sim_files = files(
   'cp/sim_cp.c',
   'cp/sim_describe.c',
   'cp/sim_dispatch.c',
+  'cp/sim_dma.c',
   'cp/sim_engine.c',
   'cp/sim_packets.c',
 
@@ -39,6 +42,7 @@ amdgpu_sim_files = files(
 
   'memory/sim_cache.c',
   'memory/sim_chip.c',
+  'memory/sim_l2.c',
   'memory/sim_memory.c',
   'memory/sim_options.c',
   'memory/sim_report.c',

@@ -14,14 +14,16 @@
 /* A turn lasts for up to this many loads and stores. */
 #define MAX_CREDIT 8
 
+/* Ends every dispatch at once, with the groups that it has yet to start. */
 void
-sim_cores_reset(struct sim_engine *engine)
+sim_cores_kill(struct sim_engine *engine)
 {
    struct sim_cores *cores = &engine->cores;
 
    cores->dispatches_in_flight = cores->dispatches_to_launch = 0;
    cores->resident_groups = engine->shaders.resident_waves = cores->runnable_waves = 0;
    cores->next_to_launch = NULL;
+   sim_end_epoch(&engine->memory);
 }
 
 bool
@@ -171,7 +173,11 @@ sim_cores_step(struct sim_engine *engine)
 
    wave->credit = 1 + sim_random(engine, MAX_CREDIT);
    wave->state = SIM_WAVE_RUNNING;
+
+   struct sim_address_space *space = engine->memory.space;
+   engine->memory.space = cores->spaces[group->dispatch - cores->dispatches];
    sim_wave_run(wave);
+   engine->memory.space = space;
    if (wave->state == SIM_WAVE_RUNNING)
       return true;
 

@@ -68,30 +68,47 @@ sim_cp_write(struct sim_engine *engine, uint64_t va, const void *data, unsigned 
 }
 
 static void
+send_eop_event(struct sim_engine *engine, struct sim_eop_event event)
+{
+   struct sim_address_space *space = engine->memory.space;
+
+   sim_engine_operate_caches(engine, event.cache_ops);
+   if (event.is_fence) {
+      sim_engine_signal_oldest(engine);
+      return;
+   }
+
+   if (event.data_sel == EOP_DATA_SEL_TIMESTAMP)
+      event.data = sim_timestamp(&engine->shaders.timer);
+   if (event.data_sel != EOP_DATA_SEL_DISCARD) {
+      engine->memory.space = &event.submission->space;
+      sim_cp_write(engine, event.va, &event.data,
+                   event.data_sel == EOP_DATA_SEL_VALUE_32BIT ? 4 : 8, event.to_l2);
+      engine->memory.space = space;
+   }
+}
+
+static void
 send_eop_events(struct sim_engine *engine)
 {
    struct util_dynarray *events = &engine->cp.eop_events;
 
    while (events->size) {
-      struct sim_eop_event event = *util_dynarray_element(events, struct sim_eop_event, 0);
-      if (!sim_cores_finished(&engine->cores, event.after_dispatch))
+      const struct sim_eop_event *first = events->data;
+      if (!sim_cores_finished(&engine->cores, first->after_dispatch))
          return;
-      events->size -= sizeof(event);
-      memmove(events->data, (struct sim_eop_event *)events->data + 1, events->size);
 
-      sim_cache_operate(&engine->memory, event.cache_ops);
-      if (event.data_sel == EOP_DATA_SEL_TIMESTAMP)
-         event.data = sim_timestamp(&engine->shaders.timer);
-      if (event.data_sel != EOP_DATA_SEL_DISCARD) {
-         sim_cp_write(engine, event.va, &event.data,
-                      event.data_sel == EOP_DATA_SEL_VALUE_32BIT ? 4 : 8, false);
-      }
+      const struct sim_eop_event event = *first;
+      events->size -= sizeof(event);
+      memmove(events->data, first + 1, events->size);
+      send_eop_event(engine, event);
    }
 }
 
 void
 sim_cp_queue_eop_event(struct sim_engine *engine, struct sim_eop_event event)
 {
+   event.submission = sim_current_submission(engine);
    event.after_dispatch = engine->cores.last_dispatch_id;
    util_dynarray_append(&engine->cp.eop_events, struct sim_eop_event, event);
    send_eop_events(engine);
@@ -101,10 +118,12 @@ sim_cp_queue_eop_event(struct sim_engine *engine, struct sim_eop_event event)
 bool
 sim_cp_step_shaders(struct sim_engine *engine)
 {
-   if (sim_engine_must_stop(engine) || !sim_cores_step(engine))
+   if (sim_engine_must_stop(engine))
       return false;
+
+   const bool busy = sim_cores_step(engine);
    send_eop_events(engine);
-   return true;
+   return busy;
 }
 
 void
@@ -161,12 +180,17 @@ sim_cp_run(struct sim_engine *engine)
    BITSET_ZERO(cp->sh_regs_set);
    cp->indirect_base = 0;
    cp->caller.end_va = 0;
+   sim_end_hazard(&engine->memory, SIM_READ_AHEAD);
 
-   util_dynarray_foreach (&engine->submission->ibs, struct sim_ib, ib) {
+   util_dynarray_foreach (&sim_current_submission(engine)->ibs, struct sim_ib, ib) {
       if (sim_engine_must_stop(engine))
          break;
       cp->packet_va = 0;
       cp->drop_countdown = 0;
+
+      /* From GFX10 the start of a buffer invalidates these by itself (si_begin_new_gfx_cs). */
+      if (engine->chip->gfx_level >= GFX10)
+         sim_engine_operate_caches(engine, SIM_INVALIDATE_ABOVE_L2);
       sim_cp_jump(engine, ib->va, ib->size_dw);
 
       while (cp->ib.va < cp->ib.end_va && !sim_engine_must_stop(engine)) {
@@ -177,8 +201,4 @@ sim_cp_run(struct sim_engine *engine)
          }
       }
    }
-
-   /* The job's fence is an end-of-pipe event. */
-   sim_cp_wait_idle(engine);
-   util_dynarray_fini(&cp->eop_events);
 }

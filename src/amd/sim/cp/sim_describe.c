@@ -32,10 +32,9 @@ describe_packet(const struct sim_engine *engine)
 }
 
 void
-sim_describe_fault(const void *data)
+sim_report_fault(const struct sim_engine *engine, const char *message)
 {
-   const struct sim_engine *engine = data;
-
+   sim_log("error: %s", message);
    if (engine->shaders.running)
       sim_wave_describe(engine->shaders.running);
    else
@@ -49,8 +48,7 @@ sim_report_timeout(const struct sim_engine *engine)
 {
    const uint64_t waves = engine->cores.runnable_waves;
 
-   sim_log("job timeout after %" PRIu64 " ms of GPU time; resetting the context",
-           sim_options.timeout_ns / 1000000);
+   sim_log("job timeout after %" PRIu64 " ms of GPU time", sim_options.timeout_ns / 1000000);
    describe_packet(engine);
    if (waves)
       sim_wave_describe(&engine->shaders.waves[ffsll(waves) - 1]);

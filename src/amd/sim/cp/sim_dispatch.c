@@ -37,6 +37,11 @@ read_program(struct sim_engine *engine, struct sim_dispatch *dispatch, uint32_t 
    dispatch->num_vgprs = MIN2(
       (G_00B848_VGPRS(dispatch->rsrc1) + 1) * (dispatch->wave_size == 32 ? 8 : 4), SIM_MAX_VGPRS);
 
+   /* radeonsi sets PRIV on GFX11 because wave save and restore needs it (si_compute.c). */
+   if (sim_options.save_waves && engine->chip->gfx_level == GFX11 &&
+       !G_00B848_PRIV(dispatch->rsrc1))
+      sim_fault("GFX11 cannot save and restore a wave whose COMPUTE_PGM_RSRC1 lacks PRIV");
+
    dispatch->lds_B = G_00B84C_LDS_SIZE(dispatch->rsrc2) * 512;
    if (dispatch->lds_B > SIM_MAX_LDS_B)
       sim_fault("a group cannot have %u bytes of LDS", dispatch->lds_B);
@@ -109,6 +114,13 @@ read_scratch(struct sim_engine *engine, struct sim_dispatch *dispatch, unsigned 
                 dispatch->scratch_waves);
    }
 
+   /* Before GFX11 a wave is told its place in one SGPR ("Initial Wave State" in the manuals). */
+   if (engine->chip->gfx_level < GFX11 &&
+       (uint64_t)dispatch->scratch_waves * dispatch->scratch_wave_B > 1ull << 32) {
+      sim_fault("the scratch of %u waves of %u bytes is beyond a 32-bit offset",
+                dispatch->scratch_waves, dispatch->scratch_wave_B);
+   }
+
    if (engine->chip->gfx_level >= GFX11) {
       dispatch->scratch_waves *= engine->chip->info->dev.num_shader_engines;
 
@@ -129,7 +141,8 @@ sim_dispatch(struct sim_engine *engine, const uint32_t size[3], uint32_t initiat
 
    engine->shaders.stats.dispatches++;
    if (sim_inject_fault(SIM_HANG_DISPATCH)) {
-      engine->shaders.timer.ns += sim_options.timeout_ns;
+      sim_cp_wait_idle(engine);
+      engine->shaders.timer.ns = MAX2(engine->shaders.timer.ns, engine->deadline_ns + 1);
       return;
    }
 
@@ -149,13 +162,14 @@ sim_dispatch(struct sim_engine *engine, const uint32_t size[3], uint32_t initiat
    }
 
    while (cores->dispatches_in_flight == BITFIELD64_MASK(SIM_MAX_DISPATCHES)) {
-      if (!sim_cp_step_shaders(engine))
+      if (!sim_cp_step_shaders(engine) && sim_engine_must_stop(engine))
          return;
    }
 
    const unsigned slot = ffsll(~cores->dispatches_in_flight) - 1;
    dispatch.id = ++cores->last_dispatch_id;
    cores->dispatches[slot] = dispatch;
+   cores->spaces[slot] = engine->memory.space;
    cores->dispatches_in_flight |= BITFIELD64_BIT(slot);
    cores->dispatches_to_launch |= BITFIELD64_BIT(slot);
 }

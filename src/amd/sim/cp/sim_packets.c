@@ -8,17 +8,17 @@
  * A handler gets the packet's body, which is its dwords after the header.
  */
 
-#include <sched.h>
+#include "util/os_time.h"
 
 #include "sim_engine.h"
 
 #define REWIND_VALID (1u << 31)
 
-static uint64_t
-qword(const uint32_t *dwords)
-{
-   return dwords[0] | (uint64_t)dwords[1] << 32;
-}
+/* While the CP polls with nothing else to do, GPU time passes much more slowly than real time. A
+ * busy host is thus not mistaken for a hang.
+ */
+#define POLL_GPU_NS  5000
+#define POLL_REAL_US 100
 
 static unsigned
 body_dw(const struct sim_engine *engine)
@@ -94,6 +94,20 @@ set_sh_reg(struct sim_engine *engine, const uint32_t *body)
       write_register(engine, SI_SH_REG_OFFSET / 4 + first + i, body[1 + i]);
 }
 
+/* After the number of registers, each three dwords hold two offsets and then their two values. */
+static void
+set_sh_reg_pairs(struct sim_engine *engine, const uint32_t *body)
+{
+   if (!body[0] || body[0] % 2 || body[0] > SIM_MAX_PACKET_DW)
+      sim_fault("%u registers are not a number of pairs", body[0]);
+   expect_size(engine, 1 + body[0] / 2 * 3);
+
+   for (const uint32_t *pair = body + 1; pair < body + body_dw(engine); pair += 3) {
+      write_register(engine, SI_SH_REG_OFFSET / 4 + (pair[0] & 0xffff), pair[1]);
+      write_register(engine, SI_SH_REG_OFFSET / 4 + (pair[0] >> 16), pair[2]);
+   }
+}
+
 /* For state that only draws, images and performance depend on. */
 static void
 no_effect(UNUSED struct sim_engine *engine, UNUSED const uint32_t *body)
@@ -119,7 +133,7 @@ set_base(struct sim_engine *engine, const uint32_t *body)
 {
    if (body[0] != 1)
       unknown_field("BASE_INDEX", body[0]);
-   engine->cp.indirect_base = qword(&body[1]);
+   engine->cp.indirect_base = sim_qword(&body[1]);
 }
 
 /* A compute ring takes an address, and the graphics ring an offset (radv_emit_dispatch_packets). */
@@ -129,8 +143,8 @@ dispatch_indirect(struct sim_engine *engine, const uint32_t *body)
    uint32_t size[3];
 
    expect_size(engine, engine->graphics ? 2 : 3);
-   read_dwords(engine, engine->graphics ? engine->cp.indirect_base + body[0] : qword(body), size, 3,
-               front_end_hazards(engine));
+   read_dwords(engine, engine->graphics ? engine->cp.indirect_base + body[0] : sim_qword(body),
+               size, 3, front_end_hazards(engine));
    dispatch(engine, size, body[body_dw(engine) - 1]);
 }
 
@@ -153,7 +167,7 @@ indirect_buffer(struct sim_engine *engine, const uint32_t *body)
    } else {
       cp->caller = cp->ib;
    }
-   sim_cp_jump(engine, qword(body), G_3F2_IB_SIZE(body[2]));
+   sim_cp_jump(engine, sim_qword(body), G_3F2_IB_SIZE(body[2]));
    cp->drop_countdown = chain ? sim_options.dropped_nth : 0;
 }
 
@@ -166,7 +180,7 @@ cond_exec(struct sim_engine *engine, const uint32_t *body)
 
    if (skip_B > ib->end_va - ib->va)
       sim_fault("the packet would skip past the end of its command buffer");
-   read_dwords(engine, qword(body), &condition, 1, front_end_hazards(engine));
+   read_dwords(engine, sim_qword(body), &condition, 1, front_end_hazards(engine));
    if (!condition)
       ib->va += skip_B;
 }
@@ -176,8 +190,9 @@ static bool
 poll_again(struct sim_engine *engine)
 {
    if (!sim_cp_step_shaders(engine)) {
-      engine->shaders.timer.ns += 10 * SIM_PACKET_NS;
-      sched_yield();
+      sim_dma_finish(engine);
+      engine->shaders.timer.ns += POLL_GPU_NS;
+      os_time_sleep(POLL_REAL_US);
    }
    return !sim_engine_must_stop(engine);
 }
@@ -234,9 +249,12 @@ wait_reg_mem(struct sim_engine *engine, const uint32_t *body)
       unknown_field("FUNCTION", function);
    if (space != 1)
       unknown_field("MEM_SPACE and OPERATION", space);
+   if (!undropped(engine, SIM_WAIT_IDLE))
+      return;
 
+   engine->shaders.stats.idle_waits++;
    do {
-      read_dwords(engine, qword(&body[1]), &value, 1, 1u << SIM_IN_L2);
+      read_dwords(engine, sim_qword(&body[1]), &value, 1, 1u << SIM_IN_L2);
       value &= body[4];
    } while (!(holds[function] >> ((value >= body[3]) + (value > body[3])) & 1) &&
             poll_again(engine));
@@ -244,6 +262,23 @@ wait_reg_mem(struct sim_engine *engine, const uint32_t *body)
    /* A wait in the PFP keeps it from reading further operands and buffers. */
    if (engine->graphics && body[0] & WAIT_REG_MEM_PFP)
       pfp_sync_me(engine, body);
+}
+
+/* A bug of the compute rings' firmware, where waves can be saved and restored. PAL's
+ * CanUseCsPartialFlush has the feature versions that mended it.
+ */
+static bool
+partial_flush_returns_early(const struct sim_engine *engine)
+{
+   static const uint32_t mended_in[NUM_GFX_VERSIONS] = {
+      [GFX8] = UINT32_MAX,
+      [GFX9] = 52,
+      [GFX10] = 32,
+      [GFX10_3] = 35,
+   };
+
+   return sim_options.save_waves && !engine->graphics &&
+          engine->chip->info->fw_gfx_me.feature < mended_in[engine->chip->gfx_level];
 }
 
 static void
@@ -255,7 +290,8 @@ event_write(struct sim_engine *engine, const uint32_t *body)
    case V_028A90_CS_PARTIAL_FLUSH:
       if (index != 4)
          sim_fault("CS_PARTIAL_FLUSH needs EVENT_INDEX 4, not %u", index);
-      if (undropped(engine, SIM_WAIT_IDLE))
+      engine->shaders.stats.idle_waits++;
+      if (undropped(engine, SIM_WAIT_IDLE) && !partial_flush_returns_early(engine))
          sim_cp_wait_idle(engine);
       break;
    case V_028A90_PIPELINESTAT_START:
@@ -292,13 +328,14 @@ coher_cache_ops(uint32_t cntl)
    return (G_0301F0_SH_ICACHE_ACTION_ENA(cntl) ? SIM_INVALIDATE_CODE : 0) |
           (G_0301F0_SH_KCACHE_ACTION_ENA(cntl) ? SIM_INVALIDATE_SCALAR : 0) |
           (G_0301F0_TCL1_ACTION_ENA(cntl) ? SIM_INVALIDATE_VECTOR : 0) |
+          (G_0301F0_TC_ACTION_ENA(cntl) ? SIM_INVALIDATE_L2 : 0) |
           (write_back ? SIM_WRITE_BACK_L2 : 0);
 }
 
 static void
 surface_sync(struct sim_engine *engine, const uint32_t *body)
 {
-   sim_cache_operate(&engine->memory, undropped(engine, coher_cache_ops(body[0])));
+   sim_engine_operate_caches(engine, undropped(engine, coher_cache_ops(body[0])));
 }
 
 /* This does not wait for the shaders (si_cp_acquire_mem). */
@@ -323,8 +360,9 @@ acquire_mem(struct sim_engine *engine, const uint32_t *body)
                         (G_586_GLK_INV(gcr) ? SIM_INVALIDATE_SCALAR : 0) |
                         (G_586_GLV_INV(gcr) ? SIM_INVALIDATE_VECTOR : 0) |
                         (G_586_GL1_INV(gcr) ? SIM_INVALIDATE_GL1 : 0) |
+                        (G_586_GL2_INV(gcr) ? SIM_INVALIDATE_L2 : 0) |
                         (G_586_GL2_WB(gcr) ? SIM_WRITE_BACK_L2 : 0);
-   sim_cache_operate(&engine->memory, undropped(engine, ops));
+   sim_engine_operate_caches(engine, undropped(engine, ops));
 
    if (engine->graphics &&
        (waits ? G_580_PWS_STAGE_SEL(body[0]) == V_580_CP_PFP : !(body[0] >> 31)))
@@ -332,10 +370,16 @@ acquire_mem(struct sim_engine *engine, const uint32_t *body)
 }
 
 static void
-queue_eop_event(struct sim_engine *engine, uint32_t cntl, unsigned data_sel, uint64_t va,
+queue_eop_event(struct sim_engine *engine, uint32_t cntl, uint32_t selects, uint64_t va,
                 uint64_t data)
 {
-   struct sim_eop_event event = {.data_sel = data_sel, .va = va, .data = data};
+   const unsigned data_sel = selects >> 29;
+   struct sim_eop_event event = {
+      .data_sel = data_sel,
+      .va = va,
+      .data = data,
+      .to_l2 = selects & EOP_DST_SEL(EOP_DST_SEL_TC_L2),
+   };
 
    if (data_sel > EOP_DATA_SEL_TIMESTAMP)
       unknown_field("DATA_SEL", data_sel);
@@ -346,12 +390,15 @@ queue_eop_event(struct sim_engine *engine, uint32_t cntl, unsigned data_sel, uin
       event.cache_ops =
          (G_490_GLV_INV(cntl) ? SIM_INVALIDATE_VECTOR : 0) |
          (G_490_GL1_INV(cntl) ? SIM_INVALIDATE_GL1 : 0) |
+         (G_490_GL2_INV(cntl) ? SIM_INVALIDATE_L2 : 0) |
          (G_490_GL2_WB(cntl) ? SIM_WRITE_BACK_L2 : 0) |
          (engine->chip->gfx_level >= GFX11 && G_490_GLK_INV(cntl) ? SIM_INVALIDATE_SCALAR : 0);
    } else {
       event.cache_ops = (cntl & EVENT_TCL1_ACTION_ENA ? SIM_INVALIDATE_VECTOR : 0) |
+                        (cntl & EVENT_TC_ACTION_ENA ? SIM_INVALIDATE_L2 : 0) |
                         (cntl & EVENT_TC_WB_ACTION_ENA ? SIM_WRITE_BACK_L2 : 0);
    }
+   event.cache_ops = undropped(engine, event.cache_ops);
    sim_cp_queue_eop_event(engine, event);
 }
 
@@ -361,13 +408,14 @@ release_mem(struct sim_engine *engine, const uint32_t *body)
    if (engine->chip->gfx_level == GFX8 && engine->graphics)
       sim_fault("the graphics ring of GFX8 does not have this packet");
    expect_size(engine, engine->chip->gfx_level >= GFX9 ? 7 : 6);
-   queue_eop_event(engine, body[0], body[1] >> 29, qword(&body[2]), qword(&body[4]));
+   queue_eop_event(engine, body[0], body[1], sim_qword(&body[2]), sim_qword(&body[4]));
 }
 
 static void
 event_write_eop(struct sim_engine *engine, const uint32_t *body)
 {
-   queue_eop_event(engine, body[0], body[2] >> 29, qword(&body[1]) & SIM_VA_MASK, qword(&body[3]));
+   queue_eop_event(engine, body[0], body[2], sim_qword(&body[1]) & SIM_VA_MASK,
+                   sim_qword(&body[3]));
 }
 
 /* WRITE_DATA and COPY_DATA number their destinations alike. */
@@ -397,7 +445,7 @@ write_data(struct sim_engine *engine, const uint32_t *body)
       sim_fault("the packet has no data");
    if (G_370_WR_ONE_ADDR(body[0]))
       unknown_field("WR_ONE_ADDR", 1);
-   write_to(engine, G_370_DST_SEL(body[0]), qword(&body[1]), &body[3], body_dw(engine) - 3);
+   write_to(engine, G_370_DST_SEL(body[0]), sim_qword(&body[1]), &body[3], body_dw(engine) - 3);
 }
 
 static void
@@ -412,7 +460,7 @@ copy_data(struct sim_engine *engine, const uint32_t *body)
       break;
    case COPY_DATA_SRC_MEM:
    case COPY_DATA_TC_L2:
-      read_dwords(engine, qword(&body[1]), data, count,
+      read_dwords(engine, sim_qword(&body[1]), data, count,
                   src_sel == COPY_DATA_TC_L2 ? 0 : 1u << SIM_IN_L2);
       break;
    case COPY_DATA_TIMESTAMP:
@@ -421,47 +469,14 @@ copy_data(struct sim_engine *engine, const uint32_t *body)
    default:
       unknown_field("SRC_SEL", src_sel);
    }
-   write_to(engine, G_370_DST_SEL(body[0]), qword(&body[3]), data, count);
-}
-
-static void
-dma_data(struct sim_engine *engine, const uint32_t *body)
-{
-   const unsigned src_sel = G_501_SRC_SEL(body[0]), dst_sel = G_501_DST_SEL(body[0]);
-   const uint64_t src = qword(&body[1]), dst = qword(&body[3]);
-   const unsigned size_B = engine->chip->gfx_level >= GFX9 ? G_415_BYTE_COUNT_GFX9(body[5])
-                                                           : G_415_BYTE_COUNT_GFX6(body[5]);
-   uint32_t chunk[SIM_PAGE_B / 4];
-
-   if (src_sel == V_501_GDS || dst_sel == V_501_GDS || G_415_SAS(body[5]) || G_415_DAS(body[5]))
-      sim_fault("DMA to or from GDS or registers is not simulated");
-
-   /* Before GFX9, a prefetch is a copy onto itself (si_cp_dma_prefetch). */
-   const bool prefetch = dst_sel == V_501_NOWHERE || (src_sel != V_501_DATA && src == dst);
-
-   for (unsigned done = 0, step; done < size_B; done += step) {
-      step = MIN2(size_B - done, sizeof(chunk));
-
-      if (src_sel == V_501_DATA)
-         sim_fill(chunk, body[1], DIV_ROUND_UP(step, 4));
-      else
-         sim_memory_read(&engine->memory, src + done, chunk, step);
-
-      for (unsigned i = 0; src_sel == V_501_SRC_ADDR && i < step; i += 4)
-         sim_cp_check_visible(engine, src + done + i, 1u << SIM_IN_L2);
-
-      if (!prefetch) {
-         sim_memory_write(&engine->memory, dst + done, chunk, step,
-                          dst_sel == V_501_DST_ADDR_TC_L2 ? SIM_CP_HAZARDS : 1u << SIM_READ_AHEAD);
-      }
-   }
+   write_to(engine, G_370_DST_SEL(body[0]), sim_qword(&body[3]), data, count);
 }
 
 static const struct packet {
    void (*execute)(struct sim_engine *engine, const uint32_t *body);
    uint8_t body_dw; /* 0 if it varies */
    bool graphics_only;
-   enum amd_gfx_level last_level; /* CLASS_UNKNOWN if it is still there */
+   enum amd_gfx_level first_level, last_level; /* CLASS_UNKNOWN is no limit */
 } packets[256] = {
    [PKT3_ACQUIRE_MEM] = {.execute = acquire_mem},
    [PKT3_CLEAR_STATE] = {.execute = no_effect, .body_dw = 1, .graphics_only = true},
@@ -470,7 +485,7 @@ static const struct packet {
    [PKT3_COPY_DATA] = {.execute = copy_data, .body_dw = 5},
    [PKT3_DISPATCH_DIRECT] = {.execute = dispatch_direct, .body_dw = 4},
    [PKT3_DISPATCH_INDIRECT] = {.execute = dispatch_indirect},
-   [PKT3_DMA_DATA] = {.execute = dma_data, .body_dw = 6},
+   [PKT3_DMA_DATA] = {.execute = sim_dma_data, .body_dw = 6},
    [PKT3_EVENT_WRITE] = {.execute = event_write},
    [PKT3_EVENT_WRITE_EOP] = {event_write_eop, 5, .graphics_only = true, .last_level = GFX8},
    [PKT3_INDIRECT_BUFFER] = {.execute = indirect_buffer, .body_dw = 3},
@@ -479,8 +494,14 @@ static const struct packet {
    [PKT3_REWIND] = {.execute = rewind_packet, .body_dw = 1},
    [PKT3_SET_BASE] = {.execute = set_base, .body_dw = 3, .graphics_only = true},
    [PKT3_SET_CONTEXT_REG] = {.execute = no_effect, .graphics_only = true},
+   [PKT3_SET_CONTEXT_REG_PAIRS_PACKED] = {no_effect, .graphics_only = true, .first_level = GFX11,
+                                          .last_level = GFX11},
    [PKT3_SET_SH_REG] = {.execute = set_sh_reg},
    [PKT3_SET_SH_REG_INDEX] = {.execute = set_sh_reg},
+   [PKT3_SET_SH_REG_PAIRS_PACKED] = {set_sh_reg_pairs, .graphics_only = true, .first_level = GFX11,
+                                     .last_level = GFX11},
+   [PKT3_SET_SH_REG_PAIRS_PACKED_N] = {set_sh_reg_pairs, .graphics_only = true,
+                                       .first_level = GFX11, .last_level = GFX11},
    [PKT3_SET_UCONFIG_REG] = {.execute = no_effect},
    [PKT3_SET_UCONFIG_REG_INDEX] = {.execute = no_effect, .graphics_only = true},
    [PKT3_SURFACE_SYNC] = {surface_sync, 4, .graphics_only = true, .last_level = GFX8},
@@ -498,7 +519,8 @@ sim_execute_packet(struct sim_engine *engine)
       sim_fault("unknown packet 0x%02x (%s)", opcode, sim_packet_name(opcode));
    if (packet->graphics_only && !engine->graphics)
       sim_fault("a compute ring does not have %s", sim_packet_name(opcode));
-   if (packet->last_level && engine->chip->gfx_level > packet->last_level)
+   if (engine->chip->gfx_level < packet->first_level ||
+       (packet->last_level && engine->chip->gfx_level > packet->last_level))
       sim_fault("this generation does not have %s", sim_packet_name(opcode));
    if (packet->body_dw)
       expect_size(engine, packet->body_dw);

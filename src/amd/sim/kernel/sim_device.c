@@ -9,24 +9,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/u_debug.h"
-
 #include "sim_kernel.h"
 
-struct sim_device sim;
-
 void
-sim_device_init(void)
+sim_device_init(struct sim_device *device, const char *name)
 {
-   sim_options_init();
-
-   const char *name = debug_get_option("AMDGPU_GPU_ID", "vega10");
-   if (!sim_chip_init(&sim.chip, name)) {
+   if (!sim_chip_init(&device->chip, name)) {
       sim_log("cannot simulate a GPU named \"%s\"", name);
       exit(EXIT_FAILURE);
    }
-   mtx_init(&sim.lock, mtx_plain);
-   cnd_init(&sim.fences_changed);
+   mtx_init(&device->lock, mtx_plain);
+   cnd_init(&device->fences_changed);
+   list_inithead(&device->mappings);
+
+   for (struct sim_ring *ring = device->rings; ring < device->rings + SIM_NUM_RINGS; ring++) {
+      ring->device = device;
+      cnd_init(&ring->wake);
+      list_inithead(&ring->jobs);
+   }
 }
 
 static int
@@ -37,13 +37,13 @@ reply(const struct drm_amdgpu_info *info, const void *data, size_t size)
 }
 
 static int
-reply_hw_ip(const struct drm_amdgpu_info *info)
+reply_hw_ip(const struct sim_device *device, const struct drm_amdgpu_info *info)
 {
    struct drm_amdgpu_info_hw_ip ip = {0};
    if (info->query_hw_ip.type == AMDGPU_HW_IP_GFX)
-      ip = sim.chip.info->hw_ip_gfx;
+      ip = device->chip.info->hw_ip_gfx;
    else if (info->query_hw_ip.type == AMDGPU_HW_IP_COMPUTE)
-      ip = sim.chip.info->hw_ip_compute;
+      ip = device->chip.info->hw_ip_compute;
 
    if (info->query == AMDGPU_INFO_HW_IP_COUNT)
       return reply(info, &(uint32_t){ip.available_rings != 0}, sizeof(uint32_t));
@@ -51,28 +51,28 @@ reply_hw_ip(const struct drm_amdgpu_info *info)
 }
 
 static int
-reply_firmware(const struct drm_amdgpu_info *info)
+reply_firmware(const struct sim_device *device, const struct drm_amdgpu_info *info)
 {
    struct drm_amdgpu_info_firmware firmware = {0};
    if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_ME)
-      firmware = sim.chip.info->fw_gfx_me;
+      firmware = device->chip.info->fw_gfx_me;
    else if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_PFP)
-      firmware = sim.chip.info->fw_gfx_pfp;
+      firmware = device->chip.info->fw_gfx_pfp;
    else if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_MEC)
-      firmware = sim.chip.info->fw_gfx_mec;
+      firmware = device->chip.info->fw_gfx_mec;
    return reply(info, &firmware, sizeof(firmware));
 }
 
 /* The recorded registers are triples of offset, instance and value. */
 static int
-reply_registers(const struct drm_amdgpu_info *info)
+reply_registers(const struct sim_device *device, const struct drm_amdgpu_info *info)
 {
    uint32_t values[128] = {0};
    if (info->read_mmr_reg.count > ARRAY_SIZE(values))
       return -EINVAL;
 
-   for (unsigned i = 0; i < sim.chip.info->mmr_reg_count; i++) {
-      const uint32_t *reg = &sim.chip.info->mmr_regs[i * 3];
+   for (unsigned i = 0; i < device->chip.info->mmr_reg_count; i++) {
+      const uint32_t *reg = &device->chip.info->mmr_regs[i * 3];
       const uint32_t index = reg[0] - info->read_mmr_reg.dword_offset;
       if (index < info->read_mmr_reg.count && reg[1] == info->read_mmr_reg.instance)
          values[index] = reg[2];
@@ -91,7 +91,7 @@ empty_heap(const struct drm_amdgpu_heap_info *recorded)
 }
 
 int
-sim_ioctl_info(void *arg)
+sim_ioctl_info(struct sim_device *device, void *arg)
 {
    const struct drm_amdgpu_info *info = arg;
 
@@ -100,22 +100,22 @@ sim_ioctl_info(void *arg)
       return reply(info, &(uint32_t){1}, sizeof(uint32_t));
    case AMDGPU_INFO_HW_IP_INFO:
    case AMDGPU_INFO_HW_IP_COUNT:
-      return reply_hw_ip(info);
+      return reply_hw_ip(device, info);
    case AMDGPU_INFO_FW_VERSION:
-      return reply_firmware(info);
+      return reply_firmware(device, info);
    case AMDGPU_INFO_READ_MMR_REG:
-      return reply_registers(info);
+      return reply_registers(device, info);
    case AMDGPU_INFO_DEV_INFO:
-      return reply(info, &sim.chip.info->dev, sizeof(sim.chip.info->dev));
+      return reply(info, &device->chip.info->dev, sizeof(device->chip.info->dev));
    case AMDGPU_INFO_TIMESTAMP:
       /* The query takes time too, or the clock of an idle GPU would stand still. */
-      return reply(info, &(uint64_t){sim_clock_advance(&sim.chip, SIM_PACKET_NS)},
+      return reply(info, &(uint64_t){sim_clock_advance(&device->chip, SIM_PACKET_NS)},
                    sizeof(uint64_t));
    case AMDGPU_INFO_MEMORY: {
       const struct drm_amdgpu_memory_info memory = {
-         .vram = empty_heap(&sim.chip.info->mem.vram),
-         .cpu_accessible_vram = empty_heap(&sim.chip.info->mem.cpu_accessible_vram),
-         .gtt = empty_heap(&sim.chip.info->mem.gtt),
+         .vram = empty_heap(&device->chip.info->mem.vram),
+         .cpu_accessible_vram = empty_heap(&device->chip.info->mem.cpu_accessible_vram),
+         .gtt = empty_heap(&device->chip.info->mem.gtt),
       };
       return reply(info, &memory, sizeof(memory));
    }

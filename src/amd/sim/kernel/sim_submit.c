@@ -3,68 +3,11 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Contexts, and the turning of a submission into a job. */
+/* The turning of a submission into a job. */
 
 #include <errno.h>
 
 #include "sim_kernel.h"
-
-static struct sim_handles contexts;
-
-static void
-context_unref(struct sim_context *context)
-{
-   if (!--context->refcount)
-      free(context);
-}
-
-int
-sim_ioctl_ctx(void *arg)
-{
-   union drm_amdgpu_ctx *ctx = arg;
-   const struct drm_amdgpu_ctx_in in = ctx->in;
-   struct sim_context *context;
-
-   memset(&ctx->out, 0, sizeof(ctx->out));
-   switch (in.op) {
-   case AMDGPU_CTX_OP_ALLOC_CTX:
-      context = calloc(1, sizeof(*context));
-      if (!context)
-         return -ENOMEM;
-      context->refcount = 1;
-      ctx->out.alloc.ctx_id = sim_handle_create(&contexts, context);
-      return 0;
-   case AMDGPU_CTX_OP_FREE_CTX:
-      context = sim_handle_remove(&contexts, in.ctx_id);
-      if (!context)
-         return -EINVAL;
-      context_unref(context);
-      return 0;
-   case AMDGPU_CTX_OP_QUERY_STATE2:
-      context = sim_handle_lookup(&contexts, in.ctx_id);
-      if (!context)
-         return -EINVAL;
-      if (context->guilty)
-         ctx->out.state.flags = AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_GUILTY;
-      return 0;
-   default:
-      return -EINVAL;
-   }
-}
-
-/* Contexts take turns at the compute rings, so that they can run at the same time. */
-static int
-find_ring(struct sim_context *context, uint32_t ip_type, unsigned *ring)
-{
-   static unsigned turn;
-
-   if (!context || (ip_type != AMDGPU_HW_IP_GFX && ip_type != AMDGPU_HW_IP_COMPUTE))
-      return -EINVAL;
-   if (ip_type == AMDGPU_HW_IP_COMPUTE && !context->compute_ring)
-      context->compute_ring = 1 + turn++ % (SIM_NUM_RINGS - 1);
-   *ring = ip_type == AMDGPU_HW_IP_GFX ? 0 : context->compute_ring;
-   return 0;
-}
 
 void
 sim_job_destroy(struct sim_job *job)
@@ -73,24 +16,44 @@ sim_job_destroy(struct sim_job *job)
       sim_bo_unref(sim_range_bo(range));
    if (job->user_fence_bo)
       sim_bo_unref(job->user_fence_bo);
-   context_unref(job->context);
+   sim_context_unref(job->context);
    util_dynarray_fini(&job->submission.space.ranges);
    util_dynarray_fini(&job->submission.ibs);
    util_dynarray_fini(&job->dependencies);
    free(job);
 }
 
+/* Every fence writes L2 back. Before GFX10 it also invalidates L2 and the vector caches, which
+ * GFX9 leaves out on request (gfx_v8_0_ring_emit_fence_compute to gfx_v11_0_ring_emit_fence).
+ */
+static unsigned
+fence_cache_ops(enum amd_gfx_level gfx_level, uint32_t ib_flags)
+{
+   if (gfx_level >= GFX10 || (gfx_level == GFX9 && ib_flags & AMDGPU_IB_FLAG_TC_WB_NOT_INVALIDATE))
+      return SIM_WRITE_BACK_L2;
+   return SIM_FLUSH_L2 | SIM_INVALIDATE_VECTOR;
+}
+
+/* The first buffer's flags say what comes before the job, and the last one's what comes after. */
 static int
 add_ib(struct sim_job *job, const struct drm_amdgpu_cs_chunk_ib *ib)
 {
-   unsigned ring;
-   if (find_ring(job->context, ib->ip_type, &ring) || ib->ib_bytes % 4 ||
-       (job->submission.ibs.size && ring != job->fence.ring))
+   struct sim_submission *submission = &job->submission;
+   struct sim_entity *entity;
+
+   const int error = sim_context_get_entity(job->device, job->context, ib->ip_type, &entity);
+   if (error)
+      return error;
+   if (ib->ib_bytes % 4 || (job->entity && entity != job->entity))
       return -EINVAL;
 
+   if (!job->entity && ib->flags & AMDGPU_IB_FLAG_EMIT_MEM_SYNC)
+      submission->cache_ops_before = SIM_INVALIDATE_ABOVE_L2 | SIM_FLUSH_L2;
+   submission->cache_ops_of_fence = fence_cache_ops(job->device->chip.gfx_level, ib->flags);
+
    const struct sim_ib entry = {ib->va_start, ib->ib_bytes / 4};
-   util_dynarray_append(&job->submission.ibs, struct sim_ib, entry);
-   job->fence.ring = ring;
+   util_dynarray_append(&submission->ibs, struct sim_ib, entry);
+   job->entity = entity;
    return 0;
 }
 
@@ -100,7 +63,7 @@ add_buffers(struct sim_job *job, const struct drm_amdgpu_bo_list_in *list)
    for (unsigned i = 0; i < list->bo_number; i++) {
       const struct drm_amdgpu_bo_list_entry *entry =
          (const void *)(uintptr_t)(list->bo_info_ptr + i * list->bo_info_size);
-      struct sim_bo *bo = sim_bo_lookup(entry->bo_handle);
+      struct sim_bo *bo = sim_handle_lookup(&job->device->buffers, entry->bo_handle);
       if (!bo)
          return -ENOENT;
       sim_bo_add_to_job(bo, job);
@@ -111,7 +74,7 @@ add_buffers(struct sim_job *job, const struct drm_amdgpu_bo_list_in *list)
 static int
 add_user_fence(struct sim_job *job, const struct drm_amdgpu_cs_chunk_fence *fence)
 {
-   struct sim_bo *bo = sim_bo_lookup(fence->handle);
+   struct sim_bo *bo = sim_handle_lookup(&job->device->buffers, fence->handle);
    if (!bo || job->user_fence_bo || bo->storage.size_B != SIM_PAGE_B || fence->offset % 8 ||
        fence->offset >= SIM_PAGE_B)
       return -EINVAL;
@@ -128,7 +91,7 @@ add_dependencies(struct sim_job *job, const struct drm_amdgpu_cs_chunk_sem *sync
 {
    for (unsigned i = 0; i < count; i++) {
       struct sim_fence fence;
-      const int error = sim_syncobj_get_fence(syncobjs[i].handle, &fence);
+      const int error = sim_syncobj_get_fence(job->device, syncobjs[i].handle, &fence);
       if (error)
          return error;
       util_dynarray_append(&job->dependencies, struct sim_fence, fence);
@@ -153,7 +116,7 @@ add_chunk(struct sim_job *job, const struct drm_amdgpu_cs_chunk *chunk)
       return add_dependencies(job, syncobjs, chunk->length_dw);
    case AMDGPU_CHUNK_ID_SYNCOBJ_OUT:
       for (unsigned i = 0; i < chunk->length_dw; i++) {
-         if (!sim_syncobj_exists(syncobjs[i].handle))
+         if (!sim_handle_lookup(&job->device->syncobjs, syncobjs[i].handle))
             return -EINVAL;
       }
       return 0;
@@ -191,7 +154,7 @@ build_job(struct sim_job *job, const struct drm_amdgpu_cs_in *in)
             util_dynarray_num_elements(&job->submission.space.ranges, struct sim_range),
             sizeof(struct sim_range), compare_ranges);
    }
-   return job->submission.ibs.size ? 0 : -EINVAL;
+   return job->entity ? 0 : -EINVAL;
 }
 
 static void
@@ -206,54 +169,70 @@ publish_fence(const struct sim_job *job, const struct drm_amdgpu_cs_in *in)
       if (chunk->chunk_id != AMDGPU_CHUNK_ID_SYNCOBJ_OUT)
          continue;
       for (unsigned j = 0; j < chunk->length_dw; j++)
-         sim_syncobj_set_fence(syncobjs[j].handle, job->fence);
+         sim_syncobj_set_fence(job->device, syncobjs[j].handle, job->fence);
    }
-   cnd_broadcast(&sim.fences_changed);
+   cnd_broadcast(&job->device->fences_changed);
 }
 
-int
-sim_ioctl_cs(void *arg)
+/* A submission blocks while its entity has as many unfinished jobs as it can remember
+ * (amdgpu_ctx_wait_prev_fence).
+ */
+static void
+wait_for_room(const struct sim_job *job)
 {
-   union drm_amdgpu_cs *cs = arg;
-   struct sim_context *context = sim_handle_lookup(&contexts, cs->in.ctx_id);
+   const struct sim_entity *entity = job->entity;
+   uint64_t number;
 
-   if (!context || cs->in.bo_list_handle)
-      return -EINVAL;
-   if (context->guilty)
+   do {
+      number = entity->last_submitted + 1;
+      sim_fence_wait(job->device, entity->fences[number % SIM_NUM_KEPT_FENCES].fence, UINT64_MAX);
+   } while (number != entity->last_submitted + 1);
+}
+
+static int
+submit(struct sim_job *job, union drm_amdgpu_cs *cs)
+{
+   int error = build_job(job, &cs->in);
+   if (error)
+      return error;
+   if (job->context->num_vram_losses != job->device->num_vram_losses)
       return -ECANCELED;
    /* Not ENOMEM, on which Mesa just tries again. */
    if (sim_inject_fault(SIM_FAIL_SUBMISSION))
       return -EINVAL;
 
-   struct sim_job *job = calloc(1, sizeof(*job));
-   if (!job)
-      return -ENOMEM;
-   context->refcount++;
-   job->context = context;
-   job->submission.seed = context->num_jobs++;
-   job->submission.space.is_mapped = sim_va_is_mapped;
-
-   int error = build_job(job, &cs->in);
-   if (!error)
-      error = sim_ring_push(job);
-   if (error) {
-      sim_job_destroy(job);
+   wait_for_room(job);
+   error = sim_ring_push(job);
+   if (error)
       return error;
-   }
 
    publish_fence(job, &cs->in);
-   cs->out.handle = job->fence.seq;
+   cs->out.handle = job->number;
    return 0;
 }
 
 int
-sim_ioctl_wait_cs(void *arg)
+sim_ioctl_cs(struct sim_device *device, void *arg)
 {
-   union drm_amdgpu_wait_cs *wait = arg;
-   struct sim_fence fence = {.seq = wait->in.handle};
+   union drm_amdgpu_cs *cs = arg;
+   struct sim_context *context = sim_handle_lookup(&device->contexts, cs->in.ctx_id);
 
-   if (find_ring(sim_handle_lookup(&contexts, wait->in.ctx_id), wait->in.ip_type, &fence.ring))
+   if (!context || cs->in.bo_list_handle)
       return -EINVAL;
-   wait->out.status = !sim_fence_wait(fence, wait->in.timeout);
-   return 0;
+   if (context->guilty)
+      return -ECANCELED;
+
+   struct sim_job *job = calloc(1, sizeof(*job));
+   if (!job)
+      return -ENOMEM;
+   context->refcount++;
+   job->device = device;
+   job->context = context;
+   job->num_unmappings = device->num_unmappings;
+   job->submission.space.is_mapped = sim_va_is_mapped;
+
+   const int error = submit(job, cs);
+   if (error)
+      sim_job_destroy(job);
+   return error;
 }

@@ -33,6 +33,8 @@ sim_cache_operate(struct sim_memory *memory, unsigned ops)
    }
    if (ops & SIM_INVALIDATE_CODE)
       memory->code_generation++;
+   if (ops & SIM_INVALIDATE_L2)
+      memory->l2_generation++;
    if (ops & SIM_WRITE_BACK_L2)
       sim_end_hazard(memory, SIM_IN_L2);
 }
@@ -96,13 +98,10 @@ unsafe_dwords(struct sim_memory *memory, struct sim_cache_path path, uint64_t va
    return *sim_hidden_dwords(memory, page, va) >> SIM_LAST_EPOCH;
 }
 
-/* Returns the line as a load sees it, or NULL if reading a part of it would be reported. Only
- * sim_cache_load knows whether that part is used.
- */
-const uint8_t *
-sim_cache_load_line(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
+static ALWAYS_INLINE const uint8_t *
+load_above_l2(struct sim_memory *memory, struct sim_cache_path path, uint64_t va,
+              const uint8_t *fresh)
 {
-   const uint8_t *fresh = line_in_memory(memory, va);
    const uint64_t epoch = memory->epoch;
    const unsigned index = index_of(va);
 
@@ -124,6 +123,19 @@ sim_cache_load_line(struct sim_memory *memory, struct sim_cache_path path, uint6
       path.near->tags[index].epoch = epoch;
    }
    return unsafe_dwords(memory, path, va) ? NULL : path.near->lines[index];
+}
+
+/* Returns the line as a load sees it, or NULL if reading a part of it would be reported. Only
+ * sim_cache_load knows whether that part is used.
+ */
+const uint8_t *
+sim_cache_load_line(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
+{
+   struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_READABLE);
+
+   if (unlikely(sim_l2_load(memory, page, va)))
+      return NULL;
+   return load_above_l2(memory, path, va, page->data + (va % SIM_PAGE_B & -SIM_LINE_B));
 }
 
 static void
@@ -150,9 +162,17 @@ sim_cache_load(struct sim_memory *memory, struct sim_cache_path path, uint64_t v
                unsigned size_B)
 {
    for (unsigned done = 0, step; done < size_B; done += step, va += step) {
-      const uint8_t *line = sim_cache_load_line(memory, path, va);
+      struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_READABLE);
       step = MIN2(size_B - done, SIM_LINE_B - va % SIM_LINE_B);
 
+      if (unlikely(sim_l2_load(memory, page, va) & sim_dword_mask(va % SIM_LINE_B, step))) {
+         sim_fault("stale read of 0x%" PRIx64 ": L2 was not invalidated after a write that went "
+                   "past it",
+                   va);
+      }
+
+      const uint8_t *line =
+         load_above_l2(memory, path, va, page->data + (va % SIM_PAGE_B & -SIM_LINE_B));
       if (unlikely(!line)) {
          assume(path.near);
          check_not_stale(memory, path, va, step);
@@ -166,6 +186,10 @@ struct sim_line_store
 sim_cache_store_line(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
 {
    struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_WRITEABLE);
+
+   /* We are not told which dwords the store makes fresh, so it counts for the whole line. */
+   if (unlikely(page->any_behind_l2))
+      sim_l2_write(memory, page, va, UINT16_MAX, true);
 
    sim_cache_evict(path.far, va);
    return (struct sim_line_store){

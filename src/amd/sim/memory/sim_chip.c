@@ -20,7 +20,7 @@ gfx_level_of(const struct amdgpu_device *info)
    case 10:
       return info->radeon_family >= CHIP_NAVI21 ? GFX10_3 : GFX10;
    case 11:
-      return info->radeon_family < CHIP_GFX1150 ? GFX11 : CLASS_UNKNOWN;
+      return info->radeon_family < CHIP_GFX1150 ? GFX11 : GFX11_5;
    default:
       return CLASS_UNKNOWN;
    }

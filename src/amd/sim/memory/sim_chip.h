@@ -22,7 +22,9 @@ struct sim_chip {
    enum amd_gfx_level gfx_level;
    const char *llvm_processor;
 
-   uint64_t clock_ns; /* accessed atomically */
+   /* The rings share these, and access them atomically. */
+   uint64_t clock_ns;
+   const void *last_l2_user; /* the sim_memory of the ring that last began or ended a job */
 };
 
 /* Returns false if no chip of that name can be simulated. */

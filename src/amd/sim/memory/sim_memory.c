@@ -10,22 +10,20 @@
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 
+/* Forgets every page, and empties the caches. No job may be in flight. */
 void
-sim_memory_begin_job(struct sim_memory *memory, const struct sim_address_space *space)
+sim_memory_reset(struct sim_memory *memory)
 {
-   memory->space = space;
-   memory->arena = sim_check_alloc(ralloc_context(NULL));
-   memory->pages = sim_check_alloc(_mesa_hash_table_u64_create(memory->arena));
-   memset(memory->tlb, 0, sizeof(memory->tlb));
-
-   /* The caches' tags are addresses, which meant something else in the last job. */
+   sim_memory_finish(memory);
+   memory->pages = sim_check_alloc(_mesa_hash_table_u64_create(NULL));
+   memory->num_pages = 0;
    sim_cache_operate(memory, ~0u);
 }
 
 void
-sim_memory_end_job(struct sim_memory *memory)
+sim_memory_finish(struct sim_memory *memory)
 {
-   ralloc_free(memory->arena);
+   ralloc_free(memory->pages);
 }
 
 static int
@@ -74,13 +72,26 @@ walk(struct sim_memory *memory, uint64_t va, uint32_t access)
 
    struct sim_page *page = _mesa_hash_table_u64_search(memory->pages, page_va);
    if (!page) {
-      page = sim_check_alloc(rzalloc(memory->arena, struct sim_page));
-      page->data = sim_range_data(range, page_va, SIM_PAGE_B);
-      page->flags = range->flags;
-      page->hazard_time = memory->hazard_time;
-      page->epoch = memory->epoch;
+      page = sim_check_alloc(rzalloc(memory->pages, struct sim_page));
       _mesa_hash_table_u64_insert(memory->pages, page_va, page);
+      memory->num_pages++;
    }
+
+   /* The address may have belonged to another buffer in an earlier job. */
+   const uint8_t *data = range->storage->data + range->offset + (page_va - range->va);
+   if (page->storage_id != range->storage->id || page->data != data) {
+      *page = (struct sim_page){
+         .data = sim_range_data(range, page_va, SIM_PAGE_B),
+         .storage_id = range->storage->id,
+         .hazard_time = memory->hazard_time,
+         .epoch = memory->epoch,
+         .l2_copy = page->l2_copy,
+         .code = page->code,
+         .code_generation = page->code_generation,
+      };
+   }
+   sim_l2_find_host_writes(memory, page);
+   page->flags = range->flags;
    page->va = va & -SIM_PAGE_B;
    return page;
 }
@@ -90,7 +101,7 @@ sim_translate(struct sim_memory *memory, uint64_t va, uint32_t access)
 {
    /* Large buffers are well aligned, so the higher bits help to keep them apart. */
    const uint64_t number = va / SIM_PAGE_B;
-   struct sim_page **entry = &memory->tlb[(number + (number >> 9) * 37) % SIM_TLB_ENTRIES];
+   struct sim_page **entry = &memory->space->tlb[(number + (number >> 9) * 37) % SIM_TLB_ENTRIES];
 
    if (unlikely(!*entry || (*entry)->va != number * SIM_PAGE_B || !((*entry)->flags & access)))
       *entry = walk(memory, va, access);
@@ -172,6 +183,9 @@ sim_memory_write(struct sim_memory *memory, uint64_t va, const void *data, uint6
       struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_WRITEABLE);
       step = MIN2(size_B - done, SIM_LINE_B - va % SIM_LINE_B);
       memcpy(page->data + va % SIM_PAGE_B, (const uint8_t *)data + done, step);
-      *sim_hidden_dwords(memory, page, va) |= sim_dword_mask(va % SIM_LINE_B, step) * hazards;
+
+      const uint32_t dwords = sim_dword_mask(va % SIM_LINE_B, step);
+      *sim_hidden_dwords(memory, page, va) |= dwords * hazards;
+      sim_l2_write(memory, page, va, dwords, hazards & 1u << SIM_IN_L2);
    }
 }

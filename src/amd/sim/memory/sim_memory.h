@@ -3,10 +3,11 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Memory as one job sees it: address translation, and the caches in front of L2.
+/* Memory as one ring sees it: address translation, and the caches.
  *
  * Host memory stands for L2 and all behind it. The caches in front hold real copies, so they go
- * stale as the hardware's do. Writes that a reader may not see yet are tracked per dword.
+ * stale as the hardware's do. Writes that a reader may not see yet are tracked per dword. All of
+ * this lasts from one job to the next.
  */
 
 #ifndef SIM_MEMORY_H
@@ -45,6 +46,7 @@ struct sim_address_space {
    struct util_dynarray ranges; /* struct sim_range, by address */
    /* Whether any buffer is at the address, in the job's list or not. Only a report asks. */
    bool (*is_mapped)(const struct sim_address_space *space, uint64_t va);
+   struct sim_page *tlb[SIM_TLB_ENTRIES];
 };
 
 /* Why a reader may not see a write. Each is the position of a dword mask in sim_page::hidden. */
@@ -62,11 +64,23 @@ struct sim_page {
    uint64_t va;
    uint8_t *data;
    uint32_t flags; /* AMDGPU_VM_PAGE_* */
+   uint64_t storage_id;
 
    /* For each line, a mask of dwords for each hazard, as of sim_memory::hazard_time. */
    uint64_t hazard_time;
    uint64_t epoch;
    uint64_t hidden[SIM_LINES_PER_PAGE];
+
+   /* A shader has loaded from the page, so L2 may hold it, if this is sim_memory::l2_generation.
+    * The three fields below mean something only then.
+    */
+   uint64_t l2_generation;
+   /* For each line, the dwords that were written behind L2's back; and whether there are any. */
+   uint16_t behind_l2[SIM_LINES_PER_PAGE];
+   bool any_behind_l2;
+   /* Whether l2_copy has the page as the last job to use it left it. */
+   bool has_l2_copy;
+   uint32_t *l2_copy;
 
    /* The instruction cache, which the waves fill. It is NULL, or a ralloc child of the page. */
    void *code;
@@ -93,14 +107,17 @@ struct sim_cache_path {
 };
 
 struct sim_memory {
-   const struct sim_address_space *space;
-   void *arena; /* owns the pages until the job ends */
-   struct hash_table_u64 *pages;
-   struct sim_page *tlb[SIM_TLB_ENTRIES];
+   struct sim_chip *chip;
+   /* That of the job whose packet or wave is running. */
+   struct sim_address_space *space;
+
+   struct hash_table_u64 *pages; /* owns them */
+   unsigned num_pages;
 
    /* Counts the times that the shaders went idle. */
    uint64_t epoch;
    uint64_t code_generation;
+   uint64_t l2_generation;
 
    /* Counts the operations that end a hazard, and has the time of the last of each kind. */
    uint64_t hazard_time;
@@ -133,8 +150,8 @@ sim_range_data(const struct sim_range *range, uint64_t va, uint64_t size_B)
 }
 
 /* sim_memory.c. An access is one of AMDGPU_VM_PAGE_READABLE, _WRITEABLE and _EXECUTABLE. */
-void sim_memory_begin_job(struct sim_memory *memory, const struct sim_address_space *space);
-void sim_memory_end_job(struct sim_memory *memory);
+void sim_memory_reset(struct sim_memory *memory);
+void sim_memory_finish(struct sim_memory *memory);
 const struct sim_range *sim_find_range(struct sim_memory *memory, uint64_t va, uint32_t access);
 struct sim_page *sim_translate(struct sim_memory *memory, uint64_t va, uint32_t access);
 uint64_t *sim_hidden_dwords(struct sim_memory *memory, struct sim_page *page, uint64_t va);
@@ -155,5 +172,23 @@ void sim_cache_load(struct sim_memory *memory, struct sim_cache_path path, uint6
                     unsigned size_B);
 struct sim_line_store sim_cache_store_line(struct sim_memory *memory, struct sim_cache_path path,
                                            uint64_t va);
+
+/* sim_l2.c */
+void sim_l2_begin_job(struct sim_memory *memory);
+void sim_l2_end_job(struct sim_memory *memory, const struct sim_address_space *space);
+void sim_l2_find_host_writes(const struct sim_memory *memory, struct sim_page *page);
+void sim_l2_write(const struct sim_memory *memory, struct sim_page *page, uint64_t va,
+                  uint32_t dwords, bool through_l2);
+
+/* Notes that a shader loads from a line, and returns the dwords of it that L2 may have stale. */
+static inline uint32_t
+sim_l2_load(const struct sim_memory *memory, struct sim_page *page, uint64_t va)
+{
+   if (unlikely(page->l2_generation != memory->l2_generation)) {
+      page->l2_generation = memory->l2_generation;
+      page->any_behind_l2 = false;
+   }
+   return unlikely(page->any_behind_l2) ? page->behind_l2[va % SIM_PAGE_B / SIM_LINE_B] : 0;
+}
 
 #endif

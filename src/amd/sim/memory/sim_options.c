@@ -5,6 +5,9 @@
 
 #include "sim_options.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "util/u_atomic.h"
 #include "util/u_debug.h"
 
@@ -24,7 +27,7 @@ static const struct {
 };
 
 static const struct debug_named_value sync_op_names[] = {
-   {"wait", SIM_WAIT_IDLE, "CS_PARTIAL_FLUSH"},
+   {"wait", SIM_WAIT_IDLE, "CS_PARTIAL_FLUSH or WAIT_REG_MEM"},
    {"scalar", SIM_INVALIDATE_SCALAR, "Invalidation of the scalar caches"},
    {"vector", SIM_INVALIDATE_VECTOR, "Invalidation of the vector caches"},
    {"gl1", SIM_INVALIDATE_GL1, "Invalidation of the GL1 caches"},
@@ -33,14 +36,30 @@ static const struct debug_named_value sync_op_names[] = {
    DEBUG_NAMED_VALUE_END,
 };
 
+static enum sim_recovery
+get_recovery(void)
+{
+   static const char *const names[SIM_NUM_RECOVERIES] = {"soft", "ring", "full", "vram"};
+   const char *name = debug_get_option("AMDGPU_SIM_RECOVERY", names[SIM_FULL_RESET]);
+
+   for (unsigned i = 0; i < SIM_NUM_RECOVERIES; i++) {
+      if (!strcmp(name, names[i]))
+         return i;
+   }
+   sim_log("AMDGPU_SIM_RECOVERY must be soft, ring, full or vram, not \"%s\"", name);
+   exit(EXIT_FAILURE);
+}
+
 void
 sim_options_init(void)
 {
    sim_options = (struct sim_options){
       .seed = debug_get_num_option("AMDGPU_SIM_SEED", 0),
-      .timeout_ns = debug_get_num_option("AMDGPU_SIM_TIMEOUT_MS", 10000) * 1000000,
+      .timeout_ns = debug_get_num_option("AMDGPU_SIM_TIMEOUT_MS", 2000) * 1000000,
       .stats_path = debug_get_option("AMDGPU_SIM_STATS", NULL),
       .report_races = debug_get_bool_option("AMDGPU_SIM_REPORT_RACES", false),
+      .recovery = get_recovery(),
+      .save_waves = debug_get_bool_option("AMDGPU_SIM_SAVE_WAVES", false),
       .fault_length = debug_get_num_option("AMDGPU_SIM_FAULT_LENGTH", 1),
       .dropped_ops = debug_get_flags_option("AMDGPU_SIM_DROP", sync_op_names, 0),
       .dropped_nth = debug_get_num_option("AMDGPU_SIM_DROP_NTH", 1),

@@ -18,8 +18,22 @@ enum sim_sync_op {
    SIM_INVALIDATE_VECTOR = 1 << 2,
    SIM_INVALIDATE_GL1 = 1 << 3,
    SIM_WRITE_BACK_L2 = 1 << 4,
-   SIM_WAIT_IDLE = 1 << 5,
-   SIM_REFETCH = 1 << 6,
+   SIM_INVALIDATE_L2 = 1 << 5,
+   SIM_WAIT_IDLE = 1 << 6,
+   SIM_REFETCH = 1 << 7,
+};
+
+#define SIM_INVALIDATE_ABOVE_L2                                                                    \
+   (SIM_INVALIDATE_CODE | SIM_INVALIDATE_SCALAR | SIM_INVALIDATE_VECTOR | SIM_INVALIDATE_GL1)
+#define SIM_FLUSH_L2 (SIM_WRITE_BACK_L2 | SIM_INVALIDATE_L2)
+
+/* What the kernel driver tries after a timeout, in the order of amdgpu_job_timedout. */
+enum sim_recovery {
+   SIM_SOFT_RECOVERY,
+   SIM_RING_RESET,
+   SIM_FULL_RESET,
+   SIM_FULL_RESET_LOSING_VRAM,
+   SIM_NUM_RECOVERIES,
 };
 
 /* The operations that can be made to fail. */
@@ -34,7 +48,9 @@ struct sim_options {
    uint64_t seed;
    uint64_t timeout_ns;
    const char *stats_path;
+   enum sim_recovery recovery; /* the first that is tried */
    bool report_races;
+   bool save_waves;
 
    /* The ordinal of the first operation that is made to fail, or 0; and how many in a row do. */
    uint64_t first_fault[SIM_NUM_INJECTIONS];

@@ -12,9 +12,9 @@
 #include "c11/threads.h"
 
 static thread_local struct {
-   void (*describe)(const void *data);
-   const void *data;
-} place;
+   void (*handle)(void *data, const char *message);
+   void *data;
+} handler;
 
 void
 sim_log(const char *format, ...)
@@ -30,10 +30,10 @@ sim_log(const char *format, ...)
 }
 
 void
-sim_describe_faults_with(void (*describe)(const void *data), const void *data)
+sim_set_fault_handler(void (*handle)(void *data, const char *message), void *data)
 {
-   place.describe = describe;
-   place.data = data;
+   handler.handle = handle;
+   handler.data = data;
 }
 
 void
@@ -45,9 +45,7 @@ sim_fault(const char *format, ...)
    vsnprintf(message, sizeof(message), format, args);
    va_end(args);
 
-   sim_log("error: %s", message);
-   if (place.describe)
-      place.describe(place.data);
+   handler.handle(handler.data, message);
    abort();
 }
 

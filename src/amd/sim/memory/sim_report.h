@@ -17,8 +17,8 @@ void sim_log(const char *format, ...) PRINTFLIKE(1, 2);
 /* Reports a broken rule, and aborts the process. */
 NORETURN void sim_fault(const char *format, ...) PRINTFLIKE(1, 2);
 
-/* Names the function that adds, to each fault on this thread, what the GPU was doing. */
-void sim_describe_faults_with(void (*describe)(const void *data), const void *data);
+/* Names the function that prints each fault on this thread, with what the GPU was doing. */
+void sim_set_fault_handler(void (*handle)(void *data, const char *message), void *data);
 
 /* Aborts if an allocation failed, as a job has no way to fail for want of host memory. */
 void *sim_check_alloc(void *allocation);

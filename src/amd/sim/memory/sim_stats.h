@@ -16,6 +16,8 @@ struct sim_stats {
    uint64_t wave_instructions;
    uint64_t global_atomics;
    uint64_t allocated_bytes;
+   uint64_t idle_waits;
+   uint64_t busy_ends; /* jobs whose packets ended before their waves did */
 };
 
 void sim_stats_add(const struct sim_stats *stats);

@@ -11,6 +11,7 @@
 
 #include "util/anon_file.h"
 #include "util/simple_mtx.h"
+#include "util/u_atomic.h"
 #include "util/u_memset.h"
 #include "util/vma.h"
 
@@ -29,6 +30,8 @@ static simple_mtx_t lock = SIMPLE_MTX_INITIALIZER;
 static struct util_vma_heap file_heap;
 static int file = -1;
 
+static uint64_t last_id;
+
 bool
 sim_storage_init(struct sim_storage *storage, uint64_t size_B, bool cleared)
 {
@@ -44,6 +47,7 @@ sim_storage_init(struct sim_storage *storage, uint64_t size_B, bool cleared)
 
    const size_t num_words = BITSET_WORDS(DIV_ROUND_UP(size_B, POISON_CHUNK_B));
    *storage = (struct sim_storage){
+      .id = p_atomic_inc_return(&last_id),
       .data = mmap(NULL, size_B, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset),
       .size_B = size_B,
       .file_offset = offset,
@@ -57,6 +61,23 @@ sim_storage_init(struct sim_storage *storage, uint64_t size_B, bool cleared)
 }
 
 void
+sim_storage_init_user(struct sim_storage *storage, void *data, uint64_t size_B)
+{
+   *storage = (struct sim_storage){
+      .id = p_atomic_inc_return(&last_id),
+      .data = data,
+      .size_B = size_B,
+   };
+}
+
+void
+sim_storage_lose(const struct sim_storage *storage)
+{
+   fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, storage->file_offset,
+             storage->size_B);
+}
+
+void
 sim_storage_finish(struct sim_storage *storage)
 {
    if (!storage->file_offset)
@@ -64,8 +85,7 @@ sim_storage_finish(struct sim_storage *storage)
 
    if (storage->data != MAP_FAILED)
       munmap(storage->data, storage->size_B);
-   fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, storage->file_offset,
-             storage->size_B);
+   sim_storage_lose(storage);
    free(storage->poisoned);
 
    simple_mtx_lock(&lock);

@@ -23,6 +23,7 @@
 #define SIM_POISON 0x7fbadbadu
 
 struct sim_storage {
+   uint64_t id; /* no other buffer has ever had it */
    uint8_t *data;
    uint64_t size_B;
    /* Where the data is in the file, or 0 if it is the application's own memory. */
@@ -32,7 +33,11 @@ struct sim_storage {
 };
 
 bool sim_storage_init(struct sim_storage *storage, uint64_t size_B, bool cleared);
+void sim_storage_init_user(struct sim_storage *storage, void *data, uint64_t size_B);
 void sim_storage_finish(struct sim_storage *storage);
+
+/* Replaces what was written with zeros. */
+void sim_storage_lose(const struct sim_storage *storage);
 
 /* Returns a part of the buffer, with poison wherever nothing has been written. */
 uint8_t *sim_storage_data(struct sim_storage *storage, uint64_t offset, uint64_t size_B);
