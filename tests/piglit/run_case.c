@@ -14,13 +14,20 @@
 
 #include "test.h"
 
-#define OUT_INTS    (1 << 21)
-#define MAX_OBJECTS 64
+#define OUT_INTS     (1 << 21)
+#define MAX_OBJECTS  64
+#define MAX_LAUNCHES 256
 
 struct object {
    const char *name;
    cl_mem pipe; /* or else it is a queue */
    cl_command_queue queue;
+};
+
+struct launch {
+   cl_event event;
+   unsigned line;
+   bool must_fail;
 };
 
 struct run {
@@ -35,7 +42,14 @@ struct run {
    struct object objects[MAX_OBJECTS];
    unsigned num_objects;
 
-   char *printed; /* by the last launch */
+   /* Launches that follow each other are not waited for, as that would hide a missing
+    * barrier between them. While there are any, stdout goes to `capture`.
+    */
+   struct launch launches[MAX_LAUNCHES];
+   unsigned num_launches;
+   int capture, saved_stdout;
+
+   char *printed; /* by the last launches */
    char *unread;  /* the part of that which no line has matched yet */
 };
 
@@ -200,14 +214,13 @@ static void
 check_all_output_was_expected(struct run *r)
 {
    if (r->unread && *r->unread)
-      fail(r, "the launch before this also printed:\n%s", r->unread);
+      fail(r, "the launches before this also printed:\n%s", r->unread);
    free(r->printed);
    r->printed = r->unread = NULL;
 }
 
-/* Launches and waits, with stdout diverted. Returns the event's status. */
-static cl_int
-launch(struct run *r)
+static void
+launch(struct run *r, bool must_fail)
 {
    check_all_output_was_expected(r);
    if (!r->program && build(r) != CL_SUCCESS)
@@ -226,41 +239,61 @@ launch(struct run *r)
          set_argument(r, kernel, index++, text);
    }
 
-   int saved = dup(STDOUT_FILENO), capture = memfd_create("stdout", 0);
-   cl_event event;
+   if (!r->num_launches) {
+      r->saved_stdout = dup(STDOUT_FILENO);
+      r->capture = memfd_create("stdout", 0);
+      CHECK(r->saved_stdout >= 0 && r->capture >= 0);
+      dup2(r->capture, STDOUT_FILENO);
+   }
 
-   CHECK(saved >= 0 && capture >= 0);
-   dup2(capture, STDOUT_FILENO);
+   CHECK(r->num_launches < MAX_LAUNCHES);
+   struct launch *launched = &r->launches[r->num_launches++];
+
+   *launched = (struct launch){.line = r->line, .must_fail = must_fail};
    CHECK_CL(clEnqueueNDRangeKernel(r->t.queue, kernel, dims, offset, global,
-                                   has_local ? local : NULL, 0, NULL, &event));
-   cl_int status = test_wait(event);
-   fflush(stdout);
-   dup2(saved, STDOUT_FILENO);
+                                   has_local ? local : NULL, 0, NULL, &launched->event));
+   CHECK_CL(clReleaseKernel(kernel));
+}
 
-   off_t size_B = lseek(capture, 0, SEEK_END);
+/* Checks how each launch ended, and collects what they printed. */
+static void
+wait_for_launches(struct run *r)
+{
+   cl_int statuses[MAX_LAUNCHES];
+   const unsigned count = r->num_launches;
+
+   if (!count)
+      return;
+
+   for (unsigned i = 0; i < count; i++)
+      statuses[i] = test_wait(r->launches[i].event);
+   r->num_launches = 0;
+   fflush(stdout);
+   dup2(r->saved_stdout, STDOUT_FILENO);
+
+   for (unsigned i = 0; i < count; i++) {
+      if ((statuses[i] != CL_COMPLETE) != r->launches[i].must_fail)
+         test_fail("%s:%u: the event's status is %d", r->path, r->launches[i].line, statuses[i]);
+   }
+
+   off_t size_B = lseek(r->capture, 0, SEEK_END);
    CHECK(size_B >= 0);
    r->printed = r->unread = calloc(1, size_B + 1);
-   CHECK_EQ(pread(capture, r->printed, size_B, 0), size_B);
-   close(capture);
-   close(saved);
-
-   CHECK_CL(clReleaseKernel(kernel));
-   return status;
+   CHECK_EQ(pread(r->capture, r->printed, size_B, 0), size_B);
+   close(r->capture);
+   close(r->saved_stdout);
 }
 
 static void
 do_launch(struct run *r)
 {
-   cl_int status = launch(r);
-   if (status != CL_COMPLETE)
-      fail(r, "the event's status is %d", status);
+   launch(r, false);
 }
 
 static void
 do_launch_fails(struct run *r)
 {
-   if (launch(r) == CL_COMPLETE)
-      fail(r, "the event completed");
+   launch(r, true);
    r->num_checks++;
 }
 
@@ -386,6 +419,8 @@ run_line(struct run *r, char *line)
 
    for (unsigned i = 0; i < ARRAY_SIZE(commands); i++) {
       if (!strcmp(commands[i].name, name)) {
+         if (commands[i].run != do_launch && commands[i].run != do_launch_fails)
+            wait_for_launches(r);
          commands[i].run(r);
          if (optional_word(r))
             fail(r, "the line goes on too long");
@@ -422,6 +457,7 @@ main(int argc, char **argv)
          run_line(&r, line + 3);
    }
 
+   wait_for_launches(&r);
    check_all_output_was_expected(&r);
    if (!r.num_checks)
       fail(&r, "the file checks nothing");
