@@ -15,6 +15,7 @@ run_case = executable('run-case', 'run_case.c', dependencies : idep_cl_test)
 
 foreach _name : [
   'bad-binaries',
+  'buffer-addresses',
   'device-queues',
   'exit-in-flight',
   'host-pointer',
