@@ -39,10 +39,11 @@ DEVENQ_ASSERT_OFFSET(devenq_pm4_launch, chain, 112);
 struct devenq_pm4 {
    struct devenq_pm4_chain to_launch; /* to the first; each of the others is launch_B further on */
    struct devenq_pm4_chain to_loop;
-   struct devenq_pm4_chain to_exit;
+   struct devenq_pm4_chain to_exit; /* for a yield: it ends the submission */
+   struct devenq_pm4_chain to_done; /* on to what the host recorded behind the tree */
    uint32_t limits[DEVENQ_NUM_SHAPES];
    uint32_t skip_launch; /* the header of a NOP that covers all before `chain` */
    uint32_t launch_B;
    DEVENQ_PTR(struct devenq_pm4_launch) templates;
 };
-DEVENQ_ASSERT_SIZE(devenq_pm4, 80);
+DEVENQ_ASSERT_SIZE(devenq_pm4, 96);

@@ -67,7 +67,7 @@ struct devenq_tree {
    struct devenq_pm4 pm4;
 
    /* The scheduler keeps these from round to round. */
-   uint64_t deadline_ticks; /* 0 at the start of a submission */
+   uint64_t deadline_ticks; /* 0 at the start of a submission; its later trees inherit it */
    uint64_t next_group;     /* of next_batch */
    uint32_t next_batch;
    uint32_t num_batches;
@@ -82,6 +82,6 @@ struct devenq_tree {
 };
 DEVENQ_ASSERT_OFFSET(devenq_tree, static_local_B, 64);
 DEVENQ_ASSERT_OFFSET(devenq_tree, pm4, 168);
-DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 280);
-DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 312);
-DEVENQ_ASSERT_SIZE(devenq_tree, 312 + 32 * DEVENQ_MAX_QUEUES);
+DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 296);
+DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 328);
+DEVENQ_ASSERT_SIZE(devenq_tree, 328 + 32 * DEVENQ_MAX_QUEUES);

@@ -47,13 +47,17 @@ emit_dispatch(global struct devenq_tree *tree, uint index, uint bucket, uint loc
    launch->chain.address_hi = next >> 32;
 }
 
-/* Follows the round's dispatches with another round, or with the submission's end. */
+/* Follows the round's dispatches with another round or a yield. If there are none, the tree is
+ * done. */
 static void
 emit_end(global struct devenq_tree *tree, uint num_dispatches, bool again)
 {
    global struct devenq_pm4_launch *last = launch_buffer(tree, devenq_max(num_dispatches, 1u) - 1);
 
-   if (!num_dispatches)
+   if (num_dispatches) {
+      last->chain = again ? tree->pm4.to_loop : tree->pm4.to_exit;
+   } else {
       last->set_program[0] = tree->pm4.skip_launch;
-   last->chain = again ? tree->pm4.to_loop : tree->pm4.to_exit;
+      last->chain = tree->pm4.to_done;
+   }
 }

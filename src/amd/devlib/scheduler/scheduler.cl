@@ -208,7 +208,7 @@ launch(struct round *r)
    const ulong deadline = tree->deadline_ticks ?: r->now_ticks + tree->budget_ticks;
    const bool has_room = !tree->trace_capacity || trace_round(r, num_dispatches);
    const bool in_time = r->now_ticks < deadline && has_room;
-   tree->deadline_ticks = in_time ? deadline : 0;
+   tree->deadline_ticks = in_time || !num_dispatches ? deadline : 0;
 
    if (!num_dispatches)
       report_done(r);

@@ -3,11 +3,25 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Device-side enqueue and pipes, for compute states of PIPE_SHADER_IR_NATIVE.
+/* Device-side enqueue and pipes, for programs in the device's own machine code.
  *
- * A launch and all the kernels that descend from it are a tree. The frontend
- * creates the tree, passes its memory to the root kernel, launches that with
- * launch_grid, and then submits the tree until it is done.
+ * A launch and all the kernels that descend from it are a tree. A tree may take
+ * several submissions, each of which runs a share of its work:
+ *
+ *    create_tree, and put its address among the root's arguments
+ *    launch_grid, for the root
+ *    do record_tree, flush, wait for the fence
+ *    while get_tree_result says that it yielded
+ *    destroy_tree
+ *
+ * Trees can share a submission. What is recorded behind a tree runs only if the
+ * tree ends in that share. If it yields, the GPU skips the rest of the submission:
+ * the frontend destroys the later trees, and records their commands afresh behind
+ * the next share. So behind a tree it may record only launches, trees and time
+ * stamps, must ask has_room before each launch, and must not flush the context a
+ * second time before it knows that no tree yielded.
+ *
+ * Hooks that take no context may be called from any thread.
  */
 
 #pragma once
@@ -25,6 +39,7 @@ struct pipe_device_queue;
 struct pipe_fence_handle;
 struct pipe_grid_info;
 struct pipe_launch_tree;
+struct pipe_native_program;
 struct pipe_resource;
 struct pipe_screen;
 
@@ -34,14 +49,27 @@ struct pipe_native_kernel_info {
    unsigned wave_size;
 };
 
-struct pipe_launch_tree_info {
-   /* The root's compute state, which has the kernels of the blocks too. It must
-    * outlive the tree.
+struct pipe_native_launch {
+   const struct pipe_native_program *program;
+
+   /* Of this, only pc, input, block, last_block, grid and variable_shared_mem count.
+    * The last is added to the kernel's own local_B, rounded up to 512.
     */
-   void *compute_state;
-   const uint32_t *block_offsets;
-   unsigned num_blocks;
-   unsigned payload_B; /* the most that one command carries */
+   const struct pipe_grid_info *grid;
+   unsigned input_B;
+
+   /* All the buffers that the kernel or a descendant may access. The input holds
+    * their addresses, from get_address. They need no set_global_binding.
+    */
+   struct pipe_resource *const *buffers;
+   unsigned num_buffers;
+
+   struct pipe_launch_tree *tree; /* a new one that this is the root of, or NULL */
+};
+
+struct pipe_launch_tree_info {
+   const struct pipe_native_program *program; /* it must outlive the tree */
+   unsigned payload_B;                        /* the most that one command carries */
    bool uses_events;
    bool traced;
 
@@ -53,19 +81,15 @@ struct pipe_launch_tree_info {
    unsigned num_queues;
    uint64_t default_handle;
 
-   /* All the buffers that a descendant may access. */
-   struct pipe_resource *const *buffers;
-   unsigned num_buffers;
-
    /* Two pointers that every descendant gets. */
    uint64_t inherited[2];
 };
 
 enum pipe_launch_tree_state {
    PIPE_LAUNCH_TREE_DONE,
-   PIPE_LAUNCH_TREE_YIELDED,  /* submit it again */
+   PIPE_LAUNCH_TREE_YIELDED,  /* record it again */
    PIPE_LAUNCH_TREE_OVERFLOW, /* more work was ready at once than can be counted */
-   PIPE_LAUNCH_TREE_LOST,     /* the submission did not run to its end */
+   PIPE_LAUNCH_TREE_LOST,     /* it was skipped, or the submission was cut short */
 };
 
 enum pipe_trace_kind {
@@ -122,35 +146,58 @@ struct pipe_device_enqueue {
    bool (*get_kernel_info)(struct pipe_screen *screen, const void *code, size_t code_B,
                            uint32_t offset, struct pipe_native_kernel_info *info);
 
-   /* As pipe_context::launch_grid, but returns false where that silently gives up. */
-   bool (*launch_grid)(struct pipe_context *ctx, const struct pipe_grid_info *info);
-
-   /* Whether work that the context submitted was rejected, or ended by a reset. Any
-    * thread may ask.
+   /* Reads and uploads the code, which the caller may then free. Returns NULL if
+    * memory is short, or if the code or an offset is not valid for this device. A
+    * program never changes, so all contexts may launch its kernels at once.
     */
-   bool (*is_context_lost)(struct pipe_context *ctx);
+   struct pipe_native_program *(*create_program)(struct pipe_screen *screen, const void *code,
+                                                 size_t code_B, const uint32_t *block_offsets,
+                                                 unsigned num_blocks);
 
-   /* Returns an empty pipe, or NULL. Kernels take it as a global binding. */
+   /* The GPU may still be running its kernels, but its trees must have been destroyed. */
+   void (*destroy_program)(struct pipe_native_program *program);
+
+   /* What kernels know a buffer by. It must have PIPE_BIND_GLOBAL, and then never moves. */
+   uint64_t (*get_address)(struct pipe_resource *buffer);
+
+   /* Whether one more launch, its tree and their time stamps fit in the submission
+    * that is being recorded. If so, the driver will not flush while it records them.
+    */
+   bool (*has_room)(struct pipe_context *ctx);
+
+   /* Records a kernel, and a barrier that makes later commands wait for it and see
+    * what it wrote. Returns false, having recorded nothing, if memory is short.
+    */
+   bool (*launch_grid)(struct pipe_context *ctx, const struct pipe_native_launch *launch);
+
+   /* Whether the submission of a signalled fence was rejected, cancelled or killed.
+    * Ask soon and once: the kernel driver forgets, and once a later submission of the
+    * context has been killed, it gives that answer for all. A flush with nothing recorded
+    * gives the fence of the context's last submission, and so that submission's answer.
+    */
+   bool (*fence_failed)(struct pipe_screen *screen, struct pipe_fence_handle *fence);
+
+   /* Returns an empty pipe, or NULL. Kernels take its address. */
    struct pipe_resource *(*create_pipe)(struct pipe_screen *screen, unsigned packet_B,
                                         unsigned max_packets);
 
+   /* A small size is rounded up. */
    struct pipe_device_queue *(*create_queue)(struct pipe_screen *screen, unsigned size_B);
    void (*destroy_queue)(struct pipe_device_queue *queue);
 
-   /* `memory` belongs to the tree. The root needs both as global bindings, and takes
-    * the address of the first.
+   /* Records nothing. Returns NULL if memory is short. The root takes `address` as an
+    * argument, and is the next thing to record, through the same context.
     */
    struct pipe_launch_tree *(*create_tree)(struct pipe_context *ctx,
                                            const struct pipe_launch_tree_info *info,
-                                           struct pipe_resource *memory[2]);
+                                           uint64_t *address);
 
-   /* Flushes the context, with a share of the tree's work at the end. Returns
-    * false if it could not. Only the context that created the tree may submit it.
+   /* Records a share of the tree's work, right behind its root or after it has
+    * yielded. It does not flush. The trees of one submission share a time budget.
     */
-   bool (*submit_tree)(struct pipe_context *ctx, struct pipe_launch_tree *tree,
-                       struct pipe_fence_handle **fence);
+   void (*record_tree)(struct pipe_context *ctx, struct pipe_launch_tree *tree);
 
-   /* These two need the last submission's fence to have signalled. */
+   /* If the tree was recorded, these two need that submission's fence to have signalled. */
    struct pipe_launch_tree_result (*get_tree_result)(struct pipe_launch_tree *tree);
    void (*destroy_tree)(struct pipe_launch_tree *tree);
 };

@@ -6,21 +6,25 @@
 /* The command stream that runs a tree without the host. Each box is a command
  * buffer, and each arrow an INDIRECT_BUFFER packet that chains:
  *
- *   context's        loop (host)            launches (scheduler)       exit (host)
- *  +---------+    +----------------+    +----------+    +----------+    +---------+
- *  | root    |    | barrier        |    | set up   |    | set up   |    | barrier |
- *  | scratch | -> | scheduler      | -> | dispatch | -> | dispatch | -> |         |
- *  +---------+    | barrier        |    +----------+    +----------+    +---------+
- *                 | REWIND         |                         |
- *                 +----------------+ <-----------------------+
+ *   context's        loop (host)            launches (scheduler)         exit (host)
+ *  +---------+    +----------------+    +----------+    +----------+     +---------+
+ *  | root    |    | barrier        |    | set up   |    | set up   | --> | barrier |
+ *  | scratch | -> | scheduler      | -> | dispatch | -> | dispatch |     +---------+
+ *  +---------+    | barrier        |    +----------+    +----------+
+ *                 | REWIND         |         |               |
+ *                 +----------------+ <-------|---------------+
+ *                                            v
+ *                                       done (host) -> the context's next commands
  *
- * The last launch goes back to the loop, or on to the exit when the tree is done
- * or has used its time. The compute ring cannot call a buffer and return, so the
- * loop comes at the very end of a submission and never goes back.
+ * The last launch of a round goes back to the loop or, when the tree has used its
+ * time, to the exit. That ends the submission, and so skips whatever the context
+ * recorded behind the tree. A round that has nothing to launch goes on to that.
  *
  * Precedents:
  * - Chaining into commands that a shader wrote: radv_amdgpu_cs_chain_dgc_ib() in
- *   RADV, which also writes L2 back first on GFX8.
+ *   RADV, which also writes L2 back first on GFX8, and comes back through a last
+ *   packet that is patched to lead to the next chunk. PAL does the same on the
+ *   graphics ring, in GfxCmdStream::ExecuteGeneratedCommands().
  * - Idle, cache operation, REWIND before that on the compute ring:
  *   ComputeCmdBuffer::CmdExecuteIndirectCmds() in PAL's gfx9ComputeCmdBuffer.cpp.
  *   The graphics ring has PFP_SYNC_ME instead, as in RADV.
@@ -31,9 +35,10 @@
 #include "si_build_pm4.h"
 #include "si_vqueue_private.h"
 
-#define CHAIN_DW     (sizeof(struct devenq_pm4_chain) / 4)
-#define LAUNCH_DW    (sizeof(struct devenq_pm4_launch) / 4)
-#define REWIND_VALID BITFIELD_BIT(31)
+#define CHAIN_DW      (sizeof(struct devenq_pm4_chain) / 4)
+#define LAUNCH_DW     (sizeof(struct devenq_pm4_launch) / 4)
+#define REWIND_VALID  BITFIELD_BIT(31)
+#define SHADER_CACHES (SI_BARRIER_INV_SMEM | SI_BARRIER_INV_VMEM)
 
 #define SET_SH_REGS(reg, count) {PKT3(PKT3_SET_SH_REG, count, 0), ((reg) - SI_SH_REG_OFFSET) >> 2}
 #define NOP(total_dw)           PKT3(PKT3_NOP, (total_dw) - 2, 0)
@@ -89,8 +94,8 @@ emit_barrier(struct si_context *sctx, struct radeon_cmdbuf *cs, unsigned flags)
    sctx->compute_is_busy = was_busy;
 }
 
-static uint32_t
-resource_limits(struct si_context *sctx, unsigned lanes, unsigned wave_size)
+uint32_t
+si_vqueue_resource_limits(struct si_context *sctx, unsigned lanes, unsigned wave_size)
 {
    const unsigned waves = DIV_ROUND_UP(lanes, wave_size);
    const unsigned groups_per_cu = sctx->gfx_level >= GFX10 && waves == 1 ? 2 : 1;
@@ -99,25 +104,25 @@ resource_limits(struct si_context *sctx, unsigned lanes, unsigned wave_size)
                                          groups_per_cu);
 }
 
-/* The lowering leaves a block two kinds of user SGPR: the scratch descriptor, on
- * chips that use one, and then the arguments' address.
- */
-static bool
-has_scratch_descriptor(const amd_kernel_code_t *kernel)
-{
-   return kernel->code_properties & AMD_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER;
-}
-
 struct devenq_pm4_launch
-si_vqueue_launch_template(struct si_context *sctx, const struct devenq_pm4 *pm4,
-                          const amd_kernel_code_t *kernel, uint64_t va)
+si_vqueue_launch_template(struct si_screen *sscreen, const struct pipe_native_program *program,
+                          uint32_t offset)
 {
-   const unsigned args_sgpr = has_scratch_descriptor(kernel) ? 4 : 0;
+   const amd_kernel_code_t *kernel = si_vqueue_kernel_at(program, offset);
+
+   /* The lowering leaves a block two kinds of user SGPR: the scratch descriptor, on
+    * chips that use one, and then the arguments' address.
+    */
+   const unsigned args_sgpr = si_vqueue_has_scratch_descriptor(kernel) ? 4 : 0;
+
+   /* GFX11 can hang when it saves a wave that is not privileged. */
+   const uint32_t privileged = S_00B848_PRIV(sscreen->info.gfx_level == GFX11);
+
    struct devenq_pm4_launch launch = {
       .set_program = SET_SH_REGS(R_00B830_COMPUTE_PGM_LO, 1),
-      .program = (va + sizeof(*kernel)) >> 8,
+      .program = (program->code->gpu_address + offset + sizeof(*kernel)) >> 8,
       .set_rsrc = SET_SH_REGS(R_00B848_COMPUTE_PGM_RSRC1, 2),
-      .rsrc1 = kernel->compute_pgm_resource_registers,
+      .rsrc1 = kernel->compute_pgm_resource_registers | privileged,
       .rsrc2 = kernel->compute_pgm_resource_registers >> 32 & C_00B84C_LDS_SIZE,
       .set_rsrc3 = SET_SH_REGS(R_00B8A0_COMPUTE_PGM_RSRC3, 1),
       .set_limits = SET_SH_REGS(R_00B854_COMPUTE_RESOURCE_LIMITS, 1),
@@ -128,27 +133,26 @@ si_vqueue_launch_template(struct si_context *sctx, const struct devenq_pm4 *pm4,
       .initiator = S_00B800_COMPUTE_SHADER_EN(1) | S_00B800_FORCE_START_AT_000(1) |
                    S_00B800_ORDER_MODE(1) | S_00B800_CS_W32_EN(si_vqueue_wave_size(kernel) == 32),
       .nop = {NOP(3)},
-      .chain = pm4->to_launch,
+      .chain = chain_to(0, LAUNCH_DW),
    };
 
-   if (sctx->gfx_level < GFX10)
+   if (sscreen->info.gfx_level < GFX10)
       launch.set_rsrc3[0] = NOP(3);
    return launch;
 }
 
 static void
-emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, const struct devenq_pm4 *pm4,
-               uint64_t tree_va)
+emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_launch_tree *tree)
 {
-   struct si_compute *scheduler = sctx->vqueue->scheduler;
-   const amd_kernel_code_t *kernel = si_vqueue_kernel_of(scheduler, 0);
-   struct devenq_pm4_launch launch =
-      si_vqueue_launch_template(sctx, pm4, kernel, scheduler->shader.bo->gpu_address);
+   const amd_kernel_code_t *kernel = si_vqueue_kernel_at(tree->scheduler, 0);
+   const uint64_t tree_va = tree->arena->data->gpu_address + tree->layout.tree;
+   struct devenq_pm4_launch launch = si_vqueue_launch_template(sctx->screen, tree->scheduler, 0);
 
    /* Its one argument is the tree's address, which is the tree's own first field. */
    assert(!kernel->workitem_private_segment_byte_size);
    launch.rsrc2 = kernel->compute_pgm_resource_registers >> 32;
-   launch.limits = resource_limits(sctx, DEVENQ_SCHEDULER_LANES, si_vqueue_wave_size(kernel));
+   launch.limits =
+      si_vqueue_resource_limits(sctx, DEVENQ_SCHEDULER_LANES, si_vqueue_wave_size(kernel));
    launch.lanes = DEVENQ_SCHEDULER_LANES;
    launch.args_lo = tree_va;
    launch.args_hi = tree_va >> 32;
@@ -162,32 +166,31 @@ static struct radeon_cmdbuf
 begin_ib(struct pipe_launch_tree *tree, uint64_t offset)
 {
    return (struct radeon_cmdbuf){
-      .current = {.buf = (uint32_t *)(tree->arena->map + offset), .max_dw = SI_VQUEUE_IB_B / 4},
+      .current = {.buf = (uint32_t *)(tree->commands_map + offset), .max_dw = SI_VQUEUE_IB_B / 4},
    };
 }
 
 void
-si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree, unsigned wave_size,
-                     struct devenq_pm4 *pm4)
+si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree, struct devenq_pm4 *pm4)
 {
-   const uint64_t host_va = tree->arena->host->gpu_address;
-   const uint64_t device_va = tree->arena->device->gpu_address;
-   const unsigned shader_caches = SI_BARRIER_INV_SMEM | SI_BARRIER_INV_VMEM;
+   const uint64_t host_va = tree->commands->gpu_address;
+   const amd_kernel_code_t *block = tree->program->hungriest_block;
+   const unsigned wave_size = block ? si_vqueue_wave_size(block) : 64;
 
-   pm4->to_launch = chain_to(device_va + tree->layout.launches, LAUNCH_DW);
+   pm4->to_launch = chain_to(tree->arena->launches->gpu_address, LAUNCH_DW);
    pm4->skip_launch = NOP(LAUNCH_DW - CHAIN_DW);
    pm4->launch_B = si_vqueue_ib_alignment(sctx->screen);
-   pm4->templates = device_va + tree->layout.templates;
+   pm4->templates = tree->arena->data->gpu_address + tree->layout.templates;
    for (unsigned shape = 0; shape < DEVENQ_NUM_SHAPES; shape++)
-      pm4->limits[shape] = resource_limits(sctx, DEVENQ_SHAPE_LANES(shape), wave_size);
+      pm4->limits[shape] = si_vqueue_resource_limits(sctx, DEVENQ_SHAPE_LANES(shape), wave_size);
 
    struct radeon_cmdbuf loop = begin_ib(tree, tree->layout.loop);
-   emit_barrier(sctx, &loop, shader_caches);
-   emit_scheduler(sctx, &loop, pm4, device_va + tree->layout.tree);
+   emit_barrier(sctx, &loop, SHADER_CACHES);
+   emit_scheduler(sctx, &loop, tree);
 
    /* The command processor reads through L2 only since GFX9. */
    emit_barrier(sctx, &loop,
-                shader_caches | SI_BARRIER_PFP_SYNC_ME |
+                SHADER_CACHES | SI_BARRIER_PFP_SYNC_ME |
                    (sctx->gfx_level == GFX8 ? SI_BARRIER_WB_L2 : 0));
    if (!sctx->has_graphics) {
       radeon_begin(&loop);
@@ -197,54 +200,41 @@ si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree, uns
    }
    end_ib(sctx, &loop, &pm4->to_launch);
 
-   /* The next submission may start before this one's fence, so leave nothing running. */
+   /* The next submission may start before this one's fence, so leave nothing running. That
+    * includes CP DMA, which si_flush_gfx_cs() waits for in the part that this skips.
+    */
    struct radeon_cmdbuf exit = begin_ib(tree, tree->layout.exit);
    emit_barrier(sctx, &exit, 0);
+   si_cp_dma_wait_for_idle(sctx, &exit);
    end_ib(sctx, &exit, NULL);
 
+   /* The winsys writes this chain each time that the tree is recorded. */
+   struct radeon_cmdbuf done = begin_ib(tree, tree->layout.done);
+   end_ib(sctx, &done, &(struct devenq_pm4_chain){0});
+   tree->chain_back = done.current.buf + done.current.cdw - CHAIN_DW;
+
+   tree->loop_dw = loop.current.cdw;
    pm4->to_loop = chain_to(host_va + tree->layout.loop, loop.current.cdw);
    pm4->to_exit = chain_to(host_va + tree->layout.exit, exit.current.cdw);
-   tree->to_loop = pm4->to_loop;
+   pm4->to_done = chain_to(host_va + tree->layout.done, done.current.cdw);
 }
 
-/* Sets the state that all the tree's dispatches share. */
 void
-si_vqueue_emit_entry(struct si_context *sctx, struct pipe_launch_tree *tree)
+si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree)
 {
-   struct radeon_cmdbuf *cs = &sctx->gfx_cs;
-
-   /* The loop's own barrier leaves out the caches that a new submission invalidates. */
+   /* The loop begins and ends with a wait and these invalidations. It leaves out those
+    * that only the start of a submission needs.
+    */
+   sctx->barrier_flags &= ~(SI_BARRIER_SYNC_CS | SHADER_CACHES);
    si_emit_barrier_direct(sctx);
+   sctx->compute_is_busy = false;
 
-   if (tree->scratch_user && has_scratch_descriptor(tree->scratch_user)) {
-      struct si_compute *bound = sctx->cs_shader_state.program;
-
-      sctx->cs_shader_state.program = tree->program;
-      setup_scratch_rsrc_user_sgprs(sctx, tree->scratch_user, 0);
-      sctx->cs_shader_state.program = bound;
-   }
-
-   radeon_begin(cs);
+   radeon_begin(&sctx->gfx_cs);
    radeon_set_sh_reg_seq(R_00B820_COMPUTE_NUM_THREAD_Y, 2);
    radeon_emit(1);
    radeon_emit(1);
-   radeon_set_sh_reg(R_00B860_COMPUTE_TMPRING_SIZE, sctx->compute_tmpring_size);
-
-   if (tree->scratch_user && sctx->screen->info.has_scratch_base_registers) {
-      radeon_set_sh_reg_seq(R_00B840_COMPUTE_DISPATCH_SCRATCH_BASE_LO, 2);
-      radeon_emit(sctx->compute_scratch_buffer->gpu_address >> 8);
-      radeon_emit(sctx->compute_scratch_buffer->gpu_address >> 40);
-   }
    radeon_end();
 
-   sctx->vqueue->pending = tree;
-}
-
-void
-si_vqueue_end_cs(struct si_context *sctx)
-{
-   if (sctx->vqueue && sctx->vqueue->pending) {
-      end_ib(sctx, &sctx->gfx_cs, &sctx->vqueue->pending->to_loop);
-      sctx->vqueue->pending = NULL;
-   }
+   sctx->ws->cs_chain_through(&sctx->gfx_cs, tree->commands->gpu_address + tree->layout.loop,
+                              tree->loop_dw, tree->chain_back);
 }

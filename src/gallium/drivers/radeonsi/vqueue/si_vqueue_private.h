@@ -13,100 +13,162 @@
 #include "si_pipe.h"
 #include "si_vqueue.h"
 
-/* The memory of one tree. Nothing in it survives from one tree to the next. */
-struct si_vqueue_arena {
-   struct list_head link;
-   struct si_resource *device;
-   struct si_resource *host; /* mapped at `map` */
-   uint8_t *map;
+#define SI_VQUEUE_READ_CODE  (RADEON_USAGE_READ | RADEON_PRIO_SHADER_BINARY)
+#define SI_VQUEUE_READ_WRITE (RADEON_USAGE_READWRITE | RADEON_PRIO_SHADER_RW_BUFFER)
+
+struct pipe_native_program {
+   struct si_resource *code;
+
+   /* The host's copy of the ELF file. Each kernel's header is at its offset in `text`. */
+   void *elf;
+   const char *text;
+   size_t text_B;
+
+   /* What the scheduler needs of each block. Every tree starts with a copy. */
+   unsigned num_blocks;
+   uint32_t *static_local_B;
+   struct devenq_pm4_launch *templates;
+
+   /* The block with the most private memory, or NULL if there are no blocks. Children
+    * that run together share a scratch buffer, whose stride must be the same for all.
+    */
+   const amd_kernel_code_t *hungriest_block;
 };
 
-/* A queue is a capacity, and the arenas that its trees have finished with. It
- * has more than one only if several contexts ran trees at the same time.
+/* The GPU memory that a tree works in. No data in it passes from one tree to the
+ * next, so the trees of one submission, which run one after another, can share it.
+ */
+struct si_vqueue_arena {
+   struct list_head link;
+   struct si_resource *data;
+   struct si_resource *launches; /* the command buffers that the scheduler writes */
+
+   /* The queue's lock guards these. */
+   unsigned num_trees;
+   const struct si_context *last_context; /* that recorded one of them, or NULL */
+   unsigned last_submission;              /* that context's num_gfx_cs_flushes then */
+};
+
+/* A queue is a capacity, and the arenas that it lends to trees. It has more than
+ * one only if trees of different submissions have been unfinished at the same time.
  */
 struct pipe_device_queue {
    struct si_screen *screen;
    unsigned capacity; /* in commands */
+
+   /* Each queue has a copy, so that one made after a reset has wiped VRAM still works. */
+   struct pipe_native_program *scheduler;
+
    simple_mtx_t lock;
    struct list_head arenas;
 };
 
-/* Offsets into the two buffers of an arena. */
+/* Offsets into a tree's commands and its arena's data. */
 struct si_vqueue_layout {
-   /* The host writes the first setup_B bytes of its buffer, and the GPU copies them. */
+   /* In both: the host writes the first setup_B bytes, and the GPU copies them to the arena. */
    uint64_t tree, static_local, templates, setup_B;
 
-   uint64_t loop, exit, report, host_B;
+   uint64_t loop, exit, done, commands_B;
 
-   uint64_t launches, dispatches, batches;
+   uint64_t dispatches, batches;
    uint64_t wraps, free_wraps, submitted, released, running;
-   uint64_t events, free_events, changed, fired, device_B;
+   uint64_t events, free_events, changed, fired, data_B;
 
    unsigned wrap_B, waits_offset_B, trace_capacity;
 };
 
+/* The private memory of a dispatch. Both are zero if it has none. */
+struct si_vqueue_scratch {
+   struct si_resource *buffer;
+   uint32_t tmpring_size;
+};
+
 struct pipe_launch_tree {
+   const struct pipe_native_program *program, *scheduler;
+   struct si_vqueue_layout layout;
+
    struct pipe_device_queue *owner; /* of the arena */
    struct si_vqueue_arena *arena;
-   struct si_vqueue_layout layout;
-   struct devenq_pm4_chain to_loop;
+   bool shares_budget; /* with an earlier tree, which left its deadline in the arena */
 
-   struct si_resource *code;
-   struct util_dynarray buffers; /* of struct pipe_resource * */
+   /* The tree's own buffers in system memory, and where the host sees them. */
+   struct si_resource *commands, *report;
+   uint8_t *commands_map;
+   struct devenq_report *report_map;
 
-   /* Children that run together share one scratch buffer, laid out for the hungriest. */
-   unsigned scratch_B_per_wave;
-   struct si_compute *program;
-   const amd_kernel_code_t *scratch_user;
+   unsigned loop_dw;
+   uint32_t *chain_back; /* the last packet of the command buffer at layout.done */
+
+   struct si_vqueue_scratch scratch;
+   struct pipe_resource **buffers;
+   unsigned num_buffers;
 };
 
-struct si_vqueue_context {
-   struct si_compute *scheduler;
-   struct pipe_launch_tree *pending; /* to follow the commands that are being flushed */
-};
+/* si_vqueue_screen.c */
+struct pipe_native_program *si_vqueue_upload_scheduler(struct si_screen *sscreen);
+bool si_vqueue_is_for_chip(struct si_screen *sscreen, const void *code, size_t code_B);
 
-/* si_vqueue_screen.c. Returns a pointer into `code`, or NULL. */
-const amd_kernel_code_t *si_vqueue_find_kernel(struct si_screen *sscreen, const void *code,
-                                               size_t code_B, uint32_t offset);
+/* si_vqueue_program.c */
+bool si_vqueue_get_kernel_info(struct pipe_screen *screen, const void *code, size_t code_B,
+                               uint32_t offset, struct pipe_native_kernel_info *info);
+struct pipe_native_program *si_vqueue_create_program(struct pipe_screen *screen, const void *code,
+                                                     size_t code_B, const uint32_t *block_offsets,
+                                                     unsigned num_blocks);
+void si_vqueue_destroy_program(struct pipe_native_program *program);
+const amd_kernel_code_t *si_vqueue_kernel_at(const struct pipe_native_program *program,
+                                             uint32_t offset);
+
+/* si_vqueue_launch.c */
+bool si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *kernel,
+                           unsigned group_lanes, struct si_vqueue_scratch *scratch);
+void si_vqueue_begin_dispatches(struct si_context *sctx, const amd_kernel_code_t *kernel,
+                                const struct si_vqueue_scratch *scratch);
+bool si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch *launch);
 
 /* si_vqueue_queue.c */
 struct pipe_device_queue *si_vqueue_create_queue(struct pipe_screen *screen, unsigned size_B);
 void si_vqueue_destroy_queue(struct pipe_device_queue *queue);
 struct si_vqueue_layout si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity,
+                                          unsigned num_blocks,
                                           const struct pipe_launch_tree_info *info);
 struct si_vqueue_arena *si_vqueue_get_arena(struct pipe_device_queue *queue,
-                                            const struct si_vqueue_layout *layout);
+                                            const struct si_context *sctx, uint64_t data_B,
+                                            bool *is_shared);
+void si_vqueue_share_arena(struct pipe_device_queue *queue, struct si_vqueue_arena *arena,
+                           const struct si_context *sctx);
 void si_vqueue_put_arena(struct pipe_device_queue *queue, struct si_vqueue_arena *arena);
 
 /* si_vqueue_tree.c */
+bool si_vqueue_has_room(struct pipe_context *ctx);
 struct pipe_launch_tree *si_vqueue_create_tree(struct pipe_context *ctx,
                                                const struct pipe_launch_tree_info *info,
-                                               struct pipe_resource *memory[2]);
-bool si_vqueue_submit_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree,
-                           struct pipe_fence_handle **fence);
+                                               uint64_t *address);
+bool si_vqueue_begin_tree(struct si_context *sctx, const struct pipe_native_launch *root);
+void si_vqueue_record_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree);
 struct pipe_launch_tree_result si_vqueue_get_tree_result(struct pipe_launch_tree *tree);
 void si_vqueue_destroy_tree(struct pipe_launch_tree *tree);
 
 /* si_vqueue_pm4.c */
-#define SI_VQUEUE_IB_B 512 /* room for the loop, or for the exit */
+#define SI_VQUEUE_IB_B 512 /* room for any of the command buffers that the host writes */
 
 unsigned si_vqueue_ib_alignment(struct si_screen *sscreen);
+uint32_t si_vqueue_resource_limits(struct si_context *sctx, unsigned lanes, unsigned wave_size);
+struct devenq_pm4_launch si_vqueue_launch_template(struct si_screen *sscreen,
+                                                   const struct pipe_native_program *program,
+                                                   uint32_t offset);
 void si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree,
-                          unsigned wave_size, struct devenq_pm4 *pm4);
-struct devenq_pm4_launch si_vqueue_launch_template(struct si_context *sctx,
-                                                   const struct devenq_pm4 *pm4,
-                                                   const amd_kernel_code_t *kernel, uint64_t va);
-void si_vqueue_emit_entry(struct si_context *sctx, struct pipe_launch_tree *tree);
-
-static inline const amd_kernel_code_t *
-si_vqueue_kernel_of(struct si_compute *program, uint32_t offset)
-{
-   return si_vqueue_find_kernel(program->sel.screen, program->shader.binary.code_buffer,
-                                program->shader.binary.code_size, offset);
-}
+                          struct devenq_pm4 *pm4);
+void si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree);
 
 static inline unsigned
 si_vqueue_wave_size(const amd_kernel_code_t *kernel)
 {
    return kernel->code_properties & AMD_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32 ? 32 : 64;
+}
+
+/* Whether the kernel's first four user SGPRs are for a descriptor of the scratch buffer. */
+static inline bool
+si_vqueue_has_scratch_descriptor(const amd_kernel_code_t *kernel)
+{
+   return kernel->code_properties & AMD_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER;
 }

@@ -9,8 +9,12 @@
 
 #include "si_vqueue_private.h"
 
+/* Programs ask for less and count on getting this, as AMD's runtime gives it to them. */
+#define MIN_QUEUE_B (16 << 10)
+
 /* What a new queue allocates for. A program that needs more gets a larger arena. */
-static const struct pipe_launch_tree_info typical_program = {.num_blocks = 32, .payload_B = 64};
+#define TYPICAL_BLOCKS 32
+static const struct pipe_launch_tree_info typical_tree = {.payload_B = 64};
 
 static uint64_t
 place(uint64_t *end, uint64_t size_B, unsigned alignment)
@@ -22,11 +26,11 @@ place(uint64_t *end, uint64_t size_B, unsigned alignment)
 }
 
 struct si_vqueue_layout
-si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity,
+si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity, unsigned num_blocks,
                   const struct pipe_launch_tree_info *info)
 {
    const unsigned line = sscreen->info.tcc_cache_line_size, ib = si_vqueue_ib_alignment(sscreen);
-   const uint64_t wraps = capacity, blocks = info->num_blocks;
+   const uint64_t wraps = capacity, blocks = num_blocks;
    const uint64_t events = info->uses_events ? DEVENQ_MAX_EVENTS : 0;
    struct si_vqueue_layout l = {.wrap_B = sizeof(struct devenq_wrap) + align(info->payload_B, 16)};
 
@@ -39,19 +43,16 @@ si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity,
    l.static_local = place(&l.setup_B, blocks * sizeof(uint32_t), line);
    l.templates = place(&l.setup_B, blocks * sizeof(struct devenq_pm4_launch), line);
 
-   l.host_B = l.setup_B;
-   l.loop = place(&l.host_B, SI_VQUEUE_IB_B, ib);
-   l.exit = place(&l.host_B, SI_VQUEUE_IB_B, ib);
+   l.commands_B = l.setup_B;
+   l.loop = place(&l.commands_B, SI_VQUEUE_IB_B, ib);
+   l.exit = place(&l.commands_B, SI_VQUEUE_IB_B, ib);
+   l.done = place(&l.commands_B, SI_VQUEUE_IB_B, ib);
 
    /* A round may start and enqueue a queue's worth each. The scheduler yields at a quarter. */
    l.trace_capacity = info->traced ? 3 * capacity + 65536 : 0;
-   l.report = place(
-      &l.host_B,
-      sizeof(struct devenq_report) + l.trace_capacity * sizeof(struct devenq_trace_record), ib);
 
-   uint64_t *end = &l.device_B;
+   uint64_t *end = &l.data_B;
    *end = l.setup_B;
-   l.launches = place(end, DEVENQ_ROUND_DISPATCHES * ib, ib);
    l.dispatches = place(end, DEVENQ_ROUND_DISPATCHES * sizeof(struct devenq_dispatch), line);
    l.batches = place(end, blocks * DEVENQ_NUM_SHAPES * sizeof(struct devenq_batch), line);
    l.wraps = place(end, wraps * l.wrap_B, line);
@@ -69,71 +70,99 @@ si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity,
 static void
 destroy_arena(struct si_vqueue_arena *arena)
 {
-   si_resource_reference(&arena->device, NULL);
-   si_resource_reference(&arena->host, NULL);
+   si_resource_reference(&arena->data, NULL);
+   si_resource_reference(&arena->launches, NULL);
    FREE(arena);
 }
 
 static struct si_vqueue_arena *
-create_arena(struct si_screen *sscreen, const struct si_vqueue_layout *layout)
+add_arena(struct pipe_device_queue *queue, uint64_t data_B)
 {
-   if (layout->device_B > MIN2(UINT32_MAX, sscreen->info.max_heap_size_kb * 1024ull))
+   struct si_screen *sscreen = queue->screen;
+   if (data_B > MIN2(UINT32_MAX, sscreen->info.max_heap_size_kb * 1024ull))
       return NULL;
 
    struct si_vqueue_arena *arena = CALLOC_STRUCT(si_vqueue_arena);
    if (!arena)
       return NULL;
 
-   const unsigned alignment = si_vqueue_ib_alignment(sscreen);
-   arena->device = si_aligned_buffer_create(
-      &sscreen->b, SI_RESOURCE_FLAG_DRIVER_INTERNAL | PIPE_RESOURCE_FLAG_UNMAPPABLE,
-      PIPE_USAGE_DEFAULT, layout->device_B, alignment);
-   arena->host = si_aligned_buffer_create(&sscreen->b, SI_RESOURCE_FLAG_DRIVER_INTERNAL,
-                                          PIPE_USAGE_STAGING, layout->host_B, alignment);
-   if (arena->device && arena->host) {
-      arena->map = sscreen->ws->buffer_map(sscreen->ws, arena->host->buf, NULL,
-                                           PIPE_MAP_READ_WRITE | PIPE_MAP_UNSYNCHRONIZED);
-   }
-
-   if (!arena->map) {
+   /* Navi 14 can hang on command buffers outside the 32-bit window (amdgpu_ib_new_buffer).
+    * The data is a buffer of its own, as it could use up that window.
+    */
+   const unsigned flags = SI_RESOURCE_FLAG_DRIVER_INTERNAL | PIPE_RESOURCE_FLAG_UNMAPPABLE;
+   const unsigned ib = si_vqueue_ib_alignment(sscreen);
+   arena->data = si_aligned_buffer_create(&sscreen->b, flags, PIPE_USAGE_DEFAULT, data_B, ib);
+   arena->launches = si_aligned_buffer_create(&sscreen->b, flags | SI_RESOURCE_FLAG_32BIT,
+                                              PIPE_USAGE_DEFAULT, DEVENQ_ROUND_DISPATCHES * ib, ib);
+   if (!arena->data || !arena->launches) {
       destroy_arena(arena);
       return NULL;
    }
+
+   list_add(&arena->link, &queue->arenas);
    return arena;
 }
 
-struct si_vqueue_arena *
-si_vqueue_get_arena(struct pipe_device_queue *queue, const struct si_vqueue_layout *layout)
+/* Returns an arena that the submission which is being recorded already has, or an idle one. */
+static struct si_vqueue_arena *
+choose_arena(struct pipe_device_queue *queue, const struct si_context *sctx, uint64_t data_B)
 {
-   struct si_vqueue_arena *arena = NULL;
+   struct si_vqueue_arena *idle = NULL;
 
-   simple_mtx_lock(&queue->lock);
-   if (!list_is_empty(&queue->arenas)) {
-      arena = list_first_entry(&queue->arenas, struct si_vqueue_arena, link);
-      list_del(&arena->link);
+   list_for_each_entry (struct si_vqueue_arena, arena, &queue->arenas, link) {
+      if (!arena->num_trees) {
+         if (!idle || arena->data->b.b.width0 > idle->data->b.b.width0)
+            idle = arena;
+      } else if (arena->last_context == sctx &&
+                 arena->last_submission == sctx->num_gfx_cs_flushes &&
+                 arena->data->b.b.width0 >= data_B) {
+         return arena;
+      }
    }
+
+   if (idle && idle->data->b.b.width0 >= data_B)
+      return idle;
+
+   /* Replace an arena that is too small, so that they do not pile up. */
+   if (idle) {
+      list_del(&idle->link);
+      destroy_arena(idle);
+   }
+   return add_arena(queue, data_B);
+}
+
+struct si_vqueue_arena *
+si_vqueue_get_arena(struct pipe_device_queue *queue, const struct si_context *sctx, uint64_t data_B,
+                    bool *is_shared)
+{
+   simple_mtx_lock(&queue->lock);
+   struct si_vqueue_arena *arena = choose_arena(queue, sctx, data_B);
+   if (arena)
+      *is_shared = arena->num_trees++ > 0;
    simple_mtx_unlock(&queue->lock);
 
-   if (!arena)
-      return create_arena(queue->screen, layout);
+   return arena;
+}
 
-   const struct si_vqueue_layout had = {.device_B = arena->device->b.b.width0,
-                                        .host_B = arena->host->b.b.width0};
-   if (had.device_B >= layout->device_B && had.host_B >= layout->host_B)
-      return arena;
-
-   /* Never shrink either buffer, or two programs could take turns at growing them. */
-   destroy_arena(arena);
-   return create_arena(queue->screen,
-                       &(struct si_vqueue_layout){.device_B = MAX2(had.device_B, layout->device_B),
-                                                  .host_B = MAX2(had.host_B, layout->host_B)});
+/* Opens the arena to the later trees of the submission that is being recorded. The GPU
+ * reaches those only if the tree that has it now is done.
+ */
+void
+si_vqueue_share_arena(struct pipe_device_queue *queue, struct si_vqueue_arena *arena,
+                      const struct si_context *sctx)
+{
+   simple_mtx_lock(&queue->lock);
+   arena->last_context = sctx;
+   arena->last_submission = sctx->num_gfx_cs_flushes;
+   simple_mtx_unlock(&queue->lock);
 }
 
 void
 si_vqueue_put_arena(struct pipe_device_queue *queue, struct si_vqueue_arena *arena)
 {
    simple_mtx_lock(&queue->lock);
-   list_add(&arena->link, &queue->arenas);
+   if (!--arena->num_trees)
+      arena->last_context = NULL;
    simple_mtx_unlock(&queue->lock);
 }
 
@@ -145,19 +174,17 @@ si_vqueue_create_queue(struct pipe_screen *screen, unsigned size_B)
       return NULL;
 
    queue->screen = si_screen(screen);
-   queue->capacity = DIV_ROUND_UP(size_B, DEVENQ_COMMAND_B);
+   queue->capacity = DIV_ROUND_UP(MAX2(size_B, MIN_QUEUE_B), DEVENQ_COMMAND_B);
    simple_mtx_init(&queue->lock, mtx_plain);
    list_inithead(&queue->arenas);
 
    const struct si_vqueue_layout layout =
-      si_vqueue_lay_out(queue->screen, queue->capacity, &typical_program);
-   struct si_vqueue_arena *arena = create_arena(queue->screen, &layout);
-   if (!arena) {
+      si_vqueue_lay_out(queue->screen, queue->capacity, TYPICAL_BLOCKS, &typical_tree);
+   queue->scheduler = si_vqueue_upload_scheduler(queue->screen);
+   if (!queue->scheduler || !add_arena(queue, layout.data_B)) {
       si_vqueue_destroy_queue(queue);
       return NULL;
    }
-
-   si_vqueue_put_arena(queue, arena);
    return queue;
 }
 
@@ -167,6 +194,8 @@ si_vqueue_destroy_queue(struct pipe_device_queue *queue)
    list_for_each_entry_safe (struct si_vqueue_arena, arena, &queue->arenas, link)
       destroy_arena(arena);
 
+   if (queue->scheduler)
+      si_vqueue_destroy_program(queue->scheduler);
    simple_mtx_destroy(&queue->lock);
    FREE(queue);
 }

@@ -10,7 +10,6 @@
 #include "devlib/binaries.h"
 #include "util/u_upload_mgr.h"
 
-#include "ac_rtld.h"
 #include "si_vqueue_private.h"
 
 static const struct devenq_binary *
@@ -27,48 +26,19 @@ elf_processor(const void *code)
    return header.e_flags & 0xff; /* EF_AMDGPU_MACH */
 }
 
-const amd_kernel_code_t *
-si_vqueue_find_kernel(struct si_screen *sscreen, const void *code, size_t code_B, uint32_t offset)
+bool
+si_vqueue_is_for_chip(struct si_screen *sscreen, const void *code, size_t code_B)
 {
-   if (code_B < sizeof(Elf64_Ehdr) ||
-       elf_processor(code) != elf_processor(find_scheduler(&sscreen->info)->data))
-      return NULL;
-
-   struct ac_rtld_binary rtld;
-   if (!ac_rtld_open(&rtld, (struct ac_rtld_open_info){.info = &sscreen->info,
-                                                       .shader_type = MESA_SHADER_COMPUTE,
-                                                       .num_parts = 1,
-                                                       .elf_ptrs = (const char *const *)&code,
-                                                       .elf_sizes = &code_B}))
-      return NULL;
-
-   const char *text;
-   size_t text_B;
-   const bool found = ac_rtld_get_section_by_name(&rtld, ".text", &text, &text_B) &&
-                      offset % 256 == 0 && offset + sizeof(amd_kernel_code_t) < text_B;
-   ac_rtld_close(&rtld);
-
-   return found ? (const amd_kernel_code_t *)(text + offset) : NULL;
+   return code_B >= sizeof(Elf64_Ehdr) &&
+          elf_processor(code) == elf_processor(find_scheduler(&sscreen->info)->data);
 }
 
-static bool
-get_kernel_info(struct pipe_screen *screen, const void *code, size_t code_B, uint32_t offset,
-                struct pipe_native_kernel_info *info)
+struct pipe_native_program *
+si_vqueue_upload_scheduler(struct si_screen *sscreen)
 {
-   const void *found = si_vqueue_find_kernel(si_screen(screen), code, code_B, offset);
-   if (!found)
-      return false;
+   const struct devenq_binary *elf = find_scheduler(&sscreen->info);
 
-   /* The caller's copy of the code need not be aligned. */
-   amd_kernel_code_t kernel;
-   memcpy(&kernel, found, sizeof(kernel));
-
-   *info = (struct pipe_native_kernel_info){
-      .local_B = kernel.workgroup_group_segment_byte_size,
-      .private_B = kernel.workitem_private_segment_byte_size,
-      .wave_size = si_vqueue_wave_size(&kernel),
-   };
-   return true;
+   return si_vqueue_create_program(&sscreen->b, elf->data, elf->size_B, NULL, 0);
 }
 
 static const void *
@@ -87,21 +57,11 @@ get_wave_size(struct pipe_screen *screen)
    return sscreen->info.gfx_level < GFX10 || sscreen->debug_flags & DBG(W64_CS) ? 64 : 32;
 }
 
-static bool
-launch_grid(struct pipe_context *ctx, const struct pipe_grid_info *info)
+static uint64_t
+get_address(struct pipe_resource *buffer)
 {
-   struct si_context *sctx = (struct si_context *)ctx;
-   const unsigned before = sctx->num_compute_calls;
-
-   ctx->launch_grid(ctx, info);
-   return sctx->num_compute_calls != before;
-}
-
-static bool
-is_context_lost(struct pipe_context *ctx)
-{
-   struct si_context *sctx = (struct si_context *)ctx;
-   return sctx->ws->ctx_is_lost(sctx->ctx);
+   assert(buffer->bind & PIPE_BIND_GLOBAL);
+   return si_resource(buffer)->gpu_address;
 }
 
 static struct pipe_resource *
@@ -131,7 +91,7 @@ create_pipe(struct pipe_screen *screen, unsigned packet_B, unsigned max_packets)
       si_cp_dma_copy_buffer(sctx, buffer, staging, 0, offset, sizeof(struct devenq_pipe));
       sctx->b.flush(&sctx->b, NULL, 0);
    }
-   if (!header || is_context_lost(&sctx->b))
+   if (!header || sctx->ws->ctx_query_reset_status(sctx->ctx, true, NULL, NULL) != PIPE_NO_RESET)
       pipe_resource_reference(&buffer, NULL);
 
    si_put_aux_context_flush(aux);
@@ -150,14 +110,18 @@ static const struct pipe_device_enqueue device_enqueue = {
 
    .get_library = get_library,
    .get_wave_size = get_wave_size,
-   .get_kernel_info = get_kernel_info,
-   .launch_grid = launch_grid,
-   .is_context_lost = is_context_lost,
+   .get_kernel_info = si_vqueue_get_kernel_info,
+   .create_program = si_vqueue_create_program,
+   .destroy_program = si_vqueue_destroy_program,
+   .get_address = get_address,
+   .has_room = si_vqueue_has_room,
+   .launch_grid = si_vqueue_launch_grid,
+   .fence_failed = si_fence_failed,
    .create_pipe = create_pipe,
    .create_queue = si_vqueue_create_queue,
    .destroy_queue = si_vqueue_destroy_queue,
    .create_tree = si_vqueue_create_tree,
-   .submit_tree = si_vqueue_submit_tree,
+   .record_tree = si_vqueue_record_tree,
    .get_tree_result = si_vqueue_get_tree_result,
    .destroy_tree = si_vqueue_destroy_tree,
 };
@@ -172,6 +136,8 @@ si_vqueue_init_screen(struct si_screen *sscreen)
        info->has_cs_regalloc_hang_bug || info->register_shadowing_required)
       return;
 
-   if (info->is_amdgpu && !info->use_userq && info->clock_crystal_freq && find_scheduler(info))
-      sscreen->b.device_enqueue = &device_enqueue;
+   if (!info->is_amdgpu || info->use_userq || !info->clock_crystal_freq || !find_scheduler(info))
+      return;
+
+   sscreen->b.device_enqueue = &device_enqueue;
 }

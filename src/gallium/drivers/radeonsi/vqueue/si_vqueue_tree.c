@@ -3,12 +3,10 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Sets up a launch tree, and submits it until it is done. */
+/* Sets up a launch tree, and records shares of its work. */
 
-#include "devlib/binaries.h"
 #include "util/u_memory.h"
 
-#include "ac_shader_util.h"
 #include "si_vqueue_private.h"
 
 /* A submission yields after this long. It is short enough for a desktop on the
@@ -23,48 +21,23 @@ static_assert(sizeof(struct pipe_trace_record) == sizeof(struct devenq_trace_rec
                  (int)PIPE_TRACE_ROUND == (int)DEVENQ_TRACE_ROUND,
               "the frontend reads the GPU's records as they are");
 
-static struct si_compute *
-upload_scheduler(struct si_context *sctx)
+/* si_need_gfx_cs_space() flushes unless this many dwords are free. A launch, its tree
+ * and their time stamps call it several times, and take less than 512 dwords in all.
+ */
+#define ROOM_DW (2048 + 512)
+
+bool
+si_vqueue_has_room(struct pipe_context *ctx)
 {
-   const struct devenq_binary *elf = devenq_find_binary(ac_get_llvm_processor_name(sctx->family));
-   struct pipe_binary_program_header *header = MALLOC(sizeof(*header) + elf->size_B);
-   if (!header)
-      return NULL;
+   struct si_context *sctx = (struct si_context *)ctx;
 
-   header->num_bytes = elf->size_B;
-   memcpy(header->blob, elf->data, elf->size_B);
+   /* A tree ends a chunk of the stream. A second one would rewrite launches that have
+    * run in the same submission, which is what the safe mode is there to avoid.
+    */
+   if (debug_get_option_safe_mode() && sctx->gfx_cs.num_prev)
+      return false;
 
-   struct si_compute *scheduler = sctx->b.create_compute_state(
-      &sctx->b, &(struct pipe_compute_state){.ir_type = PIPE_SHADER_IR_NATIVE, .prog = header});
-   FREE(header);
-   return scheduler;
-}
-
-static bool
-init_context(struct si_context *sctx)
-{
-   if (!sctx->vqueue)
-      sctx->vqueue = CALLOC_STRUCT(si_vqueue_context);
-   if (sctx->vqueue && !sctx->vqueue->scheduler)
-      sctx->vqueue->scheduler = upload_scheduler(sctx);
-
-   return sctx->vqueue && sctx->vqueue->scheduler;
-}
-
-void
-si_vqueue_destroy_context(struct si_context *sctx)
-{
-   if (sctx->vqueue) {
-      sctx->b.delete_compute_state(&sctx->b, sctx->vqueue->scheduler);
-      FREE(sctx->vqueue);
-      sctx->vqueue = NULL;
-   }
-}
-
-static struct devenq_report *
-report_of(struct pipe_launch_tree *tree)
-{
-   return (struct devenq_report *)(tree->arena->map + tree->layout.report);
+   return sctx->ws->cs_check_space(&sctx->gfx_cs, ROOM_DW + sctx->num_cs_dw_queries_suspend);
 }
 
 static void
@@ -73,14 +46,14 @@ write_header(struct si_screen *sscreen, struct pipe_launch_tree *tree,
 {
    static uint32_t serial;
    const struct si_vqueue_layout *l = &tree->layout;
-   const uint64_t va = tree->arena->device->gpu_address;
+   const uint64_t va = tree->arena->data->gpu_address;
    const uint64_t budget_us = debug_get_option_safe_mode() ? 0 : debug_get_option_budget_us();
 
    *header = (struct devenq_tree){
       .hidden = {va + l->tree, info->inherited[0], info->inherited[1]},
       .default_queue = info->default_handle,
       .num_queues = info->num_queues,
-      .num_blocks = info->num_blocks,
+      .num_blocks = tree->program->num_blocks,
       .wrap_B = l->wrap_B,
       .waits_offset_B = l->waits_offset_B,
       /* Neither all zeros nor all ones, which are the handles of no event. */
@@ -88,7 +61,7 @@ write_header(struct si_screen *sscreen, struct pipe_launch_tree *tree,
       .clock_kHz = sscreen->info.clock_crystal_freq,
       .budget_ticks = budget_us * sscreen->info.clock_crystal_freq / 1000,
       .static_local_B = va + l->static_local,
-      .report = tree->arena->host->gpu_address + l->report,
+      .report = tree->report->gpu_address,
       .wraps = va + l->wraps,
       .free_wraps = va + l->free_wraps,
       .submitted = va + l->submitted,
@@ -112,58 +85,66 @@ write_header(struct si_screen *sscreen, struct pipe_launch_tree *tree,
    }
 }
 
-static bool
-write_kernel_table(struct si_context *sctx, struct pipe_launch_tree *tree,
-                   const struct pipe_launch_tree_info *info, const struct devenq_pm4 *pm4)
+/* Returns the new buffer's memory, or NULL. The winsys recycles small buffers cheaply. */
+static void *
+create_mapped(struct si_screen *sscreen, unsigned flags, unsigned size_B,
+              struct si_resource **buffer)
 {
-   uint32_t *static_local_B = (uint32_t *)(tree->arena->map + tree->layout.static_local);
-   struct devenq_pm4_launch *templates =
-      (struct devenq_pm4_launch *)(tree->arena->map + tree->layout.templates);
+   *buffer = si_aligned_buffer_create(&sscreen->b, SI_RESOURCE_FLAG_DRIVER_INTERNAL | flags,
+                                      PIPE_USAGE_STAGING, size_B, si_vqueue_ib_alignment(sscreen));
+   if (!*buffer)
+      return NULL;
 
-   for (unsigned i = 0; i < info->num_blocks; i++) {
-      const amd_kernel_code_t *kernel = si_vqueue_kernel_of(tree->program, info->block_offsets[i]);
-      if (!kernel)
-         return false;
-
-      static_local_B[i] = kernel->workgroup_group_segment_byte_size;
-      templates[i] = si_vqueue_launch_template(sctx, pm4, kernel,
-                                               tree->code->gpu_address + info->block_offsets[i]);
-
-      /* As code_object_to_config() has it. */
-      const unsigned scratch_B = align(kernel->workitem_private_segment_byte_size * 64, 1024);
-      if (scratch_B > tree->scratch_B_per_wave) {
-         tree->scratch_B_per_wave = scratch_B;
-         tree->scratch_user = kernel;
-      }
-   }
-   return true;
+   return sscreen->ws->buffer_map(sscreen->ws, (*buffer)->buf, NULL,
+                                  PIPE_MAP_READ_WRITE | PIPE_MAP_UNSYNCHRONIZED);
 }
 
 static bool
-set_up(struct si_context *sctx, struct pipe_launch_tree *tree,
-       const struct pipe_launch_tree_info *info)
+allocate(struct si_context *sctx, struct pipe_launch_tree *tree)
 {
-   struct si_vqueue_arena *arena = tree->arena;
-   struct devenq_tree *header = (struct devenq_tree *)(arena->map + tree->layout.tree);
+   const struct si_vqueue_layout *l = &tree->layout;
+   const amd_kernel_code_t *hungriest = tree->program->hungriest_block;
+
+   /* These flags are the winsys's for its own command buffers (amdgpu_ib_new_buffer). */
+   tree->commands_map =
+      create_mapped(sctx->screen, SI_RESOURCE_FLAG_32BIT | SI_RESOURCE_FLAG_GL2_BYPASS,
+                    l->commands_B, &tree->commands);
+   tree->report_map = create_mapped(sctx->screen, 0,
+                                    sizeof(struct devenq_report) +
+                                       l->trace_capacity * sizeof(struct devenq_trace_record),
+                                    &tree->report);
+   tree->arena = si_vqueue_get_arena(tree->owner, sctx, l->data_B, &tree->shares_budget);
+
+   return tree->commands_map && tree->report_map && tree->arena &&
+          (!hungriest ||
+           si_vqueue_get_scratch(sctx, hungriest, DEVENQ_MAX_GROUP_SIZE, &tree->scratch));
+}
+
+static void
+write_setup(struct si_context *sctx, struct pipe_launch_tree *tree,
+            const struct pipe_launch_tree_info *info)
+{
+   const struct pipe_native_program *program = tree->program;
+   struct devenq_tree *header = (struct devenq_tree *)(tree->commands_map + tree->layout.tree);
 
    write_header(sctx->screen, tree, info, header);
-   si_vqueue_write_loop(sctx, tree, tree->program->shader.wave_size, &header->pm4);
-   *report_of(tree) = (struct devenq_report){.first_id = 1};
-   if (!write_kernel_table(sctx, tree, info, &header->pm4))
-      return false;
+   si_vqueue_write_loop(sctx, tree, &header->pm4);
+   *tree->report_map = (struct devenq_report){.first_id = 1};
 
-   si_cp_dma_copy_buffer(sctx, &arena->device->b.b, &arena->host->b.b, 0, 0, tree->layout.setup_B);
-   si_barrier_after_simple_buffer_op(sctx, 0, &arena->device->b.b, &arena->host->b.b);
-   return true;
+   if (program->num_blocks) {
+      memcpy(tree->commands_map + tree->layout.static_local, program->static_local_B,
+             program->num_blocks * sizeof(*program->static_local_B));
+      memcpy(tree->commands_map + tree->layout.templates, program->templates,
+             program->num_blocks * sizeof(*program->templates));
+   }
 }
 
 struct pipe_launch_tree *
 si_vqueue_create_tree(struct pipe_context *ctx, const struct pipe_launch_tree_info *info,
-                      struct pipe_resource *memory[2])
+                      uint64_t *address)
 {
    struct si_context *sctx = (struct si_context *)ctx;
-   if (info->num_queues > DEVENQ_MAX_QUEUES || info->num_blocks > DEVENQ_MAX_BLOCKS ||
-       info->payload_B > 2 * DEVENQ_MAX_CAPTURES_B || !init_context(sctx))
+   if (info->num_queues > DEVENQ_MAX_QUEUES || info->payload_B > 2 * DEVENQ_MAX_CAPTURES_B)
       return NULL;
 
    struct pipe_launch_tree *tree = CALLOC_STRUCT(pipe_launch_tree);
@@ -174,26 +155,17 @@ si_vqueue_create_tree(struct pipe_context *ctx, const struct pipe_launch_tree_in
    for (unsigned i = 0; i < info->num_queues; i++)
       capacity += info->queues[i]->capacity;
 
+   tree->program = info->program;
    tree->owner = info->queues[0];
-   tree->layout = si_vqueue_lay_out(sctx->screen, capacity, info);
-   tree->arena = si_vqueue_get_arena(tree->owner, &tree->layout);
-   tree->program = info->compute_state;
-   si_resource_reference(&tree->code, tree->program->shader.bo);
-
-   util_dynarray_init(&tree->buffers, NULL);
-   for (unsigned i = 0; i < info->num_buffers; i++) {
-      struct pipe_resource *buffer = NULL;
-      pipe_resource_reference(&buffer, info->buffers[i]);
-      util_dynarray_append(&tree->buffers, struct pipe_resource *, buffer);
-   }
-
-   if (!tree->arena || !set_up(sctx, tree, info)) {
+   tree->scheduler = tree->owner->scheduler;
+   tree->layout = si_vqueue_lay_out(sctx->screen, capacity, info->program->num_blocks, info);
+   if (!allocate(sctx, tree)) {
       si_vqueue_destroy_tree(tree);
       return NULL;
    }
 
-   memory[0] = &tree->arena->device->b.b;
-   memory[1] = &tree->arena->host->b.b;
+   write_setup(sctx, tree, info);
+   *address = tree->arena->data->gpu_address + tree->layout.tree;
    return tree;
 }
 
@@ -203,65 +175,93 @@ si_vqueue_destroy_tree(struct pipe_launch_tree *tree)
    if (tree->arena)
       si_vqueue_put_arena(tree->owner, tree->arena);
 
-   util_dynarray_foreach (&tree->buffers, struct pipe_resource *, buffer)
-      pipe_resource_reference(buffer, NULL);
-   util_dynarray_fini(&tree->buffers);
-   si_resource_reference(&tree->code, NULL);
+   for (unsigned i = 0; i < tree->num_buffers; i++)
+      pipe_resource_reference(&tree->buffers[i], NULL);
+   si_resource_reference(&tree->scratch.buffer, NULL);
+   si_resource_reference(&tree->commands, NULL);
+   si_resource_reference(&tree->report, NULL);
+   FREE(tree->buffers);
    FREE(tree);
 }
 
-static bool
-bind_scratch(struct si_context *sctx, struct pipe_launch_tree *tree)
+static void
+copy_setup(struct si_context *sctx, struct pipe_launch_tree *tree, unsigned start, unsigned end)
 {
-   ac_get_scratch_tmpring_size(&sctx->screen->info, tree->scratch_B_per_wave,
-                               &sctx->max_seen_compute_scratch_bytes_per_wave,
-                               &sctx->compute_tmpring_size);
-   if (!si_setup_compute_scratch_buffer(sctx, &tree->program->shader))
+   si_cp_dma_copy_buffer(sctx, &tree->arena->data->b.b, &tree->commands->b.b, start, start,
+                         end - start);
+}
+
+/* Keeps the root's buffers for its descendants, and records what must come before it. */
+bool
+si_vqueue_begin_tree(struct si_context *sctx, const struct pipe_native_launch *root)
+{
+   struct pipe_launch_tree *tree = root->tree;
+
+   tree->buffers = CALLOC(root->num_buffers, sizeof(struct pipe_resource *));
+   if (!tree->buffers && root->num_buffers)
       return false;
 
-   radeon_add_to_buffer_list(sctx, &sctx->gfx_cs, sctx->compute_scratch_buffer,
-                             RADEON_USAGE_READWRITE | RADEON_PRIO_SCRATCH_BUFFER);
+   tree->num_buffers = root->num_buffers;
+   for (unsigned i = 0; i < root->num_buffers; i++)
+      pipe_resource_reference(&tree->buffers[i], root->buffers[i]);
+
+   if (tree->shares_budget) {
+      const unsigned deadline = tree->layout.tree + offsetof(struct devenq_tree, deadline_ticks);
+
+      copy_setup(sctx, tree, 0, deadline);
+      copy_setup(sctx, tree, deadline + sizeof(uint64_t), tree->layout.setup_B);
+   } else {
+      copy_setup(sctx, tree, 0, tree->layout.setup_B);
+   }
+
+   si_barrier_after_simple_buffer_op(sctx, 0, &tree->arena->data->b.b, &tree->commands->b.b);
    return true;
 }
 
-bool
-si_vqueue_submit_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree,
-                      struct pipe_fence_handle **fence)
+static void
+add_buffers(struct si_context *sctx, struct pipe_launch_tree *tree)
+{
+   struct radeon_cmdbuf *cs = &sctx->gfx_cs;
+
+   radeon_add_to_buffer_list(sctx, cs, tree->scheduler->code, SI_VQUEUE_READ_CODE);
+   radeon_add_to_buffer_list(sctx, cs, tree->program->code, SI_VQUEUE_READ_CODE);
+   radeon_add_to_buffer_list(sctx, cs, tree->commands, RADEON_USAGE_READ | RADEON_PRIO_IB);
+   radeon_add_to_buffer_list(sctx, cs, tree->report, SI_VQUEUE_READ_WRITE);
+   radeon_add_to_buffer_list(sctx, cs, tree->arena->data, SI_VQUEUE_READ_WRITE);
+   radeon_add_to_buffer_list(sctx, cs, tree->arena->launches, SI_VQUEUE_READ_WRITE);
+
+   for (unsigned i = 0; i < tree->num_buffers; i++)
+      radeon_add_to_buffer_list(sctx, cs, si_resource(tree->buffers[i]), SI_VQUEUE_READ_WRITE);
+
+   /* The loop's barriers write to this. */
+   if (sctx->has_early_cs_partial_flush_bug)
+      radeon_add_to_buffer_list(sctx, cs, sctx->wait_mem_scratch, SI_VQUEUE_READ_WRITE);
+}
+
+void
+si_vqueue_record_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree)
 {
    struct si_context *sctx = (struct si_context *)ctx;
-   struct radeon_cmdbuf *cs = &sctx->gfx_cs;
-   const unsigned code = RADEON_USAGE_READ | RADEON_PRIO_SHADER_BINARY;
-   const unsigned data = RADEON_USAGE_READWRITE | RADEON_PRIO_SHADER_RW_BUFFER;
+   struct devenq_report *report = tree->report_map;
 
-   si_need_gfx_cs_space(sctx, 0, 0);
-   const bool ok = !tree->scratch_B_per_wave || bind_scratch(sctx, tree);
-
-   if (ok) {
-      radeon_add_to_buffer_list(sctx, cs, sctx->vqueue->scheduler->shader.bo, code);
-      radeon_add_to_buffer_list(sctx, cs, tree->code, code);
-      radeon_add_to_buffer_list(sctx, cs, tree->arena->device, data);
-      radeon_add_to_buffer_list(sctx, cs, tree->arena->host, data);
-      util_dynarray_foreach (&tree->buffers, struct pipe_resource *, buffer)
-         radeon_add_to_buffer_list(sctx, cs, si_resource(*buffer), data);
-
-      /* After a yield the GPU is idle. Before the first submission, the root may not be. */
-      struct devenq_report *report = report_of(tree);
-      if (report->state == DEVENQ_STATE_YIELDED) {
-         report->state = DEVENQ_STATE_RUNNING;
-         report->first_id += report->num_records;
-         report->num_records = 0;
-      }
-      si_vqueue_emit_entry(sctx, tree);
+   /* After a yield the GPU is idle. Before the first share, the root may not be. */
+   if (report->state == DEVENQ_STATE_YIELDED) {
+      report->state = DEVENQ_STATE_RUNNING;
+      report->first_id += report->num_records;
+      report->num_records = 0;
    }
 
-   ctx->flush(ctx, fence, 0);
-   return ok && *fence;
+   si_need_gfx_cs_space(sctx, 0, 0);
+   add_buffers(sctx, tree);
+   si_vqueue_begin_dispatches(sctx, tree->program->hungriest_block, &tree->scratch);
+   si_vqueue_enter_loop(sctx, tree);
+   si_vqueue_share_arena(tree->owner, tree->arena, sctx);
 }
 
 struct pipe_launch_tree_result
 si_vqueue_get_tree_result(struct pipe_launch_tree *tree)
 {
-   const struct devenq_report *report = report_of(tree);
+   const struct devenq_report *report = tree->report_map;
    const unsigned num_records = MIN2(report->num_records, tree->layout.trace_capacity);
    struct pipe_launch_tree_result result = {
       .state = PIPE_LAUNCH_TREE_LOST,

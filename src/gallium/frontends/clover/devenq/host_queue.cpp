@@ -57,15 +57,26 @@ host_queue::host_queue(command_queue &q)
    /* Clover needs no others on a device without images, and we launch the kernels. */
    forward<&pipe_context::buffer_subdata, &pipe_context::buffer_unmap, &pipe_context::clear_buffer,
            &pipe_context::create_query, &pipe_context::destroy_query, &pipe_context::end_query,
-           &pipe_context::fence_server_sync, &pipe_context::flush, &pipe_context::get_query_result,
+           &pipe_context::fence_server_sync, &pipe_context::get_query_result,
            &pipe_context::resource_copy_region, &pipe_context::set_debug_callback>(*this);
    buffer_map = map_buffer;
+   flush = [](pipe_context *stand_in, pipe_fence_handle **fence, unsigned flags) {
+      auto &queue = static_cast<host_queue &>(*stand_in);
+      call_locked<&pipe_context::flush, void>(stand_in, fence, flags);
+      queue.is_lost();
+
+      std::lock_guard lock(queue.fence_mutex);
+      if (fence && *fence)
+         queue.screen->fence_reference(queue.screen, &queue.fences.emplace_back(), *fence);
+   };
    screen = ctx->screen;
    destroy = [](pipe_context *stand_in) { stand_in->set_debug_callback(stand_in, nullptr); };
 }
 
 host_queue::~host_queue()
 {
+   for (pipe_fence_handle *fence : fences)
+      screen->fence_reference(screen, &fence, nullptr);
    ctx->destroy(ctx);
 }
 
@@ -120,7 +131,14 @@ host_queue::signalled(bool late)
 bool
 host_queue::is_lost()
 {
-   return screen->device_enqueue->is_context_lost(ctx);
+   std::lock_guard lock(fence_mutex);
+
+   for (; !fences.empty() && screen->fence_finish(screen, nullptr, fences[0], 0);
+        fences.pop_front()) {
+      lost |= screen->device_enqueue->fence_failed(screen, fences[0]);
+      screen->fence_reference(screen, &fences[0], nullptr);
+   }
+   return lost;
 }
 
 void

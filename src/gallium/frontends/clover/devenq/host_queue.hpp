@@ -6,6 +6,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 
 #include "core/event.hpp"
@@ -45,6 +46,11 @@ public:
 
 private:
    void wait_for(event &dep);
+
+   /* The fences that Clover has been given and is_lost() has not seen signalled. */
+   std::mutex fence_mutex;
+   std::deque<pipe_fence_handle *> fences;
+   bool lost = false;
 
    /* Only for commands, which keep it alive. Compute states may outlive it. */
    command_queue &q;

@@ -11,23 +11,25 @@
 
 namespace clover::devenq {
 
-compute_state::compute_state(std::shared_ptr<host_queue> owner, const binary &bin, unsigned input_B)
+compute_state::compute_state(std::shared_ptr<host_queue> owner, const binary &bin,
+                             const executable &exe)
     : queue(std::move(owner))
 {
-   pipe_compute_state desc = {};
-   desc.ir_type = PIPE_SHADER_IR_NATIVE;
-   desc.prog = text_of(bin).data();
-   desc.req_input_mem = input_B;
+   const std::vector<char> &text = text_of(bin);
+   const size_t header_B = sizeof(pipe_binary_program_header);
+   std::vector<uint32_t> offsets;
 
-   std::lock_guard lock(queue->mutex);
-   cso = queue->ctx->create_compute_state(queue->ctx, &desc);
-   require(cso, CL_OUT_OF_RESOURCES);
+   for (unsigned i = 0; exe.lowered && i < exe.lowered->num_blocks; i++)
+      offsets.push_back(exe.lowered->blocks[i].code_offset);
+
+   program = queue->screen->device_enqueue->create_program(
+      queue->screen, &text[header_B], text.size() - header_B, offsets.data(), offsets.size());
+   require(program, CL_OUT_OF_RESOURCES);
 }
 
 compute_state::~compute_state()
 {
-   std::lock_guard lock(queue->mutex);
-   queue->ctx->delete_compute_state(queue->ctx, cso);
+   queue->screen->device_enqueue->destroy_program(program);
 }
 
 std::vector<size_t>

@@ -15,11 +15,11 @@ namespace clover::devenq {
 
 /* A kernel's code, uploaded for one queue. */
 struct compute_state {
-   compute_state(std::shared_ptr<host_queue> queue, const binary &bin, unsigned input_B);
+   compute_state(std::shared_ptr<host_queue> queue, const binary &bin, const executable &exe);
    ~compute_state();
 
    const std::shared_ptr<host_queue> queue;
-   void *cso;
+   pipe_native_program *program;
 };
 
 /* An argument as it was given to clSetKernelArg. */

@@ -83,8 +83,7 @@ launch::launch(command_queue &q, kernel &kern, const nd_range &range)
    auto &last_state = attached(kern.ext, kern)->last_state;
    state = std::atomic_load(&last_state);
    if (!state || state->queue != queue) {
-      state =
-         std::make_shared<compute_state>(queue, kern.program().build(q.device()).bin, input.size());
+      state = std::make_shared<compute_state>(queue, kern.program().build(q.device()).bin, *exe);
       std::atomic_store(&last_state, state);
    }
 }
@@ -180,24 +179,19 @@ launch::create_printf_buffer()
 }
 
 void
-launch::create_tree(const std::vector<pipe_resource *> &buffers, pipe_resource **memory)
+launch::create_tree()
 {
    const devenq_program &program = *exe->lowered;
-   std::vector<uint32_t> block_offsets;
    std::vector<pipe_device_queue *> queues;
    std::vector<uint64_t> handles;
 
-   for (const devenq_block &block : range(program.blocks, program.num_blocks))
-      block_offsets.push_back(block.code_offset);
    for (const queue_binding &binding : device_queues) {
       queues.push_back(binding.memory.get());
       handles.push_back(binding.handle);
    }
 
    pipe_launch_tree_info info = {};
-   info.compute_state = state->cso;
-   info.block_offsets = block_offsets.data();
-   info.num_blocks = program.num_blocks;
+   info.program = state->program;
    info.payload_B = program.payload_B;
    info.uses_events = program.uses_events;
    info.traced = bool(trace);
@@ -205,22 +199,22 @@ launch::create_tree(const std::vector<pipe_resource *> &buffers, pipe_resource *
    info.queue_handles = handles.data();
    info.num_queues = queues.size();
    info.default_handle = default_handle;
-   info.buffers = buffers.data();
-   info.num_buffers = buffers.size();
    memcpy(info.inherited, &input[hidden_offset(DEVENQ_HIDDEN_PRINTF_BUFFER)],
           sizeof(info.inherited));
 
-   tree = driver(q().device).create_tree(queue->ctx, &info, memory);
+   uint64_t address;
+   tree = driver(q().device).create_tree(queue->ctx, &info, &address);
+   require(tree, CL_OUT_OF_RESOURCES);
+   memcpy(&input[hidden_offset(DEVENQ_HIDDEN_TREE)], &address, sizeof(address));
 }
 
 void
 launch::record(hard_event &event)
 {
    std::vector<pipe_resource *> buffers;
-   std::vector<uint32_t *> handles;
    auto bind = [&](size_t input_offset, pipe_resource *buffer, uint32_t offset = 0) {
-      memcpy(&input[input_offset], &offset, sizeof(offset));
-      handles.push_back(reinterpret_cast<uint32_t *>(&input[input_offset]));
+      const uint64_t address = driver(q().device).get_address(buffer) + offset;
+      memcpy(&input[input_offset], &address, sizeof(address));
       buffers.push_back(buffer);
    };
 
@@ -243,36 +237,14 @@ launch::record(hard_event &event)
       create_printf_buffer();
       bind(hidden_offset(DEVENQ_HIDDEN_PRINTF_BUFFER), printf_buffer.get());
    }
-   ctx->set_global_binding(ctx, 0, buffers.size(), buffers.data(), handles.data());
-
-   const bool needs_tree = uses(DEVENQ_HIDDEN_TREE) && !device_queues.empty();
-   if (needs_tree) {
-      pipe_resource *memory[2];
-      uint64_t unused = 0;
-      uint32_t *addresses[] = {
-         reinterpret_cast<uint32_t *>(&input[hidden_offset(DEVENQ_HIDDEN_TREE)]),
-         reinterpret_cast<uint32_t *>(&unused),
-      };
-
-      create_tree(buffers, memory);
-      if (tree) {
-         ctx->set_global_binding(ctx, buffers.size(), 2, memory, addresses);
-         buffers.insert(buffers.end(), memory, memory + 2);
-      }
-   }
+   if (uses(DEVENQ_HIDDEN_TREE) && !device_queues.empty())
+      create_tree();
 
    grid.input = input.data();
-   ctx->bind_compute_state(ctx, state->cso);
-   const bool launched = (tree || !needs_tree) && driver(q().device).launch_grid(ctx, &grid);
-   ctx->memory_barrier(ctx, PIPE_BARRIER_GLOBAL_BUFFER);
-   ctx->set_global_binding(ctx, 0, buffers.size(), nullptr, nullptr);
-
-   /* The tree's set-up is recorded, and must be over before its memory is used again. */
-   if (tree && !launched) {
-      ctx->flush(ctx, &fence, 0);
-      queue->screen->fence_finish(queue->screen, nullptr, fence, OS_TIMEOUT_INFINITE);
-   }
-   require(launched, CL_OUT_OF_RESOURCES);
+   const pipe_native_launch root = {state->program,           &grid,
+                                    unsigned(input.size()),   buffers.data(),
+                                    unsigned(buffers.size()), tree};
+   require(driver(q().device).launch_grid(ctx, &root), CL_OUT_OF_RESOURCES);
 
    if (tree || printf_buffer) {
       event.hold();
@@ -284,22 +256,20 @@ launch::record(hard_event &event)
 void
 launch::submit()
 {
-   bool submitted = true;
    {
       std::lock_guard lock(queue->mutex);
       queue->screen->fence_reference(queue->screen, &fence, nullptr);
       if (tree)
-         submitted = driver(q().device).submit_tree(queue->ctx, tree, &fence);
-      else
-         queue->ctx->flush(queue->ctx, &fence, 0);
+         driver(q().device).record_tree(queue->ctx, tree);
+      queue->ctx->flush(queue->ctx, &fence, 0);
    }
 
-   run_in_background([self = shared_from_this(), submitted] {
+   run_in_background([self = shared_from_this()] {
       pipe_screen *screen = self->queue->screen;
       if (self->fence)
          screen->fence_finish(screen, nullptr, self->fence, OS_TIMEOUT_INFINITE);
 
-      if (submitted && !self->queue->is_lost())
+      if (self->fence && !screen->device_enqueue->fence_failed(screen, self->fence))
          self->on_fence();
       else
          self->finish(CL_OUT_OF_RESOURCES);

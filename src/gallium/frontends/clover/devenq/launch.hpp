@@ -41,7 +41,7 @@ private:
    size_t hidden_offset(devenq_hidden_arg arg) const;
 
    void create_printf_buffer();
-   void create_tree(const std::vector<pipe_resource *> &buffers, pipe_resource **memory);
+   void create_tree();
 
    void submit();
    void on_fence();

@@ -1,0 +1,239 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Launches from the host. These set the registers that si_launch_grid() sets for a
+ * native kernel, but from a program that needs no parsing and belongs to no context.
+ */
+
+#include "util/u_upload_mgr.h"
+
+#include "ac_shader_util.h"
+#include "si_build_pm4.h"
+#include "si_vqueue_private.h"
+
+/* Code that is given a pointer to HSA's dispatch packet may read all of it. */
+#define DISPATCH_PACKET_B 64
+
+/* That of a long16. */
+#define INPUT_ALIGNMENT 128
+
+/* A barrier follows every launch and every tree, so each can use the context's
+ * scratch buffer with a stride of its own. The caller gets a reference to it.
+ */
+bool
+si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *kernel,
+                      unsigned group_lanes, struct si_vqueue_scratch *scratch)
+{
+   *scratch = (struct si_vqueue_scratch){0};
+   if (!kernel->workitem_private_segment_byte_size)
+      return true;
+
+   /* The stride has 15 bits of 256 bytes from GFX11, and 13 bits of 1 KiB before. */
+   const unsigned wave_size = si_vqueue_wave_size(kernel);
+   const uint64_t wave_B = align64((uint64_t)kernel->workitem_private_segment_byte_size * wave_size,
+                                   sctx->gfx_level >= GFX11 ? 256 : 1024);
+   if (wave_B >= 8 << 20)
+      return false;
+
+   unsigned stride_B = 0;
+   ac_get_scratch_tmpring_size(&sctx->screen->info, wave_B, &stride_B, &scratch->tmpring_size);
+   if (!si_alloc_compute_scratch(sctx, stride_B, DIV_ROUND_UP(group_lanes, wave_size),
+                                 &scratch->tmpring_size))
+      return false;
+
+   si_resource_reference(&scratch->buffer, sctx->compute_scratch_buffer);
+   return true;
+}
+
+/* Sets up scratch for the dispatches that follow, which radeonsi does not know of.
+ * `kernel` is the one that the scratch was made for.
+ */
+void
+si_vqueue_begin_dispatches(struct si_context *sctx, const amd_kernel_code_t *kernel,
+                           const struct si_vqueue_scratch *scratch)
+{
+   /* Its own shaders for copies and fills must set all their registers again. */
+   sctx->cs_shader_state.emitted_program = NULL;
+   si_shader_pointers_mark_dirty(sctx);
+   BITSET_CLEAR_RANGE(sctx->tracked_regs.reg_saved_mask, SI_TRACKED_COMPUTE_RESOURCE_LIMITS,
+                      SI_TRACKED_COMPUTE_DISPATCH_SCRATCH_BASE_HI);
+
+   radeon_begin(&sctx->gfx_cs);
+   radeon_set_sh_reg(R_00B860_COMPUTE_TMPRING_SIZE, scratch->tmpring_size);
+   if (scratch->buffer && sctx->screen->info.has_scratch_base_registers) {
+      radeon_set_sh_reg_seq(R_00B840_COMPUTE_DISPATCH_SCRATCH_BASE_LO, 2);
+      radeon_emit(scratch->buffer->gpu_address >> 8);
+      radeon_emit(scratch->buffer->gpu_address >> 40);
+   }
+   radeon_end();
+
+   if (scratch->buffer) {
+      radeon_add_to_buffer_list(sctx, &sctx->gfx_cs, scratch->buffer,
+                                RADEON_USAGE_READWRITE | RADEON_PRIO_SCRATCH_BUFFER);
+      if (si_vqueue_has_scratch_descriptor(kernel))
+         setup_scratch_rsrc_user_sgprs(sctx, kernel, scratch->buffer->gpu_address, 0);
+   }
+}
+
+static unsigned
+last_group_size(const struct pipe_grid_info *grid, unsigned dim)
+{
+   return grid->last_block[dim] ? grid->last_block[dim] : grid->block[dim];
+}
+
+static unsigned
+group_lanes(const struct pipe_grid_info *grid)
+{
+   return grid->block[0] * grid->block[1] * grid->block[2];
+}
+
+/* A kernel's arguments and its dispatch packet, in memory that the GPU reads. */
+struct input {
+   struct pipe_resource *buffer;
+   uint64_t args_va, packet_va;
+};
+
+static bool
+upload_input(struct si_context *sctx, const struct pipe_native_launch *launch, struct input *input)
+{
+   const struct pipe_grid_info *grid = launch->grid;
+   const unsigned packet_offset = align(launch->input_B, DISPATCH_PACKET_B);
+   unsigned offset;
+   void *map;
+
+   u_upload_alloc(sctx->b.const_uploader, 0, packet_offset + DISPATCH_PACKET_B, INPUT_ALIGNMENT,
+                  &offset, &input->buffer, &map);
+   if (!map)
+      return false;
+
+   union {
+      uint8_t bytes[DISPATCH_PACKET_B];
+      struct devenq_dispatch_sizes sizes;
+   } packet = {0};
+
+   for (unsigned i = 0; i < 3; i++) {
+      packet.sizes.local_size[i] = grid->block[i];
+      packet.sizes.global_size[i] = (grid->grid[i] - 1) * grid->block[i] + last_group_size(grid, i);
+   }
+
+   memcpy(map, grid->input, launch->input_B);
+   memcpy((uint8_t *)map + packet_offset, &packet, sizeof(packet));
+   input->args_va = si_resource(input->buffer)->gpu_address + offset;
+   input->packet_va = input->args_va + packet_offset;
+   return true;
+}
+
+/* The pointers that a kernel asks for follow its scratch descriptor, in the order of
+ * "Initial Kernel Execution State" in LLVM's AMDGPUUsage. We have no HSA queue to point to.
+ */
+static void
+emit_pointers(struct si_context *sctx, const amd_kernel_code_t *kernel, const struct input *input)
+{
+   const struct {
+      uint32_t property;
+      uint64_t va;
+   } pointers[] = {
+      {AMD_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR, input->packet_va},
+      {AMD_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR, 0},
+      {AMD_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR, input->args_va},
+   };
+   unsigned sgpr = si_vqueue_has_scratch_descriptor(kernel) ? 4 : 0;
+
+   radeon_begin(&sctx->gfx_cs);
+   for (unsigned i = 0; i < ARRAY_SIZE(pointers); i++) {
+      if (kernel->code_properties & pointers[i].property) {
+         radeon_set_sh_reg_seq(R_00B900_COMPUTE_USER_DATA_0 + 4 * sgpr, 2);
+         radeon_emit(pointers[i].va);
+         radeon_emit(pointers[i].va >> 32);
+         sgpr += 2;
+      }
+   }
+   radeon_end();
+}
+
+static void
+emit_dispatch(struct si_context *sctx, const amd_kernel_code_t *kernel,
+              const struct pipe_native_launch *launch)
+{
+   const struct pipe_grid_info *grid = launch->grid;
+   const bool is_partial = grid->last_block[0] || grid->last_block[1] || grid->last_block[2];
+   const unsigned local_granules =
+      G_00B84C_LDS_SIZE(kernel->compute_pgm_resource_registers >> 32) +
+      DIV_ROUND_UP(grid->variable_shared_mem, DEVENQ_PM4_LOCAL_GRANULE_B);
+
+   /* It starts as a child would, up to the size of its groups and its arguments. */
+   struct devenq_pm4_launch pm4 =
+      si_vqueue_launch_template(sctx->screen, launch->program, grid->pc);
+   pm4.rsrc2 |= S_00B84C_LDS_SIZE(local_granules);
+   pm4.limits = si_vqueue_resource_limits(sctx, group_lanes(grid), si_vqueue_wave_size(kernel));
+
+   radeon_begin(&sctx->gfx_cs);
+   radeon_emit_array((const uint32_t *)&pm4, offsetof(struct devenq_pm4_launch, set_lanes) / 4);
+
+   radeon_set_sh_reg_seq(R_00B81C_COMPUTE_NUM_THREAD_X, 3);
+   for (unsigned i = 0; i < 3; i++) {
+      radeon_emit(S_00B81C_NUM_THREAD_FULL_GFX6(grid->block[i]) |
+                  S_00B81C_NUM_THREAD_PARTIAL(is_partial ? last_group_size(grid, i) : 0));
+   }
+
+   radeon_emit(pm4.dispatch);
+   radeon_emit_array(grid->grid, 3);
+   radeon_emit(pm4.initiator | S_00B800_PARTIAL_TG_EN(is_partial));
+   radeon_end();
+}
+
+static void
+add_buffers(struct si_context *sctx, const struct pipe_native_launch *launch,
+            const struct input *input)
+{
+   struct radeon_cmdbuf *cs = &sctx->gfx_cs;
+
+   radeon_add_to_buffer_list(sctx, cs, launch->program->code, SI_VQUEUE_READ_CODE);
+   radeon_add_to_buffer_list(sctx, cs, si_resource(input->buffer),
+                             RADEON_USAGE_READ | RADEON_PRIO_CONST_BUFFER);
+
+   for (unsigned i = 0; i < launch->num_buffers; i++) {
+      struct si_resource *buffer = si_resource(launch->buffers[i]);
+
+      /* The kernel may write any of it, so a later map must wait. */
+      util_range_add(&buffer->b.b, &buffer->valid_buffer_range, 0, buffer->b.b.width0);
+      radeon_add_to_buffer_list(sctx, cs, buffer, SI_VQUEUE_READ_WRITE);
+   }
+
+   if (launch->tree) {
+      radeon_add_to_buffer_list(sctx, cs, launch->tree->arena->data, SI_VQUEUE_READ_WRITE);
+      radeon_add_to_buffer_list(sctx, cs, launch->tree->report, SI_VQUEUE_READ_WRITE);
+   }
+}
+
+bool
+si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch *launch)
+{
+   struct si_context *sctx = (struct si_context *)ctx;
+   const amd_kernel_code_t *kernel = si_vqueue_kernel_at(launch->program, launch->grid->pc);
+   struct si_vqueue_scratch scratch = {0};
+   struct input input = {0};
+
+   const bool ok =
+      kernel && si_vqueue_get_scratch(sctx, kernel, group_lanes(launch->grid), &scratch) &&
+      upload_input(sctx, launch, &input) && (!launch->tree || si_vqueue_begin_tree(sctx, launch));
+
+   if (ok) {
+      si_need_gfx_cs_space(sctx, 0, 0);
+      add_buffers(sctx, launch, &input);
+      si_vqueue_begin_dispatches(sctx, kernel, &scratch);
+      emit_pointers(sctx, kernel, &input);
+      si_emit_barrier_direct(sctx);
+      emit_dispatch(sctx, kernel, launch);
+
+      sctx->compute_is_busy = true;
+      sctx->num_compute_calls++;
+      ctx->memory_barrier(ctx, PIPE_BARRIER_GLOBAL_BUFFER);
+   }
+
+   pipe_resource_reference(&input.buffer, NULL);
+   si_resource_reference(&scratch.buffer, NULL);
+   return ok;
+}

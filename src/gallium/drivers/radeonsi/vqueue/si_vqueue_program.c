@@ -1,0 +1,165 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Programs: an ELF file that is read and uploaded once, for all contexts to launch. */
+
+#include "util/u_memory.h"
+
+#include "ac_rtld.h"
+#include "si_vqueue_private.h"
+
+/* Returns the file's .text section, which is a part of `code`, or NULL. */
+static const char *
+find_text(struct si_screen *sscreen, const void *code, size_t code_B, size_t *text_B)
+{
+   struct ac_rtld_binary rtld;
+   const char *text;
+
+   if (!si_vqueue_is_for_chip(sscreen, code, code_B) ||
+       !ac_rtld_open(&rtld, (struct ac_rtld_open_info){.info = &sscreen->info,
+                                                       .shader_type = MESA_SHADER_COMPUTE,
+                                                       .num_parts = 1,
+                                                       .elf_ptrs = (const char *const *)&code,
+                                                       .elf_sizes = &code_B}))
+      return NULL;
+
+   const bool found = ac_rtld_get_section_by_name(&rtld, ".text", &text, text_B);
+   ac_rtld_close(&rtld);
+   return found ? text : NULL;
+}
+
+/* A kernel is a header followed by instructions, which the hardware needs at a multiple of 256. */
+static bool
+can_be_kernel(uint32_t offset, size_t text_B)
+{
+   return offset % 256 == 0 && offset + sizeof(amd_kernel_code_t) < text_B;
+}
+
+bool
+si_vqueue_get_kernel_info(struct pipe_screen *screen, const void *code, size_t code_B,
+                          uint32_t offset, struct pipe_native_kernel_info *info)
+{
+   size_t text_B;
+   const char *text = find_text(si_screen(screen), code, code_B, &text_B);
+   if (!text || !can_be_kernel(offset, text_B))
+      return false;
+
+   /* The caller's copy of the code need not be aligned. */
+   amd_kernel_code_t kernel;
+   memcpy(&kernel, text + offset, sizeof(kernel));
+
+   *info = (struct pipe_native_kernel_info){
+      .local_B = kernel.workgroup_group_segment_byte_size,
+      .private_B = kernel.workitem_private_segment_byte_size,
+      .wave_size = si_vqueue_wave_size(&kernel),
+   };
+   return true;
+}
+
+const amd_kernel_code_t *
+si_vqueue_kernel_at(const struct pipe_native_program *program, uint32_t offset)
+{
+   return can_be_kernel(offset, program->text_B)
+             ? (const amd_kernel_code_t *)(program->text + offset)
+             : NULL;
+}
+
+/* radeonsi uploads and dumps only shaders, so the code is one for the time of this call. */
+static struct si_resource *
+upload(struct si_screen *sscreen, const void *elf, size_t elf_B)
+{
+   struct si_compute *compute = CALLOC_STRUCT(si_compute);
+   if (!compute)
+      return NULL;
+
+   struct si_shader *shader = &compute->shader;
+   compute->sel.screen = sscreen;
+   compute->sel.stage = MESA_SHADER_COMPUTE;
+   shader->selector = &compute->sel;
+   shader->wave_size = sscreen->b.device_enqueue->get_wave_size(&sscreen->b);
+   shader->binary.type = SI_SHADER_BINARY_ELF;
+   shader->binary.code_buffer = elf;
+   shader->binary.code_size = elf_B;
+
+   if (si_shader_binary_upload(sscreen, shader, 0) < 0)
+      si_resource_reference(&shader->bo, NULL);
+   si_shader_dump(sscreen, shader, NULL, stderr, true);
+
+   struct si_resource *code = shader->bo;
+   free(shader->binary.uploaded_code);
+   FREE(compute);
+   return code;
+}
+
+static bool
+describe_blocks(struct si_screen *sscreen, struct pipe_native_program *program,
+                const uint32_t *offsets, unsigned num_blocks)
+{
+   if (!num_blocks)
+      return true;
+
+   program->num_blocks = num_blocks;
+   program->static_local_B = CALLOC(num_blocks, sizeof(*program->static_local_B));
+   program->templates = align_malloc(num_blocks * sizeof(*program->templates), 16);
+   if (!program->static_local_B || !program->templates)
+      return false;
+
+   for (unsigned i = 0; i < num_blocks; i++) {
+      const amd_kernel_code_t *block = si_vqueue_kernel_at(program, offsets[i]);
+      if (!block)
+         return false;
+
+      program->static_local_B[i] = block->workgroup_group_segment_byte_size;
+      program->templates[i] = si_vqueue_launch_template(sscreen, program, offsets[i]);
+
+      if (!i || block->workitem_private_segment_byte_size >
+                   program->hungriest_block->workitem_private_segment_byte_size)
+         program->hungriest_block = block;
+   }
+   return true;
+}
+
+static bool
+load(struct si_screen *sscreen, struct pipe_native_program *program, const void *code,
+     size_t code_B)
+{
+   program->elf = MALLOC(code_B);
+   if (!program->elf)
+      return false;
+
+   memcpy(program->elf, code, code_B);
+   program->text = find_text(sscreen, program->elf, code_B, &program->text_B);
+   if (!program->text || (uintptr_t)program->text % alignof(amd_kernel_code_t))
+      return false;
+
+   program->code = upload(sscreen, program->elf, code_B);
+   return program->code;
+}
+
+struct pipe_native_program *
+si_vqueue_create_program(struct pipe_screen *screen, const void *code, size_t code_B,
+                         const uint32_t *block_offsets, unsigned num_blocks)
+{
+   struct pipe_native_program *program = CALLOC_STRUCT(pipe_native_program);
+   if (!program)
+      return NULL;
+
+   if (num_blocks > DEVENQ_MAX_BLOCKS || !load(si_screen(screen), program, code, code_B) ||
+       !describe_blocks(si_screen(screen), program, block_offsets, num_blocks)) {
+      si_vqueue_destroy_program(program);
+      return NULL;
+   }
+   return program;
+}
+
+void
+si_vqueue_destroy_program(struct pipe_native_program *program)
+{
+   si_resource_reference(&program->code, NULL);
+   align_free(program->templates);
+   FREE(program->static_local_B);
+   FREE(program->elf);
+   FREE(program);
+}
