@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* What the workloads need from a GPU. sim/opencl.c provides it with OpenCL, and
+/* What the workloads need from a GPU. opencl/device.c provides it with OpenCL, and
  * nvidia/cuda.cu with CUDA. Any failure ends the process.
  */
 
@@ -46,12 +46,12 @@ void device_read(device_memory buffer, void *data, size_t size_B);
 
 void device_launch(const char *kernel, struct range range, const struct argument *args);
 
-/* Prints what the launches between these two cost, as a line of JSON. */
+/* Reports what the launches between these two cost. */
 void device_begin(void);
 void device_end(const char *label);
 
 /* How often a workload is to run: once where counts are exact, more where it is timed. */
-extern const unsigned device_runs;
+extern unsigned device_runs;
 
 /* Workloads that only this device has. It ends with a null name. */
 struct workload {
@@ -62,6 +62,7 @@ extern const struct workload device_workloads[];
 
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 void *allocate(size_t count, size_t size_B); /* zeroed */
+unsigned parse_number(const char *text);     /* a positive one */
 
 /* Fails unless each of a buffer's ints has this value. */
 void expect_all(device_memory buffer, size_t count, int value);

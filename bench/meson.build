@@ -12,6 +12,8 @@ bench_workloads = static_library(
     'workloads/pipes.c',
     'workloads/search.c',
     'workloads/stress.c',
+    'workloads/support.c',
+    'workloads/tasks.c',
   ),
   c_args : ['-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror'],
   include_directories : bench_inc,

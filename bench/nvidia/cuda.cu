@@ -18,7 +18,7 @@
 #include "check.h"
 #include "resident.h"
 
-const unsigned device_runs = 11;
+unsigned device_runs = 11;
 
 namespace {
 

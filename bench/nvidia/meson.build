@@ -54,7 +54,7 @@ _libclc = mesa.get_variable('dep_clc').get_variable('libexecdir') / 'nvptx64--nv
 _nvcc = find_program('nvcc', dirs : '/usr/local/cuda/bin', required : false, disabler : true)
 
 _cubins = []
-foreach _name : ['both_ends', 'demo', 'events', 'forest', 'launches', 'pipes', 'search']
+foreach _name : ['both_ends', 'demo', 'events', 'forest', 'launches', 'pipes', 'search', 'tasks']
   _ptx = custom_target(
     input : _clang.process(
       '../kernels' / _name + '.cl',
@@ -74,7 +74,7 @@ foreach _name : ['both_ends', 'demo', 'events', 'forest', 'launches', 'pipes', '
 endforeach
 
 custom_target(
-  input : ['cuda.cu', 'peers.cu', bench_workloads.extract_all_objects(recursive : false)],
+  input : ['cuda.cu', 'peers.cu', 'peer_programs.cu', bench_workloads.extract_all_objects(recursive : false)],
   output : 'bench-nvidia',
   command : [
     _nvcc, '-arch=sm_90', '-O2', '-rdc=true', '-Xcompiler=-Wall',

@@ -14,8 +14,13 @@
 #include <cuda/atomic>
 
 #include "check.h"
+#include "peers.h"
 
-#define WIDTH 64
+void
+allow_pending_launches(unsigned num_launches)
+{
+   CHECK(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, num_launches + 2048));
+}
 
 namespace {
 
@@ -54,7 +59,7 @@ template <typename Launch>
 void
 measure(unsigned num_launches, size_t num_ints, int result, Launch launch)
 {
-   CHECK(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, num_launches + 2048));
+   allow_pending_launches(num_launches);
    int *data = (int *)device_buffer(num_ints * sizeof(int));
 
    for (unsigned run = 0; run < device_runs; run++) {
@@ -68,19 +73,19 @@ measure(unsigned num_launches, size_t num_ints, int result, Launch launch)
 }
 
 void
-run_fan_out(unsigned size, unsigned)
+run_cdp_fan_out(unsigned size, unsigned)
 {
    measure(size, size * WIDTH, 1, [=](int *data) { fan_out<<<size / WIDTH, WIDTH>>>(data); });
 }
 
 void
-run_tree(unsigned size, unsigned)
+run_cdp_tree(unsigned size, unsigned)
 {
    measure(size, size * WIDTH, 1, [=](int *data) { visit_node<<<1, WIDTH>>>(data, size, 0); });
 }
 
 void
-run_chain(unsigned size, unsigned)
+run_cdp_chain(unsigned size, unsigned)
 {
    measure(size, WIDTH, size, [=](int *data) { visit_link<<<1, WIDTH>>>(data, size); });
 }
@@ -110,6 +115,12 @@ run_one_counter(unsigned size, unsigned look)
 } // namespace
 
 const struct workload device_workloads[] = {
-   {"cdp-fan-out", run_fan_out},     {"cdp-tree", run_tree}, {"cdp-chain", run_chain},
-   {"one-counter", run_one_counter}, {NULL, NULL},
+   {"cdp-fan-out", run_cdp_fan_out},
+   {"cdp-tree", run_cdp_tree},
+   {"cdp-chain", run_cdp_chain},
+   {"cdp-search", run_cdp_search},
+   {"cdp-grid-search", run_cdp_grid_search},
+   {"cdp-demo", run_cdp_demo},
+   {"one-counter", run_one_counter},
+   {NULL, NULL},
 };

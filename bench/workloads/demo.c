@@ -9,21 +9,7 @@
 
 #include "workloads.h"
 
-#define FIRST_TILE 128
-#define MIN_TILE   8
-#define ONE        (1 << 28)
-
-struct pixel {
-   uint16_t dwell, tile_size;
-};
-
-struct demo {
-   struct {
-      int32_t left, top, step, width, max_dwell, min_tile;
-   } view;
-   size_t height, image_B;
-   device_memory tiles, image, num_split, split;
-};
+#define ONE (1 << 28)
 
 static struct range
 first_tiles(const struct demo *d)
@@ -98,7 +84,7 @@ check(const struct demo *d, const struct pixel *image, const struct pixel *exact
 }
 
 void
-run_demo(unsigned width, unsigned max_dwell)
+measure_demo(unsigned width, unsigned max_dwell, void (*draw)(const struct demo *))
 {
    if (width % (4 * FIRST_TILE) || !max_dwell)
       fail("the demo needs a width that is a multiple of %d, and a dwell", 4 * FIRST_TILE);
@@ -117,7 +103,7 @@ run_demo(unsigned width, unsigned max_dwell)
    };
 
    for (unsigned run = 0; run < device_runs; run++) {
-      struct pixel *by_children = measure(&d, draw_by_children, "device");
+      struct pixel *by_children = measure(&d, draw, "device");
       struct pixel *from_host = measure(&d, draw_from_host, "host");
       struct pixel *exact = measure(&d, draw_every_pixel, "every pixel");
 
@@ -129,4 +115,10 @@ run_demo(unsigned width, unsigned max_dwell)
       free(from_host);
       free(exact);
    }
+}
+
+void
+run_demo(unsigned width, unsigned max_dwell)
+{
+   measure_demo(width, max_dwell, draw_by_children);
 }

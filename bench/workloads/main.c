@@ -8,8 +8,6 @@
  * Runs one workload. workloads.h says what the two numbers mean to each.
  */
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "workloads.h"
@@ -24,7 +22,9 @@ static const struct workload workloads[] = {
    {"event-chain", run_event_chain},
    {"nested-chain", run_nested_chain},
    {"markers", run_markers},
+   {"tasks", run_tasks},
    {"search", run_search},
+   {"grid-search", run_grid_search},
    {"demo", run_demo},
    {"pipes", run_pipes},
    {"forest", run_forest},
@@ -32,40 +32,6 @@ static const struct workload workloads[] = {
    {"both-ends-mixed", run_both_ends_mixed},
    {NULL, NULL},
 };
-
-void
-fail(const char *format, ...)
-{
-   va_list args;
-   va_start(args, format);
-   fputs("error: ", stderr);
-   vfprintf(stderr, format, args);
-   fputc('\n', stderr);
-   va_end(args);
-   exit(EXIT_FAILURE);
-}
-
-void *
-allocate(size_t count, size_t size_B)
-{
-   void *memory = calloc(count, size_B);
-   if (!memory)
-      fail("out of memory");
-   return memory;
-}
-
-void
-expect_all(device_memory buffer, size_t count, int value)
-{
-   int *data = allocate(count, sizeof(*data));
-
-   device_read(buffer, data, count * sizeof(*data));
-   for (size_t i = 0; i < count; i++) {
-      if (data[i] != value)
-         fail("int %zu is %d, and should be %d", i, data[i], value);
-   }
-   free(data);
-}
 
 static const struct workload *
 find(const struct workload *table, const char *name)
@@ -75,17 +41,6 @@ find(const struct workload *table, const char *name)
          return table;
    }
    return NULL;
-}
-
-static unsigned
-parse(const char *text)
-{
-   char *end;
-   const unsigned long number = strtoul(text, &end, 10);
-
-   if (*end || !number || number > INT32_MAX)
-      fail("'%s' is not a number from 1 to %d", text, INT32_MAX);
-   return number;
 }
 
 int
@@ -98,6 +53,6 @@ main(int argc, char **argv)
    if (!workload)
       fail("there is no workload named '%s'", argv[1]);
 
-   workload->run(parse(argv[2]), argc == 4 ? parse(argv[3]) : 0);
+   workload->run(parse_number(argv[2]), argc == 4 ? parse_number(argv[3]) : 0);
    return EXIT_SUCCESS;
 }

@@ -11,21 +11,13 @@
 
 #define MAX_DEGREE       4096
 #define MAX_HEAVY_GROUPS 1024
+#define MAX_SIDE         16384
 
-struct graph {
-   unsigned num_vertices;
-   uint32_t *first_edge, *edges;
-};
-
-struct search {
-   device_memory first_edge, edges, levels, found, counts, heavy;
-};
 #define GRAPH_ARGS(s)                                                                              \
    ARG((s)->first_edge), ARG((s)->edges), ARG((s)->levels), ARG((s)->found), ARG((s)->counts)
 
-/* Edges lead anywhere. About one vertex in d has a degree over d + 1. */
-static struct graph
-make_graph(unsigned num_vertices, uint64_t random)
+struct graph
+random_graph(unsigned num_vertices, uint64_t random)
 {
    if (!num_vertices)
       fail("a graph needs a vertex");
@@ -39,6 +31,29 @@ make_graph(unsigned num_vertices, uint64_t random)
    g.edges = allocate(g.first_edge[num_vertices], sizeof(uint32_t));
    for (unsigned i = 0; i < g.first_edge[num_vertices]; i++)
       g.edges[i] = next_random(&random) % num_vertices;
+   return g;
+}
+
+struct graph
+grid_graph(unsigned side)
+{
+   if (side < 2 || side > MAX_SIDE)
+      fail("a grid's side is from 2 to %d", MAX_SIDE);
+
+   const unsigned num_vertices = side * side;
+   struct graph g = {num_vertices, allocate(num_vertices + 1, sizeof(uint32_t)),
+                     allocate(4 * num_vertices, sizeof(uint32_t))};
+
+   for (unsigned i = 0, end = 0; i < num_vertices; g.first_edge[++i] = end) {
+      if (i >= side)
+         g.edges[end++] = i - side;
+      if (i % side)
+         g.edges[end++] = i - 1;
+      if ((i + 1) % side)
+         g.edges[end++] = i + 1;
+      if (i + side < num_vertices)
+         g.edges[end++] = i + side;
+   }
    return g;
 }
 
@@ -80,10 +95,16 @@ search_from_host(const struct search *s)
    }
 }
 
-void
-run_search(unsigned num_vertices, unsigned seed)
+static void
+search_by_children(const struct search *s)
 {
-   const struct graph g = make_graph(num_vertices, seed);
+   device_launch("search", RANGE(1, 1), ARGUMENTS(GRAPH_ARGS(s)));
+}
+
+void
+measure_search(struct graph g, void (*search)(const struct search *))
+{
+   const unsigned num_vertices = g.num_vertices;
    const size_t array_B = num_vertices * sizeof(int);
    const size_t edges_B = g.first_edge[num_vertices] * sizeof(uint32_t);
    int *expected = search_on_cpu(&g), *levels = allocate(1, array_B);
@@ -113,7 +134,7 @@ run_search(unsigned num_vertices, unsigned seed)
       if (from_host)
          search_from_host(&s);
       else
-         device_launch("search", RANGE(1, 1), ARGUMENTS(GRAPH_ARGS(&s)));
+         search(&s);
       device_end(from_host ? "host" : "device");
 
       device_read(s.levels, levels, array_B);
@@ -125,4 +146,16 @@ run_search(unsigned num_vertices, unsigned seed)
    free(expected);
    free(g.edges);
    free(g.first_edge);
+}
+
+void
+run_search(unsigned num_vertices, unsigned seed)
+{
+   measure_search(random_graph(num_vertices, seed), search_by_children);
+}
+
+void
+run_grid_search(unsigned side, unsigned unused)
+{
+   measure_search(grid_graph(side), search_by_children);
 }
