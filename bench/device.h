@@ -62,7 +62,6 @@ extern const struct workload device_workloads[];
 
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 void *allocate(size_t count, size_t size_B); /* zeroed */
-unsigned parse_number(const char *text);     /* a positive one */
 
 /* Fails unless each of a buffer's ints has this value. */
 void expect_all(device_memory buffer, size_t count, int value);

@@ -3,6 +3,8 @@
 
 bench_inc = include_directories('.')
 
+_args = ['-D_GNU_SOURCE', '-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror']
+
 bench_workloads = static_library(
   'workloads',
   files(
@@ -15,18 +17,53 @@ bench_workloads = static_library(
     'workloads/support.c',
     'workloads/tasks.c',
   ),
-  c_args : ['-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror'],
+  c_args : _args,
   include_directories : bench_inc,
+)
+
+_programs = []
+foreach _name : [
+  'both_ends', 'demo', 'enqueuing', 'events', 'forest', 'launches', 'ordinary', 'pipes',
+  'rocm_pipes', 'search', 'tasks',
+]
+  _programs += files('kernels' / _name + '.cl')
+endforeach
+
+_opencl = static_library(
+  'opencl',
+  'opencl/device.c',
+  custom_target(
+    input : ['opencl/embed.py', _programs],
+    output : 'sources.c',
+    command : [mesa.get_variable('prog_python'), '@INPUT@', '--output', '@OUTPUT@'],
+    depend_files : ['kernels/forest.h', '../examples/mandelbrot.cl'],
+  ),
+  c_args : _args,
+  include_directories : bench_inc,
+  dependencies : dep_opencl,
 )
 
 bench_sim = executable(
   'bench-sim',
-  files('sim/opencl.c', 'sim/peers.c'),
-  c_args : '-DKERNEL_DIR="@0@"'.format(meson.current_source_dir() / 'kernels'),
+  files('sim/counts.c', 'sim/peers.c'),
+  c_args : _args,
   include_directories : bench_inc,
-  link_whole : bench_workloads,
-  dependencies : idep_cl_test,
+  link_whole : [bench_workloads, _opencl],
+  dependencies : dep_opencl,
 )
+
+# It has its own main(), so the linker leaves that of the workloads out.
+executable(
+  'devenq-bench',
+  files('opencl/devenq-bench.c', 'opencl/report.c'),
+  c_args : _args,
+  include_directories : bench_inc,
+  link_whole : _opencl,
+  link_with : bench_workloads,
+  dependencies : dep_opencl,
+  install : true,
+)
+install_man('opencl/devenq-bench.1')
 
 test(
   'counts',

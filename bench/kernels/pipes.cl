@@ -7,6 +7,10 @@
  * reader stores the packet's number, or all ones if the packet is torn.
  */
 
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+
 /* The comparison with AMD's library supplies these. */
 #ifndef WRITE_END
 #define WRITE_END(type) write_only pipe type

@@ -83,7 +83,7 @@ custom_target(
     '@INPUT@', '-o', '@OUTPUT@',
   ],
   depend_files : [
-    'check.h', 'records.h', 'resident.h', '../device.h',
+    'check.h', 'peers.h', 'records.h', 'resident.h', '../device.h', '../workloads/workloads.h',
     _devlib_dir / 'abi/pipe.h', _devlib_dir / 'abi/tree.h',
   ],
   depends : _cubins,

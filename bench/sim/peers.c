@@ -5,9 +5,10 @@
 
 /* The comparisons that only the simulator has: with AMD's pipe library, and with stock Clover. */
 
+#include <stdio.h>
 #include <time.h>
 
-#include "opencl.h"
+#include "opencl/opencl.h"
 #include "workloads/workloads.h"
 
 /* The header of a pipe, as AMD's library lays it out. */

@@ -43,6 +43,17 @@ find(const struct workload *table, const char *name)
    return NULL;
 }
 
+static unsigned
+parse(const char *text)
+{
+   char *end;
+   const unsigned long number = strtoul(text, &end, 10);
+
+   if (*end || !number || number > INT32_MAX)
+      fail("'%s' is not a number from 1 to %d", text, INT32_MAX);
+   return number;
+}
+
 int
 main(int argc, char **argv)
 {
@@ -53,6 +64,6 @@ main(int argc, char **argv)
    if (!workload)
       fail("there is no workload named '%s'", argv[1]);
 
-   workload->run(parse_number(argv[2]), argc == 4 ? parse_number(argv[3]) : 0);
+   workload->run(parse(argv[2]), argc == 4 ? parse(argv[3]) : 0);
    return EXIT_SUCCESS;
 }

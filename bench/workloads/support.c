@@ -43,14 +43,3 @@ expect_all(device_memory buffer, size_t count, int value)
    }
    free(data);
 }
-
-unsigned
-parse_number(const char *text)
-{
-   char *end;
-   const unsigned long number = strtoul(text, &end, 10);
-
-   if (*end || !number || number > INT32_MAX)
-      fail("'%s' is not a number from 1 to %d", text, INT32_MAX);
-   return number;
-}
