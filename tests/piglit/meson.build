@@ -27,6 +27,7 @@ foreach _name : [
   'pipe-objects',
   'queries',
   'random-trees',
+  'recoveries',
   'release-in-flight',
   'saved-binaries',
   'threads',
