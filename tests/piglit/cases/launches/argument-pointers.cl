@@ -24,13 +24,13 @@
 //! expect 0 : 4 3 2 4 6 10
 
 struct bytes {
-   char each[4];
+   uchar each[4];
 };
 
 struct __attribute__((packed)) packed {
-   char first;
+   uchar first;
    short middle;
-   char last;
+   uchar last;
 };
 
 kernel void

@@ -9,7 +9,7 @@
 //! launch look_up 1 1 1 2199999
 //! expect 0 : 5 7
 
-constant char table[2200000] = {5, [2199999] = 7};
+constant uchar table[2200000] = {5, [2199999] = 7};
 
 kernel void
 look_up(global int *out, int place, int index)

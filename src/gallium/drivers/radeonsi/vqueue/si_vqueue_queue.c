@@ -124,11 +124,12 @@ choose_arena(struct pipe_device_queue *queue, const struct si_context *sctx, uin
       return idle;
 
    /* Replace an arena that is too small, so that they do not pile up. */
+   struct si_vqueue_arena *arena = add_arena(queue, data_B);
    if (idle) {
       list_del(&idle->link);
       destroy_arena(idle);
    }
-   return add_arena(queue, data_B);
+   return arena;
 }
 
 struct si_vqueue_arena *
