@@ -22,13 +22,13 @@ struct row {
    uint32_t expected;
 };
 
-#define ALL        GFX8, GFX11
-#define FROM(gfx)  gfx, GFX11
+#define ALL        GFX8, GFX11_5
+#define FROM(gfx)  gfx, GFX11_5
 #define UNTIL(gfx) GFX8, gfx
 #define ONLY(gfx)  gfx, gfx
 
 #define RESULT_SCC "\n s_cselect_b32 s11, 1, 0\n v_mov_b32 v1, s11"
-#define RESULT_S11 "\n v_mov_b32 v1, s11"
+#define RESULT_S11 "\n wait\n v_mov_b32 v1, s11"
 
 /* A raw buffer of s11 bytes in s[16:19]. */
 #define DESCRIPTOR                                                                                 \
@@ -36,6 +36,15 @@ struct row {
    "s_mov_b32 s19, 0x31014fac\n"
 
 #define ONE 0x3f800000
+
+/* LLVM 19 cannot assemble these forms of GFX10 and GFX11, so they are given as words. */
+#define VGPR(n)             "(256 + " #n ")"
+#define VOP1(op, dst, src)  ".long 0x7e000000 | (" #dst ") << 17 | " #op " << 9 | " VGPR(src)
+#define VOP2(op, dst, a, b) ".long " #op " << 25 | (" #dst ") << 17 | (" #b ") << 9 | " VGPR(a)
+#define VOP3(op, op_sel, dst, a, b)                                                                \
+   ".long 0xd4000000 | " #op " << 16 | " #op_sel " << 11 | " #dst ", 512 * " VGPR(b) " | " VGPR(a)
+
+#define RESULT_VCC "\n v_cndmask_b32 v1, 0, 1, vcc"
 
 static const struct row rows[] = {
    /* Scalar */
@@ -66,6 +75,97 @@ static const struct row rows[] = {
     {0},
     0,
     0x1ffff},
+
+   {ALL,
+    "s_quadmask_b64 s[10:11], s[12:13]\n v_mov_b32 v1, s10",
+    {0, 0x00800030, 0x10000001},
+    0,
+    0x8122},
+   {FROM(GFX9), "s_bitreplicate_b64_b32 s[10:11], s12" RESULT_S11, {0, 0x8005ffff}, 0, 0xc0000033},
+   {UNTIL(GFX11), "s_max_u32 s11, s11, s12" RESULT_SCC, {4, 4}, 0, 0},
+   {FROM(GFX11_5), "s_max_u32 s11, s11, s12" RESULT_SCC, {4, 4}, 0, 1},
+
+   /* Scalar floats */
+   {FROM(GFX11_5),
+    "s_mov_b64 exec, 0\n s_sub_f32 s11, s11, s12\n s_mov_b64 exec, -1" RESULT_S11,
+    {ONE, 0x40400000},
+    0,
+    0xc0000000},
+   {FROM(GFX11_5), "s_fmac_f32 s11, s12, 4.0" RESULT_S11, {ONE, 0x40000000}, 0, 0x41100000},
+   {FROM(GFX11_5),
+    "s_fmamk_f32 s11, s11, 0x40400000, s12" RESULT_S11,
+    {0x40000000, ONE},
+    0,
+    0x40e00000},
+   {FROM(GFX11_5),
+    "s_fmaak_f32 s11, s11, s12, 0x40400000" RESULT_S11,
+    {0x40000000, ONE},
+    0,
+    0x40a00000},
+   {FROM(GFX11_5), "s_denorm_mode 0\n s_add_f32 s11, s11, s12" RESULT_S11, {1, 1}, 0, 0},
+   {FROM(GFX11_5), "s_cmp_eq_u32 0, 0\n s_mul_f32 s11, s11, s12" RESULT_SCC, {0, 0}, 0, 1},
+   {FROM(GFX11_5), "s_rndne_f32 s11, s11" RESULT_S11, {0x40200000}, 0, 0x40000000},
+   {FROM(GFX11_5), "s_mul_f16 s11, s11, 0.5" RESULT_S11, {0x12344400}, 0, 0x4000},
+   {FROM(GFX11_5), "s_cvt_hi_f32_f16 s11, s11" RESULT_S11, {0x3c004400}, 0, ONE},
+   {FROM(GFX11_5), "s_cvt_i32_f32 s11, s11" RESULT_S11, {0xc0600000}, 0, -3},
+   {FROM(GFX11_5),
+    "s_cvt_pk_rtz_f16_f32 s11, s11, s12" RESULT_S11,
+    {0x3f801fff, 0xc0000000},
+    0,
+    0xc0003c00},
+   {FROM(GFX11_5), "s_cmp_nge_f32 s11, s12" RESULT_SCC, {0x7fc00000, ONE}, 0, 1},
+   {FROM(GFX11_5), "s_cmp_lt_f16 s11, s12" RESULT_SCC, {0xbc004000, 0x3c00}, 0, 0},
+
+   /* Division. A zero and a tiny quotient ask for scaling, and a sum below 2 is scaled down. */
+   {ALL, "v_div_scale_f32 v1, vcc, v1, v2, v1" RESULT_VCC, {0x40400000, 0}, 0, 1},
+   {ALL, "v_div_scale_f32 v1, vcc, v1, v2, v1" RESULT_VCC, {0x01400000, 0x40000000}, 0, 1},
+   {ALL, "v_div_scale_f32 v1, vcc, v1, v2, v1" RESULT_VCC, {0x01c00000, 0x40000000}, 0, 0},
+   {ALL, "s_mov_b64 vcc, -1\n v_div_fmas_f32 v1, v1, v2, v3", {0, 0, 0x3fc00000}, 0, 0x1fc00000},
+   {ALL, "s_mov_b64 vcc, -1\n v_div_fmas_f32 v1, v1, v2, v3", {0, 0, 0xc0400000}, 0, 0xe0400000},
+
+   /* Conversions, products and saturation */
+   {ALL, "v_cvt_pknorm_i16_f32 v1, v1, v2", {0xc0000000, 0x3e800000}, 0, 0x20008001},
+   {ALL, "v_cvt_pknorm_u16_f32 v1, v1, v2", {0x7fc00000, 0x3e800000}, 0, 0x40000000},
+   {FROM(GFX9),
+    "v_cvt_pknorm_i16_f16 v1, v1, v2 op_sel:[1,0,0]",
+    {0xb4000000, 0x4000},
+    0,
+    0x7fffe000},
+   {FROM(GFX9), "v_cvt_norm_u16_f16 v1, v2", {0, 0x3a00}, 0, 0xbfff},
+   {FROM(GFX11), "v_cvt_pk_i16_f32 v1, v1, v2", {0xc0600000, 0x47800000}, 0, 0x7ffffffd},
+   {FROM(GFX11), "v_cvt_pk_u16_f32 v1, v1, v2", {0xc0600000, 0x40600000}, 0, 0x00030000},
+   {FROM(GFX10), "v_mullit_f32 v1, v1, v2, v3", {0, 0x7f800000, ONE}, 0, 0},
+   {FROM(GFX10), "v_mullit_f32 v1, v1, v2, v3", {ONE, ONE, 0}, 0, 0xff7fffff},
+   {FROM(GFX10), "s_mov_b64 vcc, -1\n v_add_co_ci_u32 v1, vcc, v1, v2, vcc clamp", {7, -1}, 0, -1},
+   {FROM(GFX10), "s_mov_b64 vcc, -1\n v_subrev_co_ci_u32 v1, vcc, v1, v2, vcc clamp", {7, 7}, 0, 0},
+   {FROM(GFX10_3), "v_dot4_u32_u8 v1, v1, v2, v3 clamp", {0xff, 2, -9}, 0, -1},
+   {ONLY(GFX10_3), "v_dot4_i32_i8 v1, v1, v2, v3 clamp", {0x02, 2, 0x7ffffffe}, 0, 0x7fffffff},
+   {FROM(GFX11),
+    "v_dot4_i32_iu8 v1, v1, v2, v3 neg_lo:[1,0,0] clamp",
+    {0xfe, 2, 0x80000001},
+    0,
+    0x80000000},
+   {FROM(GFX11),
+    "v_dot2_f16_f16 v1, v2, 2.0, v3 op_sel:[0,0,1,1]",
+    {0x1234, 0x3c004000, 0x42000000},
+    0,
+    0x48801234},
+   {FROM(GFX11), "v_dot2_f32_bf16 v1, v1, v2, v3", {0x3f804000, 0x40404080, ONE}, 0, 0x41400000},
+   {FROM(GFX11),
+    "v_dot2_bf16_bf16 v1, v2, v3, v1",
+    {0x12343f80, 0x3b803c00, 0x3f803f80},
+    0,
+    0x12343f82},
+   {FROM(GFX11),
+    "v_cvt_f32_u32 v3, v0\n v_interp_p10_f32 v1, v3, v2, v3",
+    {0, 0x40000000},
+    7,
+    0x41600000},
+   {FROM(GFX11),
+    "v_cvt_f32_u32 v3, v0\n v_interp_p2_f32 v1, v3, v2, v1",
+    {ONE, 0x40000000},
+    7,
+    0x41500000},
 
    /* Modifiers and modes */
    {ALL, "v_add_f32 v1, -|v1|, v2", {0x40000000, ONE}, 0, 0xbf800000},
@@ -126,13 +226,29 @@ static const struct row rows[] = {
     0,
     0xc0001234},
    {FROM(GFX10_3), "v_dot4_u32_u8 v1, v1, v2, v3", {0xff000102, 0x02000304, 5}, 0, 526},
-   {ONLY(GFX11),
+   {FROM(GFX11),
     "v_dot4_i32_iu8 v1, v1, v2, v3 neg_lo:[1,0,0]",
     {0xff000102, 0x02000304, 5},
     0,
     14},
 
+   /* v_mul_lo_u16, v_sub_f16 and v_cmp_lt_u16 with an op_sel that LLVM does not print. */
+   {FROM(GFX10), VOP3(0x305, 0xa, 1, 2, 3), {0x1234, 0x00020003, 0x00050007}, 0, 0x000f1234},
+   {FROM(GFX11), VOP3(0x133, 0x1, 1, 2, 3), {0x12340000, 0x44000000, 0x3c00}, 0, 0x12344200},
+   {FROM(GFX11), VOP3(0x039, 0x2, 106, 2, 3) RESULT_VCC, {0, 5, 0x00060004}, 0, 1},
+   /* v_sub_f16, v_fmac_f16, v_fmamk_f16, v_cvt_f32_f16, v_cvt_f16_f32 and v_swap_b16, where 128 is
+    * added to the number of a VGPR for its upper half. */
+   {FROM(GFX11), VOP2(0x33, 129, 2, 131), {0x1234, 0x4400, 0x3c000000}, 0, 0x42001234},
+   {FROM(GFX11), VOP2(0x36, 129, 130, 3), {0x3c001234, 0x40000000, 0x4200}, 0, 0x47001234},
+   {FROM(GFX11), VOP2(0x37, 1, 2, 131) ", 0x4200", {0, 0x4000, 0x3c000000}, 0, 0x4700},
+   {FROM(GFX11), VOP1(0x0b, 1, 130), {0, 0x3c004000}, 0, ONE},
+   {FROM(GFX11), VOP1(0x0a, 129, 2), {0x1234, ONE}, 0, 0x3c001234},
+   {FROM(GFX11), VOP1(0x66, 129, 1), {0x12345678}, 0, 0x56781234},
+   /* v_fma_mix_f32 v1, v1, v2, 0x40400000, whose literal LLVM cuts to a half. */
+   {FROM(GFX10), ".long 0xcc200001, 0x03fe0501, 0x40400000", {ONE, ONE}, 0, 0x40800000},
+
    /* Across lanes and registers */
+   {FROM(GFX11_5), "v_sub_nc_u32_e64_dpp v1, v0, s12 row_shl:2", {0, 4}, 17, 15},
    {ALL, "v_mbcnt_lo_u32_b32 v1, v1, 0\n v_mbcnt_hi_u32_b32 v1, v2, v1", {0xf, 0x7}, 34, 6},
    {ALL, "v_writelane_b32 v0, s11, 40\n v_readlane_b32 s11, v0, s12" RESULT_S11, {9, 40}, 0, 9},
    {ALL, "v_mov_b32_dpp v1, v0 quad_perm:[3,2,1,0]", {0}, 5, 6},
@@ -150,7 +266,7 @@ static const struct row rows[] = {
    {FROM(GFX10), "v_mov_b32_dpp v1, v0 dpp8:[7,5,0,0,0,0,0,0]", {99}, 17, 21},
    {FROM(GFX10), "v_permlane16_b32 v1, v0, s11, s12", {0, 0xa0}, 25, 26},
    {FROM(GFX10), "v_permlanex16_b32 v1, v0, s11, s12", {0, 0xa0}, 25, 10},
-   {ONLY(GFX11), "v_permlane64_b32 v1, v0", {0}, 3, 35},
+   {FROM(GFX11), "v_permlane64_b32 v1, v0", {0}, 3, 35},
    {ALL, "ds_swizzle_b32 v1, v0 offset:swizzle(SWAP, 4)", {0}, 33, 37},
    {ALL, "ds_swizzle_b32 v1, v0 offset:swizzle(QUAD_PERM, 1, 3, 0, 0)", {0}, 33, 35},
    {UNTIL(GFX9), "ds_bpermute_b32 v1, v1, v0 offset:4", {160}, 3, 41},
@@ -175,7 +291,13 @@ static const struct row rows[] = {
    {ALL, "ds_write_b32 v3, v1\n ds_dec_rtn_u32 v1, v3, v2", {0, 9}, 2, 8},
    {ALL, "ds_write_b32 v3, v1\n ds_add_rtn_f32 v1, v3, v2", {0, ONE}, 2, 0x40000000},
    {UNTIL(GFX10_3), "ds_write_b32 v3, v1\n ds_cmpst_rtn_b32 v1, v3, v1, v2", {5, 6}, 1, 6},
-   {ONLY(GFX11), "ds_write_b32 v3, v1\n ds_cmpstore_rtn_b32 v1, v3, v2, v1", {5, 6}, 1, 6},
+   {FROM(GFX11), "ds_write_b32 v3, v1\n ds_cmpstore_rtn_b32 v1, v3, v2, v1", {5, 6}, 1, 6},
+   {ALL,
+    "ds_write2_b32 v3, v1, v2 offset1:2\n ds_wrxchg2_rtn_b32 v[1:2], v3, v2, v1 offset1:2\n wait\n"
+    "v_lshlrev_b32 v2, 4, v2\n v_or_b32 v1, v1, v2",
+    {5, 6},
+    1,
+    0x56},
    {ALL, "ds_write2st64_b32 v3, v1, v2 offset1:1\n ds_read_b32 v1, v3 offset:256", {5, 6}, 0, 6},
    {FROM(GFX9), "ds_write_b32 v3, v2\n ds_read_i8_d16_hi v1, v3", {0x1234, 0x80}, 0, 0xff801234},
    {FROM(GFX9),
@@ -192,7 +314,7 @@ static const struct row rows[] = {
     0x4342aabb},
    {ALL, DESCRIPTOR "buffer_load_dwordx2 v[1:2], v3, s[16:19], 0 offen", {12, 0, 8}, 0, 0x0b0a0908},
    {ALL,
-    DESCRIPTOR "buffer_load_dwordx2 v[4:5], v3, s[16:19], 0 offen\n v_mov_b32 v1, v5",
+    DESCRIPTOR "buffer_load_dwordx2 v[4:5], v3, s[16:19], 0 offen\n wait\n v_mov_b32 v1, v5",
     {12, 0, 8},
     0,
     0},

@@ -19,7 +19,7 @@
 #include "cases.h"
 
 static const struct test_case *const tables[] = {
-   kernel_cases, reset_cases, job_cases, packet_cases, shader_cases, instruction_cases,
+   kernel_cases, reset_cases, job_cases, packet_cases, shader_cases, instruction_cases, wait_cases,
 };
 
 static bool

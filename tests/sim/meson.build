@@ -31,6 +31,7 @@ sim_test = executable(
   'packet_cases.c',
   'reset_cases.c',
   'shader_cases.c',
+  'wait_cases.c',
   dependencies : sim_test_dep,
   link_with : sim_test_driver,
 )

@@ -12,6 +12,9 @@
 enum {
    UNKNOWN_INSTRUCTION = 1,
    NOT_AN_INSTRUCTION,
+   HIDDEN_BIT,
+   HALF_OF_A_FLOAT,
+   OP_SEL_TOO_EARLY,
    UNMAPPED,
    UNLISTED,
    READ_ONLY,
@@ -44,6 +47,11 @@ store(unsigned mistake)
    static const char *const first[] = {
       [UNKNOWN_INSTRUCTION] = "v_cubeid_f32 v1, v0, v0, v0",
       [NOT_AN_INSTRUCTION] = ".long 0xffffffff",
+      /* s_load_dword s10, s[0:1] with bit 15, which is NV on GFX9 and reserved elsewhere */
+      [HIDDEN_BIT] = ".if gfx < 10\n .long 0xc0028280, 0\n .else\n .long 0xf4008280, 0\n .endif",
+      /* v_add_f32_e64 v1, v0, v0 and v_add_f16_e64 v1, v0, v0, with op_sel for the first source */
+      [HALF_OF_A_FLOAT] = ".long 0xd5030801, 0x00020100",
+      [OP_SEL_TOO_EARLY] = ".long 0xd5320801, 0x00020100",
       [UNMAPPED] = "store 7, 0, 1024",
       [TAGGED_POINTER] = "s_xor_b32 s1, s1, 0x40000000",
       [UNSET_POINTER] = "s_mov_b64 s[0:1], s[6:7]",
@@ -65,7 +73,7 @@ poison(UNUSED unsigned mistake)
    struct buffer *cs = page_create(), *out = page_create();
    const struct launch launch = {
       .code = assemble("setup_scratch\n s_mov_b32 m0, -1\n v_mov_b32 v1, 8\n"
-                       "ds_read_b32 v2, v1\n load_private v3, v1\n"
+                       "ds_read_b32 v2, v1\n load_private v3, v1\n wait\n"
                        "store v2, 0, 0\n store v3, 0, 1\n store v4, 0, 2\n store s20, 0, 3\n"
                        "ds_write_b32 v1, v1\n store_private v1, v1\n"
                        "v_mov_b32 v4, 0\n s_mov_b32 s20, 0"),
@@ -91,7 +99,8 @@ lds_and_barrier(unsigned mistake)
 {
    struct buffer *cs = page_create(), *out = page_create();
    const char *source = "s_mov_b32 m0, -1\n v_lshlrev_b32 v1, 2, v0\n ds_write_b32 v1, v0\n"
-                        "s_barrier\n v_xor_b32 v1, 4092, v1\n ds_read_b32 v2, v1\n store v2, 0, v0";
+                        "wait\n s_barrier\n v_xor_b32 v1, 4092, v1\n ds_read_b32 v2, v1\n wait\n"
+                        "store v2, 0, v0";
 
    for (unsigned wave32 = 0; wave32 <= (gpu.gfx_level >= GFX10); wave32++) {
       memset(out->map, 0, out->size_B);
@@ -112,7 +121,7 @@ scratch(unsigned mistake)
    struct launch launch = {
       .code = assemble("setup_scratch\n v_and_b32 v1, 3, v0\n v_lshlrev_b32 v1, 2, v1\n"
                        "add v1, s2, v1\n increment v2, 0, 0\n store_private v2, v1\n s_sleep 1\n"
-                       "load_private v3, v1\n keep_if eq, v2, v3\n"
+                       "load_private v3, v1\n wait\n keep_if eq, v2, v3\n"
                        "increment v2, 0, 1"),
       .args = {out->va, mistake == PAST_THE_END ? 20 : 16},
       .groups = 50,
@@ -136,6 +145,22 @@ scratch(unsigned mistake)
 
    run(cs);
    CHECK_EQUAL(out->map[1], 2 * 50 * 128);
+}
+
+/* ACO leaves the descriptor as it is, and passes the wave's offset with each access. */
+static void
+scratch_offset_in_soffset(UNUSED unsigned mistake)
+{
+   struct buffer *cs = page_create(), *out = page_create();
+
+   LAUNCH(cs,
+          assemble("increment v2, 0, 0\n buffer_store_dword v2, off, s[4:7], s9 offset:4\n"
+                   "s_sleep 1\n s_add_u32 s10, s9, 256\n buffer_load_dword v3, off, s[4:7], s10\n"
+                   "wait\n keep_if eq, v2, v3\n increment v2, 0, 1"),
+          {out->va}, .groups = 50, .threads = 64, .scratch = buffer_create(1 << 20, 0),
+          .scratch_wave_B = 1024, .scratch_waves = 20);
+   run(cs);
+   CHECK_EQUAL(out->map[1], 50 * 64);
 }
 
 /* The second dispatch counts its groups that ran before the first had finished. */
@@ -194,7 +219,8 @@ vector_cache(unsigned mistake)
 static void
 scalar_cache(unsigned mistake)
 {
-   read_change_read("s_load_dword s10, s[0:1], 0\n v_mov_b32 v1, s10", CACHE_SCALAR, mistake);
+   read_change_read("s_load_dword s10, s[0:1], 0\n wait\n v_mov_b32 v1, s10", CACHE_SCALAR,
+                    mistake);
 }
 
 static void
@@ -202,7 +228,7 @@ caches_bypassed_or_invalidated_by_the_shader(UNUSED unsigned mistake)
 {
    read_change_read("load_coherent v1, 0, 0", 0, 0);
    read_change_read("invalidate\n load v1, 0, 0", 0, 0);
-   read_change_read("s_dcache_inv\n s_load_dword s10, s[0:1], 0\n v_mov_b32 v1, s10", 0, 0);
+   read_change_read("s_dcache_inv\n s_load_dword s10, s[0:1], 0\n wait\n v_mov_b32 v1, s10", 0, 0);
 }
 
 /* No cache can hold the word here, which a driver must not count on. */
@@ -310,6 +336,11 @@ const struct test_case shader_cases[] = {
    CASE(store),
    MISTAKE(store, UNKNOWN_INSTRUCTION, "000: v_cubeid_f32 v1, v0, v0, v0"),
    MISTAKE(store, NOT_AN_INSTRUCTION, "unknown instruction 0xffffffff"),
+   MISTAKE(store, HIDDEN_BIT, "bit 15 of the instruction is set"),
+   MISTAKE(store, HALF_OF_A_FLOAT, "v_add_f32_e64 v1, v0, v0 op_sel:[1,0,0,0]",
+           .first_level = GFX11),
+   MISTAKE(store, OP_SEL_TOO_EARLY, "bit 11 of the instruction is set", .first_level = GFX10,
+           .last_level = GFX10_3),
    MISTAKE(store, UNMAPPED, "000, which is not mapped"),
    MISTAKE(store, UNLISTED, "ffc, whose buffer is not in the submission's list"),
    MISTAKE(store, READ_ONLY, "ffc, which is read-only"),
@@ -323,6 +354,7 @@ const struct test_case shader_cases[] = {
    CASE(lds_and_barrier),
    MISTAKE(lds_and_barrier, PAST_THE_END, "is beyond the 3584 bytes"),
    CASE(scratch),
+   CASE(scratch_offset_in_soffset, .last_level = GFX10_3),
    MISTAKE(scratch, PAST_THE_END, "scratch offset 32 is beyond the 32 bytes"),
    MISTAKE(scratch, NONE_ALLOCATED, "the dispatch allocated none"),
    MISTAKE(scratch, BUFFER_TOO_SMALL, "which is not mapped"),

@@ -26,9 +26,10 @@ static const struct workload {
     6, 10000, 64},
    {"scalar", "s_mul_i32 s11, s11, s10\n s_xor_b32 s11, s11, s8\n s_lshr_b32 s12, s11, 9", 3, 40000,
     64},
-   {"global memory", "flat_load_dword v1, v[30:31]\n flat_store_dword v[30:31], v1", 2, 4000, 64},
-   {"LDS", "ds_read_b32 v1, v5\n ds_write_b32 v5, v1", 2, 4000, 64},
-   {"scratch", "load_private v1, v6\n store_private v1, v6", 2, 20000, 64},
+   {"global memory", "flat_load_dword v1, v[30:31]\n s_waitcnt 0\n flat_store_dword v[30:31], v1",
+    3, 4000, 64},
+   {"LDS", "ds_read_b32 v1, v5\n s_waitcnt 0\n ds_write_b32 v5, v1", 3, 4000, 64},
+   {"scratch", "load_private v1, v6\n s_waitcnt 0\n store_private v1, v6", 3, 20000, 64},
    {"short waves", "", 0, 1, 100000},
 };
 

@@ -26,6 +26,7 @@ amdgpu_sim_files = files(
   'isa/sim_control.c',
   'isa/sim_cross_lane.c',
   'isa/sim_decode.c',
+  'isa/sim_disassemble.c',
   'isa/sim_flat.c',
   'isa/sim_float.c',
   'isa/sim_global.c',
@@ -38,6 +39,8 @@ amdgpu_sim_files = files(
   'isa/sim_valu_compare.c',
   'isa/sim_valu_float.c',
   'isa/sim_valu_integer.c',
+  'isa/sim_wait.c',
+  'isa/sim_wait_stores.c',
   'isa/sim_wave.c',
 
   'memory/sim_cache.c',

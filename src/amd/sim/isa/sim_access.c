@@ -42,7 +42,7 @@ static bool
 parse_atomic(const char *word, struct sim_access *access)
 {
    static const char *const names[] = {
-      [SIM_ATOMIC_SWAP] = "swap wrxchg storexchg",
+      [SIM_ATOMIC_SWAP] = "swap wrxchg wrxchg2 wrxchg2st64 storexchg",
       [SIM_ATOMIC_CMPSWAP] = "cmpswap fcmpswap cmpst cmpstore",
       [SIM_ATOMIC_ADD] = "add",
       [SIM_ATOMIC_SUB] = "sub",
@@ -108,6 +108,7 @@ sim_bind_cache_policy(struct sim_asm *line, struct sim_access *access)
    access->glc = sim_asm_modifier(line, "glc");
    access->dlc = sim_asm_modifier(line, "dlc");
    access->returns = access->kind == SIM_ATOMIC && access->glc;
+   line->returns_later = access->kind == SIM_LOAD || access->returns;
    sim_asm_modifier(line, "slc");
 }
 

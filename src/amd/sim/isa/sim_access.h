@@ -8,7 +8,7 @@
 #ifndef SIM_ACCESS_H
 #define SIM_ACCESS_H
 
-#include "sim_decode.h"
+#include "sim_wait.h"
 
 /* Atomics use up a turn faster, as that is where the order of waves shows. */
 #define SIM_ATOMIC_CREDIT 4

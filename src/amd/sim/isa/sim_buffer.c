@@ -22,7 +22,8 @@ static void
 access_swizzled(struct sim_wave *wave, const struct sim_inst *inst, const uint32_t *descriptor)
 {
    const struct sim_access *access = &inst->access;
-   const uint32_t frame_B = sim_read32(wave, &inst->src[2]);
+   uint32_t frame_B = sim_read32(wave, &inst->src[2]);
+   uint64_t va = base_of(descriptor);
 
    if (!G_008F0C_ADD_TID_ENABLE(descriptor[3]) || G_008F04_STRIDE(descriptor[1]) ||
        8u << G_008F0C_INDEX_STRIDE(descriptor[3]) != wave->size || access->has_index ||
@@ -36,7 +37,16 @@ access_swizzled(struct sim_wave *wave, const struct sim_inst *inst, const uint32
        G_008F0C_OOB_SELECT(descriptor[3]) == V_008F0C_OOB_SELECT_STRUCTURED_WITH_OFFSET)
       sim_fault("the scratch descriptor's OOB_SELECT puts all of it out of range");
 
-   sim_access_scratch(wave, access, sim_exec(wave), base_of(descriptor), frame_B,
+   /* The hardware only adds the base and the scalar offset. LLVM puts the wave's offset in the
+    * first, and ACO puts it in the second.
+    */
+   if (frame_B - wave->scratch_offset < wave->group->dispatch->scratch_wave_B &&
+       (!wave->scratch.data || wave->scratch.va != va)) {
+      va += wave->scratch_offset;
+      frame_B -= wave->scratch_offset;
+   }
+
+   sim_access_scratch(wave, access, sim_exec(wave), va, frame_B,
                       access->has_offset ? wave->vgprs[inst->src[0].reg] : NULL, access->offset[0]);
 }
 
@@ -78,7 +88,7 @@ access_in_range(struct sim_wave *wave, const struct sim_access *access, uint64_t
 }
 
 static void
-execute_vector(struct sim_wave *wave, const struct sim_inst *inst)
+access_buffer(struct sim_wave *wave, const struct sim_inst *inst)
 {
    const struct sim_access *access = &inst->access;
    const uint32_t *descriptor = &wave->sgprs[inst->src[1].reg];
@@ -126,6 +136,13 @@ execute_vector(struct sim_wave *wave, const struct sim_inst *inst)
    }
 }
 
+static void
+execute_vector(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   access_buffer(wave, inst);
+   sim_issue(wave, sim_vector_queue(wave, &inst->access), sim_exec(wave));
+}
+
 bool
 sim_bind_buffer(struct sim_asm *line, struct sim_inst *inst)
 {
@@ -157,6 +174,7 @@ load_scalar(struct sim_wave *wave, const struct sim_access *access, uint64_t va,
       sim_cache_evict(wave->scalar_caches.near, va);
    sim_cache_load(wave->memory, sim_load_path(wave, wave->scalar_caches, access), va & ~3ull,
                   &wave->sgprs[access->dst], size_B);
+   sim_issue(wave, SIM_QUEUE_SCALAR, UINT64_MAX);
    wave->credit--;
 }
 

@@ -7,7 +7,7 @@
 
 #include "util/u_math.h"
 
-#include "sim_decode.h"
+#include "sim_wait.h"
 
 enum hardware_register {
    HW_REG_MODE = 1,
@@ -23,7 +23,6 @@ enum hardware_register {
 /* s_sleep counts in units of 64 cycles. */
 #define SLEEP_UNIT_NS 40
 
-/* Memory operations complete at once, so there is nothing to wait for. */
 static void
 nop(UNUSED struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 {
@@ -39,6 +38,7 @@ end_program(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 static void
 barrier(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 {
+   sim_waits_at_barrier(wave);
    wave->state = SIM_WAVE_AT_BARRIER;
    wave->credit = 0;
 }
@@ -119,6 +119,7 @@ static void
 get_time(struct sim_wave *wave, const struct sim_inst *inst)
 {
    sim_set_sgpr_pair(wave, inst->dst.reg, read_clock(wave));
+   sim_issue(wave, SIM_QUEUE_SCALAR, UINT64_MAX);
 }
 
 static void
@@ -137,6 +138,7 @@ ask_message(struct sim_wave *wave, const struct sim_inst *inst)
 
    const uint64_t time = read_clock(wave);
    memcpy(&wave->sgprs[inst->dst.reg], &time, strstr(inst->text, "_b64") ? 8 : 4);
+   sim_issue(wave, SIM_QUEUE_SCALAR, UINT64_MAX);
 }
 
 static uint32_t
@@ -261,9 +263,8 @@ static const struct {
    /* Which operand is the source. The destination, if there is one, is the first. */
    unsigned src;
 } ops[] = {
-   {"s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_lgkmcnt s_waitcnt_expcnt "
-    "s_waitcnt_depctr s_wait_idle s_delay_alu s_nop v_nop s_clause s_setprio s_inst_prefetch "
-    "s_set_inst_prefetch_distance s_wakeup s_dcache_wb s_dcache_wb_vol",
+   {"s_waitcnt_expcnt s_waitcnt_depctr s_delay_alu s_singleuse_vdst s_nop v_nop s_clause s_setprio "
+    "s_inst_prefetch s_set_inst_prefetch_distance s_wakeup s_dcache_wb s_dcache_wb_vol",
     nop, 0},
    {"s_endpgm", end_program, 0},
    {"s_barrier", barrier, 0},
@@ -305,6 +306,7 @@ sim_bind_control(struct sim_asm *line, struct sim_inst *inst)
          inst->execute = ops[i].execute;
          inst->dst = sim_asm_destination(line, 0, SIM_U32);
          inst->src[0] = sim_asm_source(line, ops[i].src, SIM_U32);
+         line->returns_later = inst->execute == get_time || inst->execute == ask_message;
          return true;
       }
    }

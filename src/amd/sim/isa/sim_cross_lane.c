@@ -7,8 +7,8 @@
 
 #include "util/ralloc.h"
 
-#include "sim_decode.h"
 #include "sim_valu.h"
+#include "sim_wait.h"
 
 uint64_t
 sim_swizzle_lanes(const struct sim_swizzle *swizzle, uint64_t exec, const uint32_t *src,
@@ -125,16 +125,10 @@ sim_bind_dpp(struct sim_asm *line, struct sim_inst *inst)
    return inst->src[0].is_vgpr;
 }
 
-static unsigned
-selected_lane(const struct sim_wave *wave, const struct sim_inst *inst)
-{
-   return sim_read32(wave, &inst->src[1]) & (wave->size - 1);
-}
-
 static void
 read_lane(struct sim_wave *wave, const struct sim_inst *inst)
 {
-   wave->sgprs[inst->dst.reg] = wave->vgprs[inst->src[0].reg][selected_lane(wave, inst)];
+   wave->sgprs[inst->dst.reg] = wave->vgprs[inst->src[0].reg][sim_picked_lane(wave, inst)];
 }
 
 static void
@@ -147,18 +141,20 @@ read_first_lane(struct sim_wave *wave, const struct sim_inst *inst)
 static void
 write_lane(struct sim_wave *wave, const struct sim_inst *inst)
 {
-   wave->vgprs[inst->dst.reg][selected_lane(wave, inst)] = sim_read32(wave, &inst->src[0]);
+   wave->vgprs[inst->dst.reg][sim_picked_lane(wave, inst)] = sim_read32(wave, &inst->src[0]);
 }
 
 static void
 swap(struct sim_wave *wave, const struct sim_inst *inst)
 {
    uint32_t *a = wave->vgprs[inst->dst.reg], *b = wave->vgprs[inst->src[0].reg];
+   const unsigned a_shift = inst->dst.shift, b_shift = inst->src[0].shift;
+   const uint32_t field = inst->dst.bits ? UINT16_MAX : UINT32_MAX;
 
    sim_foreach_lane (lane, sim_exec(wave)) {
-      const uint32_t old = a[lane];
-      a[lane] = b[lane];
-      b[lane] = old;
+      const uint32_t difference = (a[lane] >> a_shift ^ b[lane] >> b_shift) & field;
+      a[lane] ^= difference << a_shift;
+      b[lane] ^= difference << b_shift;
    }
 }
 
@@ -202,6 +198,13 @@ fixed_swizzle(struct sim_wave *wave, const struct sim_inst *inst)
    move_swizzled(wave, inst->swizzle, inst->dst.reg, inst->src[0].reg);
 }
 
+static void
+lds_swizzle(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   fixed_swizzle(wave, inst);
+   sim_issue(wave, SIM_QUEUE_LDS, sim_exec(wave));
+}
+
 /* The instruction's swizzle has the row for each lane, and two scalars have the columns. */
 static void
 permute_rows(struct sim_wave *wave, const struct sim_inst *inst)
@@ -231,6 +234,7 @@ permute_backward(struct sim_wave *wave, const struct sim_inst *inst)
    for (unsigned lane = 0; lane < wave->size; lane++)
       swizzle.from[lane] = addressed_lane(wave, inst, lane);
    move_swizzled(wave, &swizzle, inst->dst.reg, inst->src[1].reg);
+   sim_issue(wave, SIM_QUEUE_LDS, sim_exec(wave));
 }
 
 static void
@@ -242,6 +246,7 @@ permute_forward(struct sim_wave *wave, const struct sim_inst *inst)
    sim_foreach_lane (lane, sim_exec(wave))
       swizzle.from[addressed_lane(wave, inst, lane)] = lane;
    move_swizzled(wave, &swizzle, inst->dst.reg, inst->src[1].reg);
+   sim_issue(wave, SIM_QUEUE_LDS, sim_exec(wave));
 }
 
 /* Returns false for the rotate and FFT modes of ds_swizzle_b32. */
@@ -270,24 +275,19 @@ bind_swizzle(struct sim_asm *line, struct sim_inst *inst)
    swizzle->fetch_inactive = halves || op_sel & 1;
    swizzle->zero_invalid = lds || op_sel & 2;
    inst->swizzle = swizzle;
-   return !lds || pattern < 0xc000;
+   return lds ? pattern < 0xc000 : op_sel < (halves ? 1 : 4);
 }
 
 static const struct {
    const char *names;
    void (*execute)(struct sim_wave *wave, const struct sim_inst *inst);
 } ops[] = {
-   {"v_readlane_b32", read_lane},
-   {"v_readfirstlane_b32", read_first_lane},
-   {"v_writelane_b32", write_lane},
-   {"v_swap_b32", swap},
-   {"v_movrels_b32", move_from_relative},
-   {"v_movreld_b32", move_to_relative},
-   {"v_movrelsd_b32", move_both_relative},
-   {"v_permlane16_b32 v_permlanex16_b32", permute_rows},
-   {"v_permlane64_b32 ds_swizzle_b32", fixed_swizzle},
-   {"ds_bpermute_b32", permute_backward},
-   {"ds_permute_b32", permute_forward},
+   {"v_readlane_b32", read_lane},          {"v_readfirstlane_b32", read_first_lane},
+   {"v_writelane_b32", write_lane},        {"v_swap_b32 v_swap_b16", swap},
+   {"v_movrels_b32", move_from_relative},  {"v_movreld_b32", move_to_relative},
+   {"v_movrelsd_b32", move_both_relative}, {"v_permlane16_b32 v_permlanex16_b32", permute_rows},
+   {"v_permlane64_b32", fixed_swizzle},    {"ds_swizzle_b32", lds_swizzle},
+   {"ds_bpermute_b32", permute_backward},  {"ds_permute_b32", permute_forward},
 };
 
 bool
@@ -299,13 +299,27 @@ sim_bind_cross_lane(struct sim_asm *line, struct sim_inst *inst)
 
       inst->execute = ops[i].execute;
       inst->dst = sim_asm_destination(line, 0, SIM_U32);
-      for (unsigned j = 0; j < 3; j++)
+      for (unsigned j = 0; j < 3; j++) {
          inst->src[j] = sim_asm_source(line, 1 + j, SIM_U32);
+         if (inst->src[j].abs || inst->src[j].neg || inst->src[j].sign_extend)
+            return false;
+      }
+      inst->picks_lane = inst->execute == read_lane || inst->execute == write_lane;
+      line->returns_later = sim_after(line->mnemonic, "ds_");
 
       /* An LDS instruction's offset is its simm16. */
       sim_asm_modifier(line, "offset");
-      return (inst->execute != permute_rows && inst->execute != fixed_swizzle) ||
-             bind_swizzle(line, inst);
+
+      if (sim_asm_is(line, "v_swap_b16")) {
+         const uint32_t op_sel = sim_asm_list(line, "op_sel", 1, 0);
+         inst->src[0].shift = op_sel & 1 ? 16 : 0;
+         inst->dst.shift = op_sel & 8 ? 16 : 0;
+         inst->dst.bits = 16;
+         return inst->src[0].is_vgpr;
+      }
+      if (strstr(line->mnemonic, "permlane") || inst->execute == lds_swizzle)
+         return bind_swizzle(line, inst);
+      return true;
    }
    return false;
 }

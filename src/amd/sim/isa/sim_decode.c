@@ -7,14 +7,11 @@
 
 #include "sim_decode.h"
 
-#include <llvm-c/Disassembler.h>
-#include <llvm-c/Target.h>
-
-#include "c11/threads.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 
-#define MAX_WORDS 3
+#include "sim_disassemble.h"
+#include "sim_wait.h"
 
 /* Beyond this many instructions the decoder forgets them all, between two jobs. */
 #define MAX_REMEMBERED 100000
@@ -22,31 +19,20 @@
 struct key {
    uint32_t wave_size;
    uint32_t num_words;
-   uint32_t words[MAX_WORDS];
+   uint32_t words[SIM_MAX_INST_WORDS];
 };
 
 struct sim_decoder {
    const struct sim_chip *chip;
-   LLVMDisasmContextRef disassemblers[2]; /* for wave32 and wave64 */
-   struct hash_table *known;              /* owns the keys and the instructions */
+   struct sim_disassembler *disassemblers[2]; /* for wave32 and wave64 */
+   struct hash_table *known;                  /* owns the keys and the instructions */
 };
 
 DERIVE_HASH_TABLE(key);
 
-static void
-init_llvm(void)
-{
-   LLVMInitializeAMDGPUTargetInfo();
-   LLVMInitializeAMDGPUTargetMC();
-   LLVMInitializeAMDGPUDisassembler();
-}
-
 struct sim_decoder *
 sim_decoder_create(const struct sim_chip *chip)
 {
-   static once_flag once = ONCE_FLAG_INIT;
-   call_once(&once, init_llvm);
-
    struct sim_decoder *decoder = sim_check_alloc(rzalloc(NULL, struct sim_decoder));
    decoder->chip = chip;
    decoder->known = sim_check_alloc(key_table_create(decoder));
@@ -56,10 +42,6 @@ sim_decoder_create(const struct sim_chip *chip)
 void
 sim_decoder_destroy(struct sim_decoder *decoder)
 {
-   for (unsigned i = 0; i < ARRAY_SIZE(decoder->disassemblers); i++) {
-      if (decoder->disassemblers[i])
-         LLVMDisasmDispose(decoder->disassemblers[i]);
-   }
    ralloc_free(decoder);
 }
 
@@ -72,25 +54,12 @@ sim_decoder_trim(struct sim_decoder *decoder)
    }
 }
 
-static LLVMDisasmContextRef
-get_disassembler(struct sim_decoder *decoder, unsigned wave_size)
-{
-   LLVMDisasmContextRef *disassembler = &decoder->disassemblers[wave_size == 64];
-
-   if (!*disassembler) {
-      *disassembler = sim_check_alloc(LLVMCreateDisasmCPUFeatures(
-         "amdgcn-mesa-mesa3d", decoder->chip->llvm_processor,
-         wave_size == 32 ? "+wavefrontsize32" : "+wavefrontsize64", NULL, 0, NULL, NULL));
-   }
-   return *disassembler;
-}
-
 static bool
 bind(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_inst *inst)
 {
    static bool (*const units[])(struct sim_asm *line, struct sim_inst *inst) = {
-      sim_bind_cross_lane, sim_bind_valu, sim_bind_control, sim_bind_smem,
-      sim_bind_salu,       sim_bind_lds,  sim_bind_flat,    sim_bind_buffer,
+      sim_bind_wait, sim_bind_cross_lane, sim_bind_valu, sim_bind_control, sim_bind_smem,
+      sim_bind_salu, sim_bind_lds,        sim_bind_flat, sim_bind_buffer,
    };
    struct sim_asm line = {.gfx_level = chip->gfx_level, .wave_size = wave_size};
 
@@ -104,8 +73,10 @@ bind(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_ins
    }
 
    for (unsigned i = 0; i < ARRAY_SIZE(units); i++) {
-      if (units[i](&line, inst))
+      if (units[i](&line, inst)) {
+         sim_bind_registers(&line, inst);
          return line.modifiers_taken == BITFIELD_MASK(line.num_modifiers);
+      }
    }
    return false;
 }
@@ -132,25 +103,43 @@ execute_unknown(struct sim_wave *wave, const struct sim_inst *inst)
    sim_fault("unknown instruction %.*s", (int)strcspn(inst->text, " "), inst->text);
 }
 
+static void
+execute_half_known(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   sim_fault("bit %u of the instruction is set, and its meaning is unknown", inst->simm16);
+}
+
+bool
+sim_is_known(const struct sim_inst *inst)
+{
+   return inst->execute != execute_unknown && inst->execute != execute_half_known;
+}
+
 static const struct sim_inst *
 disassemble(struct sim_decoder *decoder, struct key key)
 {
+   struct sim_disassembler **disassembler = &decoder->disassemblers[key.wave_size == 64];
+   if (!*disassembler)
+      *disassembler = sim_disassembler_create(decoder, decoder->chip, key.wave_size);
+
+   struct sim_disassembly line = sim_disassemble(*disassembler, key.words, key.num_words);
    struct sim_inst *inst = sim_check_alloc(rzalloc(decoder->known, struct sim_inst));
-   char text[256];
 
    inst->simm16 = key.words[0];
-   inst->size_B =
-      LLVMDisasmInstruction(get_disassembler(decoder, key.wave_size), (uint8_t *)key.words,
-                            key.num_words * 4, 0, text, sizeof(text));
+   inst->size_B = line.size_B;
    if (!inst->size_B) {
       inst->text = ralloc_asprintf(inst, "0x%08x (not an instruction)", key.words[0]);
       inst->execute = execute_unknown;
       return inst;
    }
 
-   inst->text = ralloc_strdup(inst, text + strspn(text, " \t"));
-   if (!bind_line(decoder->chip, text, key.wave_size, inst))
+   inst->text = ralloc_strdup(inst, line.text);
+   if (!bind_line(decoder->chip, line.text, key.wave_size, inst)) {
       inst->execute = execute_unknown;
+   } else if (line.hidden_bit >= 0) {
+      inst->execute = execute_half_known;
+      inst->simm16 = line.hidden_bit;
+   }
 
    struct key *kept = sim_check_alloc(rzalloc(inst, struct key));
    kept->wave_size = key.wave_size;
@@ -167,7 +156,7 @@ sim_decode(struct sim_decoder *decoder, const uint32_t *words, unsigned num_word
    struct key key = {.wave_size = wave_size};
 
    /* No instruction is the start of a longer one. */
-   while (key.num_words < MIN2(num_words, MAX_WORDS)) {
+   while (key.num_words < MIN2(num_words, SIM_MAX_INST_WORDS)) {
       key.words[key.num_words] = words[key.num_words];
       key.num_words++;
 

@@ -3,8 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Decoding goes through text: LLVM disassembles the words, sim_parse splits the line, and the
- * unit that knows the mnemonic binds it to a function. No encoding is written down here.
+/* Decoding goes through text: sim_disassemble makes a line of the words, sim_parse splits the
+ * line, and the unit that knows the mnemonic binds it to a function.
  */
 
 #ifndef SIM_DECODE_H
@@ -12,7 +12,6 @@
 
 #include "sim_inst.h"
 
-#define SIM_MAX_OPERANDS  6
 #define SIM_MAX_MODIFIERS 10
 
 enum sim_asm_kind {
@@ -31,7 +30,7 @@ struct sim_asm_operand {
    unsigned reg, num_regs;
    uint64_t integer;
    double real;
-   bool abs, neg, sext, high_half;
+   bool abs, neg, sext;
 };
 
 struct sim_asm {
@@ -45,6 +44,9 @@ struct sim_asm {
    /* An instruction with a modifier that its unit never asked for counts as unknown. */
    uint32_t modifiers_taken;
 
+   /* The unit sets this if the first operand is a result that the wave has to wait for. */
+   bool returns_later;
+
    enum amd_gfx_level gfx_level;
    unsigned wave_size;
 };
@@ -55,8 +57,11 @@ void sim_decoder_destroy(struct sim_decoder *decoder);
 void sim_decoder_trim(struct sim_decoder *decoder);
 const struct sim_inst *sim_decode(struct sim_decoder *decoder, const uint32_t *words,
                                   unsigned num_words, unsigned wave_size);
+/* Whether running the instruction does anything but report it. */
+bool sim_is_known(const struct sim_inst *inst);
 
 /* sim_parse.c */
+const char *sim_cut_mnemonic(char **text);
 bool sim_parse(char *text, struct sim_asm *line);
 bool sim_asm_is(const struct sim_asm *line, const char *names);
 bool sim_name_in(const char *name, const char *names);
@@ -71,6 +76,7 @@ struct sim_operand sim_asm_destination(const struct sim_asm *line, unsigned inde
 /* The units. Each returns false for an instruction that it does not know. */
 bool sim_bind_salu(struct sim_asm *line, struct sim_inst *inst);
 bool sim_bind_control(struct sim_asm *line, struct sim_inst *inst);
+bool sim_bind_wait(struct sim_asm *line, struct sim_inst *inst);
 bool sim_bind_smem(struct sim_asm *line, struct sim_inst *inst);
 bool sim_bind_valu(struct sim_asm *line, struct sim_inst *inst);
 bool sim_bind_cross_lane(struct sim_asm *line, struct sim_inst *inst);

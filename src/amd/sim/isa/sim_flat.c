@@ -31,6 +31,7 @@ execute_global(struct sim_wave *wave, const struct sim_inst *inst)
 
    find_addresses(wave, inst, va);
    sim_access_global(wave, &inst->access, sim_exec(wave), va);
+   sim_issue(wave, sim_vector_queue(wave, &inst->access), sim_exec(wave));
 }
 
 static void
@@ -52,6 +53,7 @@ execute_scratch(struct sim_wave *wave, const struct sim_inst *inst)
    access_private(wave, &inst->access, sim_exec(wave),
                   inst->src[0].is_vgpr ? wave->vgprs[inst->src[0].reg] : NULL,
                   sim_read32(wave, &inst->src[1]) + inst->access.offset[0]);
+   sim_issue(wave, sim_vector_queue(wave, &inst->access), sim_exec(wave));
 }
 
 SIM_VECTORIZED static void
@@ -73,6 +75,16 @@ execute_flat(struct sim_wave *wave, const struct sim_inst *inst)
    if (exec & private)
       access_private(wave, &inst->access, exec & private, offsets, 0);
    sim_access_global(wave, &inst->access, exec & ~shared & ~private, va);
+
+   /* A flat access counts as both kinds, and a lane's result comes back the way that it went. From
+    * GFX10 the way that no lane took still keeps its place in its queue; before, it may finish at
+    * once ("Ordering" under "FLAT" in the manuals; LLVM's hasFlatLgkmVMemCountInOrder).
+    */
+   const bool in_order = wave->gfx_level >= GFX10;
+   if (in_order || exec & shared)
+      sim_issue(wave, SIM_QUEUE_LDS, exec & shared);
+   if (in_order || exec & ~shared || !exec)
+      sim_issue(wave, sim_vector_queue(wave, &inst->access), exec & ~shared);
 }
 
 bool

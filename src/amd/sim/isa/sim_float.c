@@ -25,7 +25,9 @@ exponent_of(const struct sim_float_format *format, double value)
  *
  * The ISA manuals' pseudocode for the first and third does not divide: where both reciprocal and
  * quotient are denormal it scales a huge denominator up, and v_div_fmas undoes neither the amount
- * nor the direction of the scaling. Here both are as the sequence needs them.
+ * nor the direction of the scaling. Here both are as the sequence needs them, and as tinygrad's
+ * tests (test/amd/hw) find them on hardware: a zero sets VCC, a quotient counts as tiny by the
+ * exponents alone, and v_div_fmas scales up from 2.
  */
 double
 sim_div_scale(const struct sim_float_format *format, double value, double denominator,
@@ -33,11 +35,13 @@ sim_div_scale(const struct sim_float_format *format, double value, double denomi
 {
    const double tiny = format->smallest_normal;
    const bool tiny_reciprocal = fabs(denominator) > 1 / tiny;
-   const bool tiny_quotient = fabsl((long double)numerator / denominator) < tiny;
+   const bool tiny_quotient = logb(numerator) - logb(denominator) <= 1 - format->bias;
    int scale = 0;
 
-   if (numerator == 0 || denominator == 0)
+   if (numerator == 0 || denominator == 0) {
+      *rescale = true;
       return NAN;
+   }
 
    if (exponent_of(format, numerator) - exponent_of(format, denominator) >= format->near_overflow) {
       *rescale = true;
@@ -68,7 +72,7 @@ sim_div_fmas(const struct sim_float_format *format, double a, double b, double c
    const double error = fma(a, b, c - sum);
    const long double hair = ldexpl(sum, -format->mantissa_bits - 8);
    const long double lean = error == 0 || !isfinite(sum) ? 0 : copysignl(hair, error);
-   return ldexpl(sum + lean, fabs(c) >= 1 ? format->scale : -format->scale);
+   return ldexpl(sum + lean, fabs(c) >= 2 ? format->scale : -format->scale);
 }
 
 double

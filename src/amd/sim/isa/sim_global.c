@@ -148,6 +148,7 @@ sim_access_global(struct sim_wave *wave, const struct sim_access *access, uint64
                   const uint64_t *va)
 {
    wave->credit -= access->kind == SIM_ATOMIC ? SIM_ATOMIC_CREDIT : 1;
+   sim_order_global(wave, access, lanes, va);
 
    if (access->kind == SIM_LOAD)
       SIM_WITH_SIZE(access->size_B, load, wave, access, lanes, va);

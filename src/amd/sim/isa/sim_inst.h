@@ -129,11 +129,19 @@ struct sim_access {
    bool has_index, has_offset; /* what a buffer access takes from VGPRs */
 };
 
+#define SIM_MAX_OPERANDS 6
+
+struct sim_registers {
+   uint8_t first, count;
+   bool is_vgpr;
+};
+
 struct sim_inst {
    void (*execute)(struct sim_wave *wave, const struct sim_inst *inst);
    uint8_t size_B;
-   uint16_t num_vgprs; /* one past the highest that it names */
-   uint16_t simm16;    /* the low half of the first word */
+   uint16_t num_vgprs;       /* one past the highest that it names */
+   uint16_t simm16;          /* the low half of the first word */
+   uint64_t register_filter; /* see sim_wait.c */
 
    struct sim_operand dst;
    struct sim_operand src[3];
@@ -146,6 +154,12 @@ struct sim_inst {
    /* The other half of a packed or dual instruction. */
    const struct sim_inst *second;
    const char *text;
+
+   /* The registers that must be ready, and those that it loads in the background. */
+   struct sim_registers registers[SIM_MAX_OPERANDS], result;
+   uint8_t num_registers;
+   bool picks_lane; /* it uses the lane that src[1] names, whatever EXEC is */
+   uint64_t result_filter;
 };
 
 static inline uint32_t
@@ -158,6 +172,12 @@ static inline uint64_t
 sim_read64(const struct sim_wave *wave, const struct sim_operand *operand)
 {
    return sim_sgpr_pair(wave, operand->reg) | operand->constant;
+}
+
+static inline unsigned
+sim_picked_lane(const struct sim_wave *wave, const struct sim_inst *inst)
+{
+   return sim_read32(wave, &inst->src[1]) & (wave->size - 1);
 }
 
 #endif

@@ -83,13 +83,14 @@ parse_name(const char *word, struct sim_asm_operand *operand)
       if (sim_name_in(word, table[i].names)) {
          operand->kind = table[i].kind;
          operand->reg = operand->integer = table[i].value;
+         operand->num_regs = sim_name_in(word, "vcc exec flat_scratch") ? 2 : 1;
          return true;
       }
    }
    return false;
 }
 
-/* s5, v[2:3] or v7.h */
+/* s5, v[2:3] or v7.l. The upper half of a VGPR always comes as op_sel. */
 static bool
 parse_register(const char *word, struct sim_asm_operand *operand)
 {
@@ -101,7 +102,8 @@ parse_register(const char *word, struct sim_asm_operand *operand)
    operand->kind = word[0] == 's' ? SIM_ASM_SGPR : SIM_ASM_VGPR;
    operand->reg = strtoul(word + 1 + (word[1] == '['), &end, 10);
    operand->num_regs = *end == ':' ? strtoul(end + 1, NULL, 10) - operand->reg + 1 : 1;
-   operand->high_half = !strcmp(end, ".h");
+   if (strstr(word, ".h") || strchr(word, '*'))
+      return false;
    return word[0] == 'v' || operand->reg + operand->num_regs <= SIM_VCC;
 }
 
@@ -167,20 +169,28 @@ is_modifier(const char *word)
           sim_name_in(word, "clamp dlc gds glc idxen lds offen row_half_mirror row_mirror slc tfe");
 }
 
+/* Cuts off the first word, and drops the suffixes that name its encoding. */
+const char *
+sim_cut_mnemonic(char **text)
+{
+   char *mnemonic = next_word(text), *suffix;
+
+   while (mnemonic && (suffix = strrchr(mnemonic, '_')) &&
+          sim_name_in(suffix, "_e32 _e64 _sdwa _dpp"))
+      *suffix = '\0';
+   return mnemonic;
+}
+
 /* The result points into the text, which is cut up. */
 bool
 sim_parse(char *text, struct sim_asm *line)
 {
-   char *mnemonic = next_word(&text), *suffix;
-   if (!mnemonic)
+   line->mnemonic = sim_cut_mnemonic(&text);
+   if (!line->mnemonic)
       return false;
 
-   while ((suffix = strrchr(mnemonic, '_')) && sim_name_in(suffix, "_e32 _e64 _sdwa _dpp"))
-      *suffix = '\0';
-   line->mnemonic = mnemonic;
-
-   /* The operands of these have a syntax of their own, and do not matter to us. */
-   if (sim_after(mnemonic, "s_waitcnt") || sim_asm_is(line, "s_delay_alu"))
+   /* The operands of these have a syntax of their own, and are all in simm16. */
+   if (sim_asm_is(line, "s_waitcnt s_waitcnt_depctr s_delay_alu"))
       return true;
 
    for (char *word; (word = next_word(&text));) {
@@ -271,7 +281,6 @@ sim_asm_source(const struct sim_asm *line, unsigned index, enum sim_type type)
       .reg = is_vgpr || operand->kind == SIM_ASM_SGPR ? operand->reg : SIM_ZERO,
       .is_vgpr = is_vgpr,
       .type = type,
-      .shift = operand->high_half ? 16 : 0,
       .sign_extend = operand->sext,
       .abs = operand->abs,
       .neg = operand->neg,

@@ -37,6 +37,28 @@ whole_quads(uint64_t mask)
    return ((mask | mask >> 1 | mask >> 2 | mask >> 3) & 0x1111111111111111) * 0xf;
 }
 
+/* Has a bit for each group of four in which any is set. */
+static uint32_t
+quad_mask(uint64_t mask)
+{
+   uint32_t quads = 0;
+   u_foreach_bit64 (i, mask)
+      quads |= 1u << i / 4;
+   return quads;
+}
+
+static uint64_t
+double_bits(uint32_t value)
+{
+   uint64_t doubled = 0;
+   u_foreach_bit (i, value)
+      doubled |= 3ull << i * 2;
+   return doubled;
+}
+
+/* Of equal values, GFX11.5 counts the first as the maximum (S_MAX_I32 in the RDNA 3.5 manual). */
+#define IS_MAX(a, b) (wave->gfx_level >= GFX11_5 ? (a) >= (b) : (a) > (b))
+
 static uint32_t
 carry_out(struct sim_wave *wave, uint64_t result)
 {
@@ -67,6 +89,7 @@ enum effect {
    OP(cselect##S, "s_cselect_" #S, T, T, T, PLAIN, SCC ? a : b)                                    \
    OP(not##S, "s_not_" #S, T, T, NONE, TEST, ~a)                                                   \
    OP(wqm##S, "s_wqm_" #S, T, T, NONE, TEST, whole_quads(a))                                       \
+   OP(quadmask##S, "s_quadmask_" #S, T, T, NONE, TEST, quad_mask(a))                               \
    OP(and##S, "s_and_" #S, T, T, T, TEST, (a & b))                                                 \
    OP(or ##S, "s_or_" #S, T, T, T, TEST, a | b)                                                    \
    OP(xor##S, "s_xor_" #S, T, T, T, TEST, a ^ b)                                                   \
@@ -110,7 +133,7 @@ enum effect {
    OP(gt##S, "s_cmp_gt_" #S " s_cmpk_gt_" #S, NONE, T, T, COMPARE, a > b)                          \
    OP(ge##S, "s_cmp_ge_" #S " s_cmpk_ge_" #S, NONE, T, T, COMPARE, a >= b)                         \
    OP(min##S, "s_min_" #S, T, T, T, PLAIN, (SCC = a < b) ? a : b)                                  \
-   OP(max##S, "s_max_" #S, T, T, T, PLAIN, (SCC = a > b) ? a : b)
+   OP(max##S, "s_max_" #S, T, T, T, PLAIN, (SCC = IS_MAX(a, b)) ? a : b)
 
 /* id, mnemonics, the types of d, a and b, effect, result. d is the destination's old value. */
 #define SALU_OPS(OP)                                                                               \
@@ -151,6 +174,7 @@ enum effect {
    OP(clz64, "s_flbit_i32_b64 s_clz_i32_u64", U32, U64, NONE, PLAIN, sim_leading_zeros(a, 64))     \
    OP(cls32, "s_flbit_i32 s_cls_i32", U32, I32, NONE, PLAIN, sim_leading_signs(a, 32))             \
    OP(cls64, "s_flbit_i32_i64 s_cls_i32_i64", U32, I64, NONE, PLAIN, sim_leading_signs(a, 64))     \
+   OP(replicate, "s_bitreplicate_b64_b32", U64, U32, NONE, PLAIN, double_bits(a))                  \
    OP(sext8, "s_sext_i32_i8", I32, U32, NONE, PLAIN, extract_signed(a, 0, 8))                      \
    OP(sext16, "s_sext_i32_i16", I32, U32, NONE, PLAIN, extract_signed(a, 0, 16))                   \
    OP(pack_ll, "s_pack_ll_b32_b16", U32, U32, U32, PLAIN, (a & 0xffff) | b << 16)                  \

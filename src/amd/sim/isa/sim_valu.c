@@ -254,6 +254,22 @@ sim_valu_execute(struct sim_wave *wave, const struct sim_inst *inst)
       compute_and_write_masks(wave, inst, wave->vgprs[inst->dst.reg]);
 }
 
+/* The scalar float instructions of GFX11.5 give the results of their vector counterparts ("SALU
+ * Floating Point" in the RDNA 3.5 manual), so they run as one lane of those.
+ */
+void
+sim_valu_execute_scalar(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   alignas(32) wide_lanes result;
+
+   sim_fill(result, 0, SIM_CHUNK);
+   const uint64_t holds = compute(wave, inst, 1, result);
+   if (inst->dst.type == SIM_NONE)
+      wave->sgprs[SIM_SCC] = holds;
+   else
+      wave->sgprs[inst->dst.reg] = result[0];
+}
+
 static void
 execute_in_turn(struct sim_wave *wave, const struct sim_inst *inst)
 {
@@ -280,6 +296,7 @@ sim_valu_pair(struct sim_inst *first, const struct sim_inst *second)
 {
    first->second = second;
    first->num_vgprs = MAX2(first->num_vgprs, second->num_vgprs);
+   first->register_filter |= second->register_filter;
    first->execute = execute_in_turn;
 
    for (unsigned i = 0; i < second->valu.num_srcs; i++) {

@@ -49,6 +49,7 @@ enum sim_valu_flags {
    SIM_FLUSHES = 1 << 4,    /* single-precision denormals are always flushed */
    SIM_NO_FLUSH = 1 << 5,   /* denormal inputs never are */
    SIM_KEEPS_HIGH = 1 << 6, /* a 16-bit result leaves the upper half alone on GFX9 too */
+   SIM_REPEATS = 1 << 7,    /* an inline constant fills both halves of the first two sources */
 };
 
 struct sim_valu_op {
@@ -71,6 +72,7 @@ extern const struct sim_valu_op sim_valu_float_ops[];
 extern const struct sim_valu_op sim_valu_compare_ops[];
 
 void sim_valu_execute(struct sim_wave *wave, const struct sim_inst *inst);
+void sim_valu_execute_scalar(struct sim_wave *wave, const struct sim_inst *inst);
 
 /* Applies a swizzle to a register. Returns the lanes of `exec` that are left to be written. */
 uint64_t sim_swizzle_lanes(const struct sim_swizzle *swizzle, uint64_t exec, const uint32_t *src,
@@ -94,6 +96,8 @@ static const uint32_t sim_chunk_bit[SIM_CHUNK] = {1, 2, 4, 8, 16, 32, 64, 128};
 #define SIM_BITS_I64(value)  ((uint64_t)(value))
 #define SIM_BITS_F64(value)  dui(value)
 
+#define SIM_IN_QUAD(src, n) uif((src)[(j & ~3) + (n)])
+
 /* A loop that is unrolled early is not vectorised. */
 #define SIM_FOREACH_IN_CHUNK(j) _Pragma("GCC unroll 1") for (unsigned j = 0; j < SIM_CHUNK; j++)
 
@@ -108,7 +112,7 @@ sim_store_chunk(uint32_t *restrict dst, const uint32_t *restrict values, uint32_
 
 /* Defines a kernel whose result, of type D, is an expression of the sources a, b and c. It may
  * also use `lane`, `ieee`, `control` and this lane's bit of it, `in`. It may set `out`, its bit
- * in the lane mask that the kernel returns.
+ * in the lane mask that the kernel returns. SIM_IN_QUAD reads a float from a neighbouring lane.
  */
 #define SIM_KERNEL(name, D, A, B, C, expression)                                                   \
    SIM_VECTORIZED static uint64_t name(const struct sim_lanes *restrict lanes)                     \

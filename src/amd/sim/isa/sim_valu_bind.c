@@ -71,9 +71,10 @@ bind_operands(const struct sim_asm *line, const struct sim_valu_op *op, struct s
    if (op->dst != SIM_NONE)
       inst->dst = sim_asm_destination(line, next++, op->dst);
 
-   /* From GFX10, v_cmpx writes EXEC alone. */
+   /* From GFX10, v_cmpx writes EXEC alone. A scalar comparison writes SCC. */
    valu->mask_dst = SIM_SINK;
-   if (op->flags & SIM_MASK_OUT && !(valu->writes_exec && line->gfx_level >= GFX10))
+   if (op->flags & SIM_MASK_OUT && inst->execute != sim_valu_execute_scalar &&
+       !(valu->writes_exec && line->gfx_level >= GFX10))
       valu->mask_dst = sim_asm_destination(line, next++, SIM_U64).reg;
 
    for (unsigned i = 0; i < 3 && op->src[i] != SIM_NONE; i++) {
@@ -124,24 +125,58 @@ write_half(struct sim_inst *inst, bool high, enum sim_rest rest)
    inst->valu.rest = rest;
 }
 
-/* op_sel has a bit for each source that is written out, and then one for the destination. */
-static void
+static bool
+is_half(enum sim_type type)
+{
+   return type != SIM_NONE && sim_type_bits(type) == 16;
+}
+
+/* op_sel has a bit for each source, and then one for the destination. Returns false if it picks a
+ * half of an operand that has none.
+ */
+static bool
 bind_halves(struct sim_asm *line, const struct sim_valu_op *op, struct sim_inst *inst)
 {
    const char *list = sim_asm_modifier(line, "op_sel");
    const unsigned dst_bit = list ? strlen(list) / 2 - 1 : 0;
    const uint32_t op_sel = sim_asm_list(line, "op_sel", 1, 0);
-   const bool high = inst->dst.shift || op_sel >> dst_bit & 1;
+   const bool high = op_sel >> dst_bit & 1;
 
-   for (unsigned i = 0; i < dst_bit; i++) {
-      if (op_sel >> i & 1)
-         inst->src[i].shift = 16;
+   u_foreach_bit (i, op_sel & BITFIELD_MASK(dst_bit)) {
+      if (!is_half(op->src[i]))
+         return false;
+      inst->src[i].shift = 16;
    }
+   if (!is_half(op->dst))
+      return !high;
 
-   if (op->dst != SIM_NONE && sim_type_bits(op->dst) == 16) {
-      const bool keep = line->gfx_level >= GFX10 || high ||
-                        (line->gfx_level == GFX9 && op->flags & SIM_KEEPS_HIGH);
-      write_half(inst, high, keep ? SIM_REST_KEEP : SIM_REST_ZERO);
+   const bool keep =
+      line->gfx_level >= GFX10 || high || (line->gfx_level == GFX9 && op->flags & SIM_KEEPS_HIGH);
+   write_half(inst, high, keep ? SIM_REST_KEEP : SIM_REST_ZERO);
+   if (op->flags & SIM_ACCUMULATE) {
+      if (inst->src[2].shift && !high)
+         return false;
+      inst->src[2].shift = inst->dst.shift;
+   }
+   return true;
+}
+
+/* "Inline Constants with Packed Math" in the RDNA 3 manual. A bfloat16 is the top of a float. */
+static void
+repeat_constants(const struct sim_asm *line, struct sim_inst *inst)
+{
+   const bool brain = strstr(line->mnemonic, "bf16");
+
+   for (unsigned i = 0; i < inst->valu.num_srcs && 1 + i < line->num_operands; i++) {
+      const enum sim_asm_kind kind = line->operands[1 + i].kind;
+      if (kind != SIM_ASM_INLINE_INT && kind != SIM_ASM_INLINE_FLOAT)
+         continue;
+
+      const uint16_t half = brain && kind == SIM_ASM_INLINE_FLOAT
+                               ? sim_asm_source(line, 1 + i, SIM_F32).constant >> 16
+                               : sim_asm_source(line, 1 + i, SIM_F16).constant;
+      if (inst->src[i].type != SIM_F32)
+         inst->src[i].constant = half * 0x10001u;
    }
 }
 
@@ -159,7 +194,8 @@ bind_mix(struct sim_asm *line, struct sim_inst *inst)
       write_half(inst, strstr(line->mnemonic, "mixhi"), SIM_REST_KEEP);
 }
 
-static void
+/* Returns false if an integer is negated, which the manuals define for floats only. */
+static bool
 bind_packed_half(struct sim_asm *line, const struct sim_valu_op *op, struct sim_inst *inst,
                  bool high)
 {
@@ -168,9 +204,10 @@ bind_packed_half(struct sim_asm *line, const struct sim_valu_op *op, struct sim_
 
    for (unsigned i = 0; i < inst->valu.num_srcs; i++) {
       inst->src[i].shift = select >> i & 1 ? 16 : 0;
-      inst->src[i].neg = negate >> i & 1 && op->src[i] == SIM_F16;
+      inst->src[i].neg |= negate >> i & 1;
    }
    write_half(inst, high, SIM_REST_KEEP);
+   return !negate || op->dst == SIM_F16;
 }
 
 static bool
@@ -203,7 +240,9 @@ bool
 sim_bind_valu(struct sim_asm *line, struct sim_inst *inst)
 {
    struct sim_valu *valu = &inst->valu;
-   const char *name = sim_after(line->mnemonic, "v_");
+   const bool scalar = sim_after(line->mnemonic, "s_") &&
+                       (strstr(line->mnemonic, "_f32") || strstr(line->mnemonic, "_f16"));
+   const char *name = sim_after(line->mnemonic, scalar ? "s_" : "v_");
    if (!name)
       return false;
 
@@ -216,7 +255,7 @@ sim_bind_valu(struct sim_asm *line, struct sim_inst *inst)
    if (!op)
       return false;
 
-   inst->execute = sim_valu_execute;
+   inst->execute = scalar ? sim_valu_execute_scalar : sim_valu_execute;
    valu->kernel = op->kernel;
    valu->writes_exec = sim_after(name, "cmpx");
    valu->reverse = op->flags & SIM_REVERSE;
@@ -229,8 +268,11 @@ sim_bind_valu(struct sim_asm *line, struct sim_inst *inst)
    if (packed) {
       struct sim_inst *high = sim_check_alloc(ralloc(inst, struct sim_inst));
       *high = *inst;
-      bind_packed_half(line, op, inst, false);
-      bind_packed_half(line, op, high, true);
+
+      /* DPP does not work with packed operations on GFX11 (ACO's README-ISA.md). */
+      if (!bind_packed_half(line, op, inst, false) || !bind_packed_half(line, op, high, true) ||
+          (inst->swizzle && line->gfx_level >= GFX11))
+         return false;
       note_conversions(high);
       sim_valu_pair(inst, high);
    } else if (strstr(name, "_mix")) {
@@ -238,10 +280,19 @@ sim_bind_valu(struct sim_asm *line, struct sim_inst *inst)
    } else if (strstr(name, "_iu")) {
       /* These dot products take the signedness of their sources from neg_lo. */
       valu->relations = sim_asm_list(line, "neg_lo", 1, 0);
-   } else if (!strstr(name, "dot")) {
-      bind_halves(line, op, inst);
+   } else if (!strstr(name, "dot") || is_half(op->dst)) {
+      if (!bind_halves(line, op, inst))
+         return false;
       bind_sdwa(line, inst);
    }
+
+   if (op->flags & SIM_REPEATS)
+      repeat_constants(line, inst);
+   if (sim_asm_is(line, "s_cvt_hi_f32_f16"))
+      inst->src[0].shift = 16;
+
+   /* An interpolation can wait for exports and parameter loads, of which there are none. */
+   sim_asm_modifier(line, "wait_exp");
    note_conversions(inst);
    return true;
 }

@@ -51,7 +51,7 @@ const struct sim_valu_op sim_valu_compare_ops[] = {
    SIM_OP("u64", compare_u64, NONE, U64, U64, NONE, SIM_MASK_OUT),
    SIM_OP("i64", compare_i64, NONE, I64, I64, NONE, SIM_MASK_OUT),
    SIM_OP("f64", compare_f64, NONE, F64, F64, NONE, SIM_MASK_OUT),
-   SIM_OP("class_f16", class_f16, NONE, B16, U32, NONE, SIM_MASK_OUT),
+   SIM_OP("class_f16", class_f16, NONE, B16, U16, NONE, SIM_MASK_OUT),
    SIM_OP("class_f32", class_f32, NONE, F32, U32, NONE, SIM_MASK_OUT | SIM_NO_FLUSH),
    SIM_OP("class_f64", class_f64, NONE, F64, U32, NONE, SIM_MASK_OUT | SIM_NO_FLUSH),
    {0},

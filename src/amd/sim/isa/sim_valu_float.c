@@ -127,12 +127,43 @@ exponent(double value)
    return isfinite(value) && value != 0 ? ilogb(value) + 1 : 0;
 }
 
-static float
+static double
 dot_halves(uint32_t a, uint32_t b, float c)
 {
    return (double)_mesa_half_to_float(a) * _mesa_half_to_float(b) +
           (double)_mesa_half_to_float(a >> 16) * _mesa_half_to_float(b >> 16) + c;
 }
+
+/* A bfloat16 is the upper half of a float. */
+static double
+dot_bfloats(uint32_t a, uint32_t b, float c)
+{
+   return (double)uif(a << 16) * uif(b << 16) + (double)uif(a & 0xffff0000) * uif(b & 0xffff0000) +
+          c;
+}
+
+/* v_dot2_bf16_bf16 has no denormals, and rounds to nearest even. */
+static uint32_t
+dot_to_bfloat(uint32_t a, uint32_t b, uint32_t c)
+{
+   const uint32_t a_flushed = fui(flushed(uif(a << 16))) >> 16 | (fui(flushed(uif(a))) & ~0xffff);
+   const uint32_t b_flushed = fui(flushed(uif(b << 16))) >> 16 | (fui(flushed(uif(b))) & ~0xffff);
+   const float sum = sim_round_to_odd(dot_bfloats(a_flushed, b_flushed, flushed(uif(c << 16))));
+   const uint32_t bits = fui(flushed(sum));
+
+   return (isnan(sum) ? bits : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
+static float
+lighting_product(float a, float b, float c)
+{
+   return b > -FLT_MAX && c > 0 ? legacy_product(a, b) : -FLT_MAX;
+}
+
+#define TO_I16(value)   (to_signed(value, INT16_MIN, INT16_MAX) & 0xffff)
+#define TO_U16(value)   to_signed(value, 0, UINT16_MAX)
+#define TO_SNORM(value) (to_signed(rint((value) * 32767.0), -INT16_MAX, INT16_MAX) & 0xffff)
+#define TO_UNORM(value) TO_U16(rint((value) * 65535.0))
 
 static uint32_t
 insert_byte(float value, unsigned byte, uint32_t into)
@@ -144,6 +175,8 @@ insert_byte(float value, unsigned byte, uint32_t into)
 #define BINARY(name, T, expression)     SIM_KERNEL(name, T, T, T, NONE, expression)
 #define TERNARY(name, T, expression)    SIM_KERNEL(name, T, T, T, T, expression)
 #define CONVERT(name, D, A, expression) SIM_KERNEL(name, D, A, NONE, NONE, expression)
+#define PACK(name, convert)                                                                        \
+   SIM_KERNEL(name, U32, F32, F32, NONE, convert(a) | (uint32_t)convert(b) << 16)
 
 UNARY(copy, F32, a)
 UNARY(floor32, F32, floorf(a))
@@ -181,7 +214,13 @@ TERNARY(div_scale32, F32, sim_div_scale(&sim_single, a, b, c, &out))
 TERNARY(div_fmas32, F32, sim_div_fmas(&sim_single, a, b, c, in))
 TERNARY(div_fixup32, F32, sim_div_fixup(a, b, c, -150))
 SIM_KERNEL(ldexp32, F32, F32, I32, NONE, scale32(a, b))
+TERNARY(mullit, F32, lighting_product(a, b, c))
+TERNARY(interp_p10, F32, fmaf(SIM_IN_QUAD(src0, 1), b, SIM_IN_QUAD(src2, 0)))
+TERNARY(interp_p2, F32, fmaf(SIM_IN_QUAD(src0, 2), b, c))
 SIM_KERNEL(dot2, F32, U32, U32, F32, dot_halves(a, b, c))
+SIM_KERNEL(dot2_to_half, F32, U32, U32, F32, sim_round_to_odd(dot_halves(a, b, c)))
+SIM_KERNEL(dot2_bfloats, F32, U32, U32, F32, dot_bfloats(a, b, c))
+TERNARY(dot2_to_bfloat, U32, dot_to_bfloat(a, b, c))
 
 UNARY(floor64, F64, floor(a))
 UNARY(ceil64, F64, ceil(a))
@@ -215,7 +254,9 @@ CONVERT(f64_from_i32, F64, I32, a)
 CONVERT(f64_from_u32, F64, U32, a)
 CONVERT(f64_from_f32, F64, F32, a)
 CONVERT(i16_from_f32, I32, F32, to_signed(a, INT16_MIN, INT16_MAX))
-CONVERT(u16_from_f32, I32, F32, to_signed(a, 0, UINT16_MAX))
+CONVERT(u16_from_f32, I32, F32, TO_U16(a))
+CONVERT(snorm, I32, F32, (int16_t)TO_SNORM(a))
+CONVERT(unorm, I32, F32, TO_UNORM(a))
 CONVERT(i32_from_f32, I32, F32, single_to_i32(a))
 CONVERT(i32_from_f64, I32, F64, TO_I32(a))
 CONVERT(u32_from_f32, U32, F32, single_to_u32(a))
@@ -226,6 +267,10 @@ CONVERT(exponent32, I32, F32, exponent(a))
 CONVERT(exponent64, I32, F64, exponent(a))
 SIM_KERNEL(pack_halves, U32, F32, F32, NONE,
            _mesa_float_to_float16_rtz(a) | (uint32_t)_mesa_float_to_float16_rtz(b) << 16)
+PACK(pack_i16, TO_I16)
+PACK(pack_u16, TO_U16)
+PACK(pack_snorm, TO_SNORM)
+PACK(pack_unorm, TO_UNORM)
 SIM_KERNEL(pack_byte, U32, F32, U32, U32, insert_byte(a, b % 4, c))
 
 #define OP1(names, kernel, T, flags) SIM_OP(names, kernel, T, T, NONE, NONE, flags)
@@ -290,7 +335,16 @@ const struct sim_valu_op sim_valu_float_ops[] = {
    OP3("div_fmas_f32", div_fmas32, F32, SIM_MASK_IN | SIM_NO_FLUSH),
    SIM_OP("ldexp_f32", ldexp32, F32, F32, I32, NONE, 0),
    SIM_OP("dot2_f32_f16", dot2, F32, U32, U32, F32, 0),
-   SIM_OP("dot2c_f32_f16 dot2acc_f32_f16", dot2, F32, U32, U32, F32, SIM_ACCUMULATE),
+   SIM_OP("dot2c_f32_f16 dot2acc_f32_f16", dot2, F32, U32, U32, F32, SIM_ACCUMULATE | SIM_REPEATS),
+   SIM_OP("dot2_f16_f16", dot2_to_half, F16, U32, U32, F16, SIM_REPEATS),
+   SIM_OP("dot2_f32_bf16", dot2_bfloats, F32, U32, U32, F32, SIM_REPEATS),
+   SIM_OP("dot2acc_f32_bf16", dot2_bfloats, F32, U32, U32, F32, SIM_ACCUMULATE | SIM_REPEATS),
+   SIM_OP("dot2_bf16_bf16", dot2_to_bfloat, B16, U32, U32, B16, SIM_REPEATS),
+   OP3("mullit_f32", mullit, F32, 0),
+   OP3("interp_p10_f32", interp_p10, F32, 0),
+   OP3("interp_p2_f32", interp_p2, F32, 0),
+   SIM_OP("interp_p10_f16_f32", interp_p10, F32, F16, F32, F16, 0),
+   SIM_OP("interp_p2_f16_f32", interp_p2, F16, F16, F32, F32, 0),
 
    OP1("floor_f64", floor64, F64, 0),
    OP1("ceil_f64", ceil64, F64, 0),
@@ -315,7 +369,7 @@ const struct sim_valu_op sim_valu_float_ops[] = {
    CVT("cvt_f16_f32", copy, F16, F32),
    CVT("cvt_f16_i16", f32_from_i32, F16, I16),
    CVT("cvt_f16_u16", f32_from_i32, F16, U16),
-   CVT("cvt_f32_f16", copy, F32, F16),
+   CVT("cvt_f32_f16 cvt_hi_f32_f16", copy, F32, F16),
    CVT("cvt_f32_f64", f32_from_f64, F32, F64),
    CVT("cvt_f32_i32", f32_from_i32, F32, I32),
    CVT("cvt_f32_u32", f32_from_u32, F32, U32),
@@ -329,6 +383,8 @@ const struct sim_valu_op sim_valu_float_ops[] = {
    CVT("cvt_f64_u32", f64_from_u32, F64, U32),
    CVT("cvt_i16_f16", i16_from_f32, I16, F16),
    CVT("cvt_u16_f16", u16_from_f32, U16, F16),
+   CVT("cvt_norm_i16_f16", snorm, I16, F16),
+   CVT("cvt_norm_u16_f16", unorm, U16, F16),
    CVT("cvt_i32_f32", i32_from_f32, I32, F32),
    CVT("cvt_i32_f64", i32_from_f64, I32, F64),
    CVT("cvt_u32_f32", u32_from_f32, U32, F32),
@@ -339,6 +395,12 @@ const struct sim_valu_op sim_valu_float_ops[] = {
    CVT("frexp_exp_i32_f32", exponent32, I32, F32),
    CVT("frexp_exp_i32_f64", exponent64, I32, F64),
    SIM_OP("cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32", pack_halves, U32, F32, F32, NONE, 0),
+   SIM_OP("cvt_pk_i16_f32", pack_i16, U32, F32, F32, NONE, 0),
+   SIM_OP("cvt_pk_u16_f32", pack_u16, U32, F32, F32, NONE, 0),
+   SIM_OP("cvt_pknorm_i16_f32 cvt_pk_norm_i16_f32", pack_snorm, U32, F32, F32, NONE, 0),
+   SIM_OP("cvt_pknorm_u16_f32 cvt_pk_norm_u16_f32", pack_unorm, U32, F32, F32, NONE, 0),
+   SIM_OP("cvt_pknorm_i16_f16 cvt_pk_norm_i16_f16", pack_snorm, U32, F16, F16, NONE, 0),
+   SIM_OP("cvt_pknorm_u16_f16 cvt_pk_norm_u16_f16", pack_unorm, U32, F16, F16, NONE, 0),
    SIM_OP("cvt_pk_u8_f32", pack_byte, U32, F32, U32, U32, 0),
    {0},
 };

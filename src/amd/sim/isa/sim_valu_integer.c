@@ -135,6 +135,8 @@ BINARY(add_carry, U32, (out = in ? a + b + in <= a : a + b < a, a + b + in))
 BINARY(sub_borrow, U32, (out = in ? a <= b : a < b, a - b - in))
 BINARY(uadd_sat, U32, (out = a + b < a) ? UINT32_MAX : a + b)
 BINARY(usub_sat, U32, (out = a < b) ? 0 : a - b)
+BINARY(add_carry_sat, U32, (out = in ? a + b + in <= a : a + b < a) ? UINT32_MAX : a + b + in)
+BINARY(sub_borrow_sat, U32, (out = in ? a <= b : a < b) ? 0 : a - b - in)
 BINARY(iadd_sat, I32, saturate_signed((int64_t)a + b))
 BINARY(isub_sat, I32, saturate_signed((int64_t)a - b))
 BINARY(umin, U32, MIN2(a, b))
@@ -193,6 +195,11 @@ TERNARY(idot8, U32, dot(a, b, 4, 3) + c)
 TERNARY(udot2, U32, dot(a, b, 16, 0) + c)
 TERNARY(udot4, U32, dot(a, b, 8, control) + c)
 TERNARY(udot8, U32, dot(a, b, 4, control) + c)
+TERNARY(idot2_sat, I32, saturate_signed(dot(a, b, 16, 3) + c))
+TERNARY(idot4_sat, I32, saturate_signed(dot(a, b, 8, 3) + c))
+TERNARY(mixed_dot4_sat, I32, saturate_signed(dot(a, b, 8, control) + c))
+TERNARY(udot2_sat, U32, saturate_unsigned(dot(a, b, 16, 0) + c))
+TERNARY(udot4_sat, U32, saturate_unsigned(dot(a, b, 8, 0) + c))
 
 SIM_KERNEL(shl64, U64, U32, U64, NONE, b << a % 64)
 SIM_KERNEL(shr64, U64, U32, U64, NONE, b >> a % 64)
@@ -214,6 +221,8 @@ SIM_KERNEL(imad64, U64, I32, I32, U64, add_with_sign((int64_t)a *b, c, &out))
 #define OP3(names, kernel, T)        SIM_OP(names, kernel, T, T, T, T, SIM_KEEPS_HIGH)
 #define SAT2(names, kernel, T, flags, saturating)                                                  \
    SIM_SATURATING_OP(names, kernel, T, T, T, NONE, flags, saturating)
+#define SAT3(names, kernel, T, saturating)                                                         \
+   SIM_SATURATING_OP(names, kernel, T, T, T, T, 0, saturating)
 
 #define CARRIES (SIM_MASK_OUT | SIM_MASK_IN)
 
@@ -264,9 +273,9 @@ const struct sim_valu_op sim_valu_integer_ops[] = {
    SAT2("add_co_u32", add_carry, U32, SIM_MASK_OUT, uadd_sat),
    SAT2("sub_co_u32", sub_borrow, U32, SIM_MASK_OUT, usub_sat),
    SAT2("subrev_co_u32", sub_borrow, U32, SIM_MASK_OUT | SIM_REVERSE, usub_sat),
-   OP2("addc_co_u32 add_co_ci_u32", add_carry, U32, CARRIES),
-   OP2("subb_co_u32 sub_co_ci_u32", sub_borrow, U32, CARRIES),
-   OP2("subbrev_co_u32 subrev_co_ci_u32", sub_borrow, U32, CARRIES | SIM_REVERSE),
+   SAT2("addc_co_u32 add_co_ci_u32", add_carry, U32, CARRIES, add_carry_sat),
+   SAT2("subb_co_u32 sub_co_ci_u32", sub_borrow, U32, CARRIES, sub_borrow_sat),
+   SAT2("subbrev_co_u32 subrev_co_ci_u32", sub_borrow, U32, CARRIES | SIM_REVERSE, sub_borrow_sat),
    OP2("add_u16 add_nc_u16", add, U16, 0),
    SAT2("sub_u16 sub_nc_u16", sub, U16, 0, usub_sat),
    SAT2("subrev_u16", sub, U16, SIM_REVERSE, usub_sat),
@@ -337,11 +346,12 @@ const struct sim_valu_op sim_valu_integer_ops[] = {
    OP3("msad_u8", msad8, U32),
    OP3("sad_u16", sad16, U32),
    OP3("sad_u32", sad32, U32),
-   OP3("dot2_i32_i16", idot2, I32),
-   OP3("dot4_i32_i8", idot4, I32),
+   SAT3("dot2_i32_i16", idot2, I32, idot2_sat),
+   SAT3("dot4_i32_i8", idot4, I32, idot4_sat),
    OP3("dot8_i32_i4", idot8, I32),
-   OP3("dot2_u32_u16", udot2, U32),
-   OP3("dot4_u32_u8 dot4_i32_iu8", udot4, U32),
+   SAT3("dot2_u32_u16", udot2, U32, udot2_sat),
+   SAT3("dot4_u32_u8", udot4, U32, udot4_sat),
+   SAT3("dot4_i32_iu8", udot4, I32, mixed_dot4_sat),
    OP3("dot8_u32_u4 dot8_i32_iu4", udot8, U32),
    SIM_OP("dot4c_i32_i8", idot4, I32, I32, I32, I32, SIM_ACCUMULATE),
    {0},

@@ -9,12 +9,13 @@
 
 #include "util/ralloc.h"
 
-#include "sim_decode.h"
+#include "sim_disassemble.h"
+#include "sim_wait.h"
 
 /* A wave that touches no shared memory still has to let the timeout be noticed. */
 #define MAX_TURN_INSTRUCTIONS 4096
 
-#define MAX_INSTRUCTION_B 12
+#define MAX_INSTRUCTION_B (SIM_MAX_INST_WORDS * sizeof(uint32_t))
 
 /* The size is here too, so that finding the next entry takes one load. */
 struct sim_code_entry {
@@ -115,6 +116,7 @@ sim_wave_start(struct sim_wave *wave, const uint32_t group_size[3])
    wave->num_vgprs = dispatch->num_vgprs;
    wave->index_vgprs = false;
    wave->scratch = (struct sim_scratch){0};
+   sim_waits_reset(wave);
    sim_wave_set_mode(wave, G_00B848_FLOAT_MODE(dispatch->rsrc1) |
                               (G_00B848_DX10_CLAMP(dispatch->rsrc1) ? SIM_MODE_DX10_CLAMP : 0) |
                               (G_00B848_IEEE_MODE(dispatch->rsrc1) ? SIM_MODE_IEEE : 0));
@@ -182,6 +184,8 @@ sim_wave_run(struct sim_wave *wave)
          sim_fault("v%u is beyond the %u VGPRs that the dispatch allocated", inst->num_vgprs - 1,
                    wave->num_vgprs);
       }
+      if (inst->register_filter & wave->waits.filter)
+         sim_check_registers(wave, inst);
       inst->execute(wave, inst);
       if (++count == MAX_TURN_INSTRUCTIONS || wave->credit <= 0)
          break;

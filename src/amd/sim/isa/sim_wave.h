@@ -83,6 +83,54 @@ struct sim_scratch {
    unsigned poisoned_B;
 };
 
+/* The memory operations of one queue finish in order, except the scalar ones. */
+enum sim_queue {
+   SIM_QUEUE_VECTOR, /* counted by vmcnt */
+   SIM_QUEUE_LDS,    /* by lgkmcnt */
+   SIM_QUEUE_SCALAR, /* by lgkmcnt too */
+   SIM_QUEUE_STORE,  /* by vscnt; these have no result */
+   SIM_NUM_QUEUES,
+};
+
+/* An operation's ticket is its number in its queue, from 1. */
+struct sim_counter {
+   uint64_t issued;
+   uint64_t finished; /* the last ticket that a wait has covered */
+   uint64_t filter;
+};
+
+struct sim_pending_load {
+   uint64_t ticket;
+   uint64_t lanes;
+   uint64_t inst_va;
+};
+
+#define SIM_RECENT_STORES 4
+
+struct sim_recent_store {
+   enum sim_queue queue;
+   unsigned size_B;
+   uint64_t ticket;
+   uint64_t late_for_barrier; /* the number of that barrier, from 1; or 0 */
+   uint64_t inst_va;
+   uint64_t lanes;
+   struct sim_span {
+      uint64_t start, end;
+   } span; /* of the addresses; `end` is 0 until somebody needs it */
+   uint64_t addresses[SIM_MAX_LANES];
+};
+
+/* What a wave has yet to wait for; see sim_wait.h. */
+struct sim_waits {
+   uint64_t filter; /* the OR of the counters' filters */
+   struct sim_counter counters[SIM_NUM_QUEUES];
+   uint64_t num_barriers;
+   uint64_t num_stores;
+   struct sim_recent_store stores[SIM_RECENT_STORES];
+   /* The last load to each register. The scalar queue has SGPRs, and the others VGPRs. */
+   struct sim_pending_load loads[SIM_QUEUE_STORE][SIM_MAX_VGPRS];
+};
+
 enum sim_wave_state {
    SIM_WAVE_RUNNING,
    SIM_WAVE_AT_BARRIER,
@@ -116,6 +164,7 @@ struct sim_wave {
    struct sim_scratch scratch;
 
    uint32_t sgprs[SIM_NUM_SGPRS];
+   struct sim_waits waits;
    alignas(64) uint32_t vgprs[SIM_MAX_VGPRS][SIM_MAX_LANES];
 };
 
@@ -128,8 +177,15 @@ struct sim_shaders {
    /* The wave that is running, or NULL when the command processor is. */
    struct sim_wave *running;
    uint64_t resident_waves;
+   uint64_t waves_with_late_stores;
    struct sim_wave waves[SIM_MAX_WAVES];
 };
+
+static inline uint64_t
+sim_wave_bit(const struct sim_wave *wave)
+{
+   return BITFIELD64_BIT(wave - wave->shaders->waves);
+}
 
 #define sim_foreach_lane(lane, mask)                                                               \
    for (uint64_t lane##_left = (mask), lane;                                                       \
