@@ -3,6 +3,7 @@
 
 if get_option('devenq')
   subdir('clients')
+  subdir('codegen')
   subdir('fuzz')
   subdir('lowering')
   subdir('devlib')

@@ -1,14 +1,6 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
-# Mesa's headers leave parameters unused.
-devenq_warning_args = ['-Wall', '-Wextra', '-Wno-unused-parameter']
-
-# A distribution's compiler may have warnings that ours does not.
-if meson.is_subproject()
-  devenq_warning_args += '-Werror'
-endif
-
 # The device code must be built by the LLVM that will read it.
 _llvm_bindir = dep_llvm.get_variable(cmake : 'LLVM_TOOLS_BINARY_DIR', configtool : 'bindir')
 prog_devenq_clang = find_program(_llvm_bindir / 'clang')
@@ -61,14 +53,19 @@ foreach _processor : [
   'gfx1030', 'gfx1031', 'gfx1032', 'gfx1033', 'gfx1034', 'gfx1035', 'gfx1036',
   'gfx1100', 'gfx1101', 'gfx1102', 'gfx1103',
 ]
-  _schedulers += custom_target(
+  _bitcode = custom_target(
     input : 'scheduler/scheduler.cl',
-    output : _processor + '.elf',
+    output : _processor + '.bc',
     depfile : _processor + '.d',
     command : [
-      _compile, '-mcpu=' + _processor, '-DDEVENQ_SCHEDULER', '-fno-unroll-loops',
+      _compile, '-emit-llvm', '-mcpu=' + _processor, '-DDEVENQ_SCHEDULER', '-fno-unroll-loops',
       '-mllvm', '-amdgpu-function-calls=false', '-mllvm', '-amdgpu-early-inline-all',
     ],
+  )
+  _schedulers += custom_target(
+    input : _bitcode,
+    output : _processor + '.elf',
+    command : [prog_devenq_llc, _processor, '@INPUT@', '@OUTPUT@'],
   )
 endforeach
 

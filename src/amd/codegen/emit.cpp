@@ -1,0 +1,150 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Builds the back end's list of passes, and edits it as the quirks say. LLVM's C API has no way
+ * to do that, and most of the faults have no option or target feature that avoids them.
+ */
+
+#include "emit.h"
+
+#include <llvm-c/Core.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/PassInfo.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/TargetParser.h>
+
+#include "quirks.h"
+
+using namespace llvm;
+
+namespace {
+
+class ir_pass : public FunctionPass {
+public:
+   explicit ir_pass(const devenq_quirk &quirk) : FunctionPass(id), quirk(quirk)
+   {
+   }
+
+   void getAnalysisUsage(AnalysisUsage &usage) const override
+   {
+      usage.setPreservesCFG();
+   }
+
+   bool runOnFunction(Function &function) override
+   {
+      IRBuilder<> b(function.getContext());
+
+      /* The iterator moves on first, as the fix may erase the instruction. */
+      for (Instruction &instr : make_early_inc_range(instructions(function))) {
+         b.SetInsertPoint(&instr);
+         quirk.fix_ir(wrap(&b), wrap(&instr));
+      }
+      return true;
+   }
+
+private:
+   static inline char id;
+   const devenq_quirk &quirk;
+};
+
+class machine_pass : public MachineFunctionPass {
+public:
+   explicit machine_pass(const devenq_quirk &quirk) : MachineFunctionPass(id), quirk(quirk)
+   {
+   }
+
+   void getAnalysisUsage(AnalysisUsage &usage) const override
+   {
+      usage.setPreservesAll();
+      MachineFunctionPass::getAnalysisUsage(usage);
+   }
+
+   bool runOnMachineFunction(MachineFunction &function) override
+   {
+      for (MachineBasicBlock &block : function) {
+         for (MachineInstr &instr : block.instrs())
+            quirk.fix_machine(reinterpret_cast<devenq_machine_instr *>(&instr));
+      }
+      return true;
+   }
+
+private:
+   static inline char id;
+   const devenq_quirk &quirk;
+};
+
+/* The back end hands its passes to add(), in order. */
+class pipeline : public legacy::PassManager {
+public:
+   explicit pipeline(unsigned gfx)
+   {
+      for (const devenq_quirk *quirk : {devenq_ir_quirks, devenq_machine_quirks}) {
+         for (; quirk->pass; quirk++) {
+            if (gfx >= quirk->first_gfx && gfx <= quirk->last_gfx)
+               unplaced.push_back(quirk);
+         }
+      }
+   }
+
+   void add(Pass *pass) override
+   {
+      const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+      bool removed = false;
+
+      for (const devenq_quirk *quirk : std::exchange(unplaced, {})) {
+         if (!info || info->getPassArgument() != quirk->pass)
+            unplaced.push_back(quirk);
+         else if (quirk->fix_ir)
+            PassManager::add(new ir_pass(*quirk));
+         else if (quirk->fix_machine)
+            PassManager::add(new machine_pass(*quirk));
+         else
+            removed = true;
+      }
+
+      if (removed)
+         delete pass;
+      else
+         PassManager::add(pass);
+   }
+
+   /* The quirks whose pass has not come yet. */
+   std::vector<const devenq_quirk *> unplaced;
+};
+
+} // namespace
+
+bool
+devenq_emit_amdgcn(LLVMTargetMachineRef machine_ref, LLVMModuleRef module, LLVMCodeGenFileType type,
+                   char **error, LLVMMemoryBufferRef *code)
+{
+   TargetMachine &machine = *reinterpret_cast<TargetMachine *>(machine_ref);
+   SmallString<0> bytes;
+   raw_svector_ostream stream(bytes);
+   pipeline passes(AMDGPU::getIsaVersion(machine.getTargetCPU()).Major);
+
+   if (machine.addPassesToEmitFile(passes, stream, nullptr,
+                                   type == LLVMAssemblyFile ? CodeGenFileType::AssemblyFile
+                                                            : CodeGenFileType::ObjectFile)) {
+      *error = LLVMCreateMessage("LLVM cannot write this kind of file");
+      return true;
+   }
+
+   if (!passes.unplaced.empty()) {
+      const std::string pass = passes.unplaced.front()->pass;
+      *error = LLVMCreateMessage(("a workaround needs LLVM's pass " + pass).c_str());
+      return true;
+   }
+
+   devenq_avoid_features(machine_ref, module);
+   unwrap(module)->setDataLayout(machine.createDataLayout());
+   passes.run(*unwrap(module));
+   *code = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data(), bytes.size(), "");
+   return false;
+}

@@ -1,0 +1,60 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* usage: devenq-llc PROCESSOR BITCODE OUTPUT
+ *
+ * Generates code as the driver does, for the GPU programs that are built with it. The output is
+ * assembly if its name ends in ".s", and otherwise ELF.
+ */
+
+#include <err.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Core.h>
+
+#include "emit.h"
+
+int
+main(int argc, char **argv)
+{
+   if (argc != 4)
+      errx(2, "usage: devenq-llc PROCESSOR BITCODE OUTPUT");
+   const char *processor = argv[1], *input = argv[2], *output = argv[3];
+
+   LLVMInitializeAMDGPUTargetInfo();
+   LLVMInitializeAMDGPUTarget();
+   LLVMInitializeAMDGPUTargetMC();
+   LLVMInitializeAMDGPUAsmParser();
+   LLVMInitializeAMDGPUAsmPrinter();
+
+   LLVMMemoryBufferRef bitcode, code;
+   LLVMModuleRef module;
+   char *error;
+   if (LLVMCreateMemoryBufferWithContentsOfFile(input, &bitcode, &error))
+      errx(1, "%s: %s", input, error);
+   if (LLVMParseBitcode2(bitcode, &module))
+      errx(1, "%s is not bitcode", input);
+
+   LLVMTargetMachineRef machine =
+      LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), LLVMGetTarget(module), processor, "",
+                              LLVMCodeGenLevelDefault, LLVMRelocDefault, LLVMCodeModelDefault);
+   const char *suffix = strrchr(output, '.');
+   const bool assembly = suffix && !strcmp(suffix, ".s");
+   if (devenq_emit_amdgcn(machine, module, assembly ? LLVMAssemblyFile : LLVMObjectFile, &error,
+                          &code))
+      errx(1, "%s", error);
+
+   FILE *file = fopen(output, "wb");
+   if (!file || !fwrite(LLVMGetBufferStart(code), LLVMGetBufferSize(code), 1, file) || fclose(file))
+      err(1, "%s", output);
+
+   LLVMDisposeMemoryBuffer(code);
+   LLVMDisposeTargetMachine(machine);
+   LLVMDisposeModule(module);
+   LLVMDisposeMemoryBuffer(bitcode);
+   return 0;
+}
