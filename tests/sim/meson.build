@@ -36,6 +36,16 @@ sim_test = executable(
   link_with : sim_test_driver,
 )
 sim_speed = executable('sim-speed', 'speed.c', dependencies : sim_test_dep, link_with : sim_test_driver)
+sim_encodings = executable(
+  'sim-encodings',
+  'encodings.c',
+  c_args : ['-Wextra', '-Werror'],
+  dependencies : mesa.get_variable('idep_amdgpu_sim_shaders'),
+)
+
+foreach gpu : ['polaris10', 'vega10', 'navi21', 'gfx1150']
+  test('sim-encodings-' + gpu, sim_encodings, args : gpu, suite : 'sim', timeout : 120)
+endforeach
 
 test(
   'launcher',

@@ -20,6 +20,10 @@ amdgpu_sim_files = files(
   'cp/sim_dma.c',
   'cp/sim_engine.c',
   'cp/sim_packets.c',
+)
+
+amdgpu_sim_shader_files = files(
+  meson.project_source_root() / 'src/amd/drm-shim/amdgpu_devices.c',
 
   'isa/sim_access.c',
   'isa/sim_buffer.c',
@@ -55,7 +59,7 @@ amdgpu_sim_files = files(
 
 libamdgpu_sim_drm_shim = shared_library(
   'amdgpu_sim_drm_shim',
-  [amdgpu_sim_files, sid_tables_h, meson.project_source_root() / 'src/amd/drm-shim/amdgpu_devices.c'],
+  [amdgpu_sim_files, amdgpu_sim_shader_files, sid_tables_h],
   include_directories : [inc_include, inc_src, inc_amd, inc_amd_common],
   dependencies : [dep_drm_shim, dep_llvm, dep_m, dep_thread, idep_amdgfxregs_h, idep_mesautil],
   link_with : libamd_common,
@@ -71,4 +75,13 @@ libamdgpu_sim_drm_shim = shared_library(
   override_options : ['optimization=3'],
   gnu_symbol_visibility : 'hidden',
   install : true,
+)
+
+# For a test that decodes instructions without a device.
+idep_amdgpu_sim_shaders = declare_dependency(
+  objects : libamdgpu_sim_drm_shim.extract_objects(amdgpu_sim_shader_files),
+  compile_args : [pre_args, '-Wno-sign-compare', '-Wno-unused-parameter'],
+  include_directories : ['.', inc_include, inc_src, inc_amd, inc_amd_common],
+  dependencies : [dep_libdrm, dep_libdrm_amdgpu, dep_llvm, dep_m, idep_amdgfxregs_h, idep_mesautil],
+  link_with : libamd_common,
 )

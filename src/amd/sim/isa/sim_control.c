@@ -298,6 +298,16 @@ static const struct {
    {"s_icache_inv", invalidate_code, 0},
 };
 
+/* The bits of simm16 to which the manuals give no meaning. */
+static uint16_t
+reserved_bits(const struct sim_asm *line)
+{
+   return sim_asm_is(line, "s_round_mode s_denorm_mode") ? 0xfff0
+          : sim_asm_is(line, "s_sleep")                  ? 0xff80
+          : sim_asm_is(line, "s_set_gpr_idx_on")         ? 0xf000
+                                                         : 0;
+}
+
 bool
 sim_bind_control(struct sim_asm *line, struct sim_inst *inst)
 {
@@ -307,7 +317,7 @@ sim_bind_control(struct sim_asm *line, struct sim_inst *inst)
          inst->dst = sim_asm_destination(line, 0, SIM_U32);
          inst->src[0] = sim_asm_source(line, ops[i].src, SIM_U32);
          line->returns_later = inst->execute == get_time || inst->execute == ask_message;
-         return true;
+         return !(inst->simm16 & reserved_bits(line));
       }
    }
    return false;

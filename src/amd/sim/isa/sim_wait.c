@@ -7,6 +7,8 @@
 
 #include "sim_wait.h"
 
+#define MAX_COUNT 0x3f
+
 /* An instruction and a wave each have a filter, with the bits of the registers that the one names
  * and that the other is loading. Most instructions need no more checking than an AND of the two.
  */
@@ -182,7 +184,7 @@ wait_counts(struct sim_wave *wave, const struct sim_inst *inst)
 static unsigned
 single_count(const struct sim_wave *wave, const struct sim_inst *inst)
 {
-   return (sim_read32(wave, &inst->src[0]) & 0x3f) + (inst->simm16 & 0x3f);
+   return (sim_read32(wave, &inst->src[0]) & MAX_COUNT) + inst->simm16;
 }
 
 static void
@@ -219,7 +221,7 @@ sim_bind_wait(struct sim_asm *line, struct sim_inst *inst)
       if (sim_asm_is(line, ops[i].name)) {
          inst->execute = ops[i].execute;
          inst->src[0] = sim_asm_source(line, 0, SIM_U32);
-         return true;
+         return inst->execute == wait_counts || inst->simm16 <= MAX_COUNT;
       }
    }
    return false;
