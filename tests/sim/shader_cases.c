@@ -38,6 +38,9 @@ enum {
    NO_GL1_INVALIDATION,
    INVALIDATION_TOO_EARLY,
    RACE,
+   LOAD_IN_THE_HOLE,
+   STORE_IN_THE_HOLE,
+   ATOMIC_IN_THE_HOLE,
 };
 
 static void
@@ -339,6 +342,26 @@ instruction_cache(UNUSED unsigned mistake)
    }
 }
 
+/* The second argument has lost the upper 16 bits of a high address. A scalar load does not mind. */
+static void
+address_hole(unsigned mistake)
+{
+   struct buffer *cs = page_create(), *data = page_create();
+   static const char *const last[] = {
+      [LOAD_IN_THE_HOLE] = "v_mov_b32 v1, 0\n global_load_dword v1, v1, s[2:3]",
+      [STORE_IN_THE_HOLE] = "store 1, 1, 2",
+      [ATOMIC_IN_THE_HOLE] = "increment v1, 1, 2",
+   };
+
+   data->map[0] = 7;
+   LAUNCH(cs,
+          assemble("s_load_dword s10, s[2:3], 0\n s_waitcnt 0\n store s10, 0, 1\n %s",
+                   mistake ? last[mistake] : ""),
+          {data->va, data->va & BITFIELD64_MASK(48)});
+   run(cs);
+   CHECK_EQUAL(data->map[1], 7);
+}
+
 const struct test_case shader_cases[] = {
    CASE(store),
    MISTAKE(store, UNKNOWN_INSTRUCTION, "000: v_cubeid_f32 v1, v0, v0, v0"),
@@ -393,5 +416,10 @@ const struct test_case shader_cases[] = {
    MISTAKE(message_passing, RACE, "stale read", .option = "AMDGPU_SIM_REPORT_RACES=1"),
    CASE(group_spans_two_caches),
    CASE(instruction_cache),
+
+   CASE(address_hole),
+   MISTAKE(address_hole, LOAD_IN_THE_HOLE, "in the address hole", .first_level = GFX9),
+   MISTAKE(address_hole, STORE_IN_THE_HOLE, "in the address hole", .first_level = GFX9),
+   MISTAKE(address_hole, ATOMIC_IN_THE_HOLE, "in the address hole", .first_level = GFX9),
    {0},
 };

@@ -14,7 +14,7 @@
 static uint64_t
 base_of(const uint32_t *descriptor)
 {
-   return descriptor[0] | (uint64_t)G_008F04_BASE_ADDRESS_HI(descriptor[1]) << 32;
+   return sim_extend_va(descriptor[0] | (uint64_t)G_008F04_BASE_ADDRESS_HI(descriptor[1]) << 32);
 }
 
 /* Swizzling is simulated in the one form that compilers use, which is scratch. */

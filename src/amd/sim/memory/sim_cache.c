@@ -125,14 +125,29 @@ load_above_l2(struct sim_memory *memory, struct sim_cache_path path, uint64_t va
    return unsafe_dwords(memory, path, va) ? NULL : path.near->lines[index];
 }
 
-/* Returns the line as a load sees it, or NULL if reading a part of it would be reported. Only
- * sim_cache_load knows whether that part is used.
+/* A vector address whose upper 17 bits differ from each other is in no aperture, and so a memory
+ * violation ("Hole" in 6.9 of the RDNA 3 manual; 9.6 of the Vega manual). Scalar loads and
+ * instruction fetches are not checked (3.11 of the Vega manual).
+ */
+static ALWAYS_INLINE void
+check_not_in_hole(uint64_t va)
+{
+   if (unlikely(va != sim_extend_va(va))) {
+      sim_fault("vector access to 0x%" PRIx64 ", which is in the address hole: its upper bits must "
+                "repeat bit 47",
+                va);
+   }
+}
+
+/* Returns the line as a vector load sees it, or NULL if reading a part of it would be reported.
+ * Only sim_cache_load knows whether that part is used.
  */
 const uint8_t *
 sim_cache_load_line(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
 {
    struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_READABLE);
 
+   check_not_in_hole(va);
    if (unlikely(sim_l2_load(memory, page, va)))
       return NULL;
    return load_above_l2(memory, path, va, page->data + (va % SIM_PAGE_B & -SIM_LINE_B));
@@ -186,6 +201,8 @@ struct sim_line_store
 sim_cache_store_line(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
 {
    struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_WRITEABLE);
+
+   check_not_in_hole(va);
 
    /* We are not told which dwords the store makes fresh, so it counts for the whole line. */
    if (unlikely(page->any_behind_l2))

@@ -14,6 +14,7 @@
 #define SIM_MEMORY_H
 
 #include "util/u_dynarray.h"
+#include "util/u_math.h"
 
 #include "sim_chip.h"
 #include "sim_options.h"
@@ -135,6 +136,13 @@ struct sim_line_store {
    uint8_t *cached; /* NULL if the line is not in the writer's cache */
    uint64_t *hidden;
 };
+
+/* The 64-bit address that a 48-bit one stands for. */
+static inline uint64_t
+sim_extend_va(uint64_t va)
+{
+   return util_mask_sign_extend(va, 48);
+}
 
 /* The dwords of its line that an access touches. */
 static inline uint32_t
