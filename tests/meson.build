@@ -4,11 +4,11 @@
 if get_option('devenq')
   subdir('clients')
   subdir('codegen')
-  subdir('fuzz')
   subdir('lowering')
   subdir('devlib')
   subdir('models')
   subdir('piglit')
+  subdir('fuzz')
 
   test('trace', mesa.get_variable('prog_python'), args : [files('trace/check_trace.py'), devenq_run, run_case], timeout : 120)
   test('devenq-check', find_program(devenq_run), args : ['--sim', 'navi21', devenq_check], timeout : 120)

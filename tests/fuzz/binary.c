@@ -12,25 +12,31 @@
 
 #include "util/ralloc.h"
 
-#include "binary_format.h"
+#include "compiler/binary.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B);
 
 static void
-check_round_trip(void *mem_ctx, const struct devenq_trailer *trailer)
+check_round_trip(void *mem_ctx, struct devenq_program *program)
 {
-   struct devenq_trailer reread;
+   struct devenq_program_binary binary = {
+      .type = DEVENQ_BINARY_EXECUTABLE,
+      .ir_target = "target",
+      .ir = {"IR", 2},
+      .elf = {"ELF", 3},
+      .program = program,
+   };
    struct blob first, second;
 
+   /* The reader refuses the symbols of arguments that no compiler would describe. */
    blob_init(&first);
    blob_init(&second);
-   devenq_trailer_write(&first, trailer);
-   if (!devenq_trailer_read(mem_ctx, first.data, first.size, trailer->library_crc, &reread))
-      abort();
-
-   devenq_trailer_write(&second, &reread);
-   if (first.size != second.size || memcmp(first.data, second.data, first.size) != 0)
-      abort();
+   devenq_binary_write(&first, &binary);
+   if (devenq_binary_read(mem_ctx, (struct devenq_bytes){first.data, first.size}, 0, &binary)) {
+      devenq_binary_write(&second, &binary);
+      if (first.size != second.size || memcmp(first.data, second.data, first.size) != 0)
+         abort();
+   }
    blob_finish(&first);
    blob_finish(&second);
 }
@@ -38,20 +44,17 @@ check_round_trip(void *mem_ctx, const struct devenq_trailer *trailer)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
 {
-   devenq_binary_is_sound(data, size_B);
+   void *mem_ctx = ralloc_context(NULL);
+   struct devenq_program_binary binary;
+   struct blob_reader blob;
 
-   /* Go past the checksum, and past the check that the library is the same. */
-   const uint8_t *start = memmem(data, size_B, "DEVENQ\0\0", 8);
-   const size_t section_B = start ? data + size_B - start : 0;
-   if (!start || !devenq_is_trailer(start, section_B))
-      return 0;
+   devenq_binary_read(mem_ctx, (struct devenq_bytes){data, size_B}, 0, &binary);
 
-   void *mem_ctx = ralloc_context(NULL), *section = ralloc_memdup(mem_ctx, start, section_B);
-   struct devenq_trailer trailer;
-
-   if (devenq_trailer_read(mem_ctx, section, section_B, 0, &trailer) &&
-       devenq_trailer_read(mem_ctx, section, section_B, trailer.library_crc, &trailer))
-      check_round_trip(mem_ctx, &trailer);
+   /* The checksum keeps nearly all input from this parser, so it gets the bytes directly. */
+   blob_reader_init(&blob, data, size_B);
+   struct devenq_program *program = devenq_program_read(mem_ctx, &blob);
+   if (program)
+      check_round_trip(mem_ctx, program);
 
    ralloc_free(mem_ctx);
    return 0;

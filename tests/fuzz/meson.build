@@ -6,6 +6,7 @@ static_library(
   'fuzz-binary',
   'binary.c',
   c_args : mesa.get_variable('pre_args'),
-  include_directories : '../../src/gallium/frontends/clover/devenq',
-  dependencies : mesa.get_variable('idep_devenq_lower'),
+  dependencies : mesa.get_variable('idep_devenq_compiler'),
 )
+
+executable('fuzz-sources', 'sources.c', dependencies : idep_cl_test)

@@ -16,6 +16,8 @@ run_case = executable('run-case', 'run_case.c', dependencies : idep_cl_test)
 foreach _name : [
   'bad-binaries',
   'buffer-addresses',
+  'build-cache',
+  'compiler-failures',
   'device-queues',
   'exit-in-flight',
   'host-pointer',
@@ -25,6 +27,7 @@ foreach _name : [
   'million-children',
   'pipe-between-queues',
   'pipe-objects',
+  'program-queries',
   'queries',
   'random-trees',
   'recoveries',

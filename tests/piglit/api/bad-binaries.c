@@ -3,7 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A binary that is cut short anywhere, or is something else, is refused. */
+/* A binary that is cut short anywhere, has any one bit flipped, or is something else, is refused.
+ */
 
 #include "chain.h"
 
@@ -15,6 +16,21 @@ check_refused(struct test *t, const unsigned char *binary, size_t size_B)
    CHECK(!clCreateProgramWithBinary(t->context, 1, &t->device, &size_B, &binary, &status, &error));
    CHECK_EQ(error, CL_INVALID_BINARY);
    CHECK_EQ(status, CL_INVALID_BINARY);
+}
+
+static void
+check_flips(struct test *t, cl_program program)
+{
+   size_t size_B;
+   unsigned char *binary = test_binary(program, &size_B);
+
+   for (size_t bit = 0; bit < 8 * size_B; bit++) {
+      binary[bit / 8] ^= 1 << bit % 8;
+      check_refused(t, binary, size_B);
+      binary[bit / 8] ^= 1 << bit % 8;
+   }
+   free(binary);
+   CHECK_CL(clReleaseProgram(program));
 }
 
 int
@@ -34,7 +50,12 @@ main(void)
    check_refused(&t, binary, size_B);
 
    free(binary);
-   CHECK_CL(clReleaseProgram(program));
+   check_flips(&t, program);
+
+   cl_program unit = test_source(&t, "int one(void) { return 1; }");
+   CHECK_CL(clCompileProgram(unit, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
+   check_flips(&t, unit);
+
    test_close(&t);
    return test_pass();
 }

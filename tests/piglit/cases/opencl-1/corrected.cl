@@ -3,9 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* OpenCL C 1.x programs that stock Clover's code gets wrong. Each is built by
- * itself, as one reason to lower a program would hide the others.
- */
+/* OpenCL C 1.x programs that stock Clover's code gets wrong. */
 
 //! also binary linked
 

@@ -6,10 +6,10 @@
 /* What cannot run is a build error in OpenCL C 1.x too. */
 
 //! options -DRECURSION
-//! build-fails recursion is not supported, and this calls 'fibonacci'
+//! build-fails :20: error: recursion is not supported, and this calls 'fibonacci'
 
 //! options -DUNDEFINED
-//! build-fails undefined function 'fibonacci'
+//! build-fails :27: error: undefined function 'fibonacci'
 
 int fibonacci(int n);
 

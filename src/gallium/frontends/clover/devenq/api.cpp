@@ -30,7 +30,6 @@ wrap_dispatch(cl_icd_dispatch table)
    add_kernel_api(table);
    add_launch_api(table);
    add_pipe_api(table);
-   add_program_api(table);
    add_transfer_api(table);
    return table;
 }

@@ -31,7 +31,6 @@ void add_info_api(cl_icd_dispatch &table);
 void add_kernel_api(cl_icd_dispatch &table);
 void add_launch_api(cl_icd_dispatch &table);
 void add_pipe_api(cl_icd_dispatch &table);
-void add_program_api(cl_icd_dispatch &table);
 void add_transfer_api(cl_icd_dispatch &table);
 
 /* The OpenCL C extensions and features that the device has. */

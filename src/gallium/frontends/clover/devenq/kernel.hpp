@@ -7,8 +7,8 @@
 
 #include "core/kernel.hpp"
 
+#include "api/executable.hpp"
 #include "device_queue.hpp"
-#include "executable.hpp"
 #include "host_queue.hpp"
 
 namespace clover::devenq {

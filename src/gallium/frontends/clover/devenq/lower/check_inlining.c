@@ -24,8 +24,7 @@ source_name(struct devenq_lowering *l, LLVMValueRef function)
 }
 
 static uintptr_t
-inlined_size(struct devenq_lowering *l, struct hash_table *sizes, LLVMValueRef function,
-             bool is_limited)
+inlined_size(struct devenq_lowering *l, struct hash_table *sizes, LLVMValueRef function)
 {
    _mesa_hash_table_insert(sizes, function, (void *)IN_PROGRESS);
 
@@ -45,10 +44,10 @@ inlined_size(struct devenq_lowering *l, struct hash_table *sizes, LLVMValueRef f
                       "recursion is not supported, and this calls '%s' from within itself",
                       source_name(l, callee));
       } else {
-         size += known ? (uintptr_t)known->data : inlined_size(l, sizes, callee, is_limited);
+         size += known ? (uintptr_t)known->data : inlined_size(l, sizes, callee);
       }
 
-      if (is_limited && size > DEVENQ_MAX_INSTRUCTIONS && !l->log[0]) {
+      if (size > DEVENQ_MAX_INSTRUCTIONS && !l->log[0]) {
          devenq_error(l, *instr, "'%s' exceeds the limit of %u instructions once it is inlined",
                       source_name(l, function), DEVENQ_MAX_INSTRUCTIONS);
       }
@@ -61,25 +60,41 @@ inlined_size(struct devenq_lowering *l, struct hash_table *sizes, LLVMValueRef f
 }
 
 static void
-check_calls(struct devenq_lowering *l, bool is_limited)
+check_calls(struct devenq_lowering *l)
 {
    struct hash_table *sizes = _mesa_pointer_hash_table_create(l->mem_ctx);
 
    devenq_foreach_function (function, l->module) {
       if (!l->log[0] && !_mesa_hash_table_search(sizes, function))
-         inlined_size(l, sizes, function, is_limited);
+         inlined_size(l, sizes, function);
    }
+}
+
+/* Each unit has left its language's major and minor version in the module. */
+static bool
+is_opencl_1(struct devenq_lowering *l)
+{
+   const unsigned count = LLVMGetNamedMetadataNumOperands(l->module, "opencl.ocl.version");
+   LLVMValueRef *versions = ralloc_array(l->mem_ctx, LLVMValueRef, count);
+   bool is_1 = true;
+
+   LLVMGetNamedMetadataOperands(l->module, "opencl.ocl.version", versions);
+   for (unsigned i = 0; i < count; i++)
+      is_1 &= LLVMConstIntGetZExtValue(LLVMGetOperand(versions[i], 0)) == 1;
+   return is_1;
 }
 
 void
 devenq_check_inlining(struct devenq_lowering *l)
 {
-   check_calls(l, true);
-}
+   check_calls(l);
+   if (!l->log[0] || !l->options->optimize || !is_opencl_1(l))
+      return;
 
-bool
-devenq_has_recursion(struct devenq_lowering *l)
-{
-   check_calls(l, false);
-   return l->log[0];
+   /* Stock Clover builds recursion that the optimiser turns into a loop, and its programs
+    * must keep building.
+    */
+   l->log[0] = '\0';
+   devenq_run_llvm(l, "function(sroa,early-cse,simplifycfg,tailcallelim)");
+   check_calls(l);
 }

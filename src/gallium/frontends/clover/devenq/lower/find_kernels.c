@@ -36,12 +36,20 @@ devenq_find_kernels(struct devenq_lowering *l)
       if (LLVMIsDeclaration(function))
          continue;
 
+      /* The passes find the library's functions and the blocks' kernels by such names. */
+      if (devenq_has_prefix(devenq_name(function), "__devenq_") && LLVMGetDebugLocLine(function))
+         devenq_error(l, function, "the name '%s' is reserved", devenq_name(function));
+
       if (LLVMGetFunctionCallConv(function) == l->target->kernel_convention &&
           !devenq_attribute(function, "enqueued-block"))
          demote(l, function);
       else
          LLVMSetLinkage(function, LLVMInternalLinkage);
    }
+
+   /* C++ for OpenCL leaves it to the application to run these, which few know. */
+   if (LLVMGetNamedGlobal(l->module, "llvm.global_ctors"))
+      devenq_error(l, NULL, "a program-scope variable must have a constant initialiser");
 
    /* The appending ones only list what has attributes such as `used`, and go too. */
    devenq_foreach_global (variable, l->module) {

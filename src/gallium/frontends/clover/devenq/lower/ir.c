@@ -9,22 +9,34 @@
 
 #include "lowering.h"
 
+#define MAX_ERRORS 20
+
+static const char *
+position_of(struct devenq_lowering *l, LLVMValueRef where)
+{
+   const unsigned line = where ? LLVMGetDebugLocLine(where) : 0;
+   if (!line)
+      return "";
+
+   unsigned length;
+   const char *file = LLVMGetDebugLocFilename(where, &length);
+   return ralloc_asprintf(l->mem_ctx, "%.*s:%u: ", (int)length, file, line);
+}
+
 void
 devenq_error(struct devenq_lowering *l, LLVMValueRef where, const char *format, ...)
 {
-   unsigned line = where ? LLVMGetDebugLocLine(where) : 0;
-   if (line) {
-      unsigned length;
-      const char *file = LLVMGetDebugLocFilename(where, &length);
-      ralloc_asprintf_append(&l->log, "%.*s:%u: ", (int)length, file, line);
-   }
-
+   char *message = ralloc_asprintf(l->mem_ctx, "%serror: ", position_of(l, where));
    va_list args;
+
    va_start(args, format);
-   ralloc_strcat(&l->log, "error: ");
-   ralloc_vasprintf_append(&l->log, format, args);
-   ralloc_strcat(&l->log, "\n");
+   ralloc_vasprintf_append(&message, format, args);
    va_end(args);
+   ralloc_strcat(&message, "\n");
+
+   /* Each inlined copy of a function has the same mistake. */
+   if (!strstr(l->log, message) && l->num_errors++ < MAX_ERRORS)
+      ralloc_strcat(&l->log, message);
 }
 
 void

@@ -19,8 +19,9 @@ static const char *const placeholders[] = {
    "__devenq_globals", "__devenq_group_scratch", "__devenq_wave_size",
 };
 
-bool
-devenq_is_undefined(LLVMValueRef global)
+/* Whether a function or a variable is used, and is defined neither here nor by LLVM. */
+static bool
+is_undefined(LLVMValueRef global)
 {
    return LLVMIsDeclaration(global) && !LLVMGetIntrinsicID(global) && LLVMGetFirstUse(global);
 }
@@ -28,7 +29,7 @@ devenq_is_undefined(LLVMValueRef global)
 static bool
 is_missing(LLVMValueRef function)
 {
-   if (!devenq_is_undefined(function))
+   if (!is_undefined(function))
       return false;
 
    for (unsigned i = 0; i < ARRAY_SIZE(placeholders); i++) {
@@ -88,6 +89,19 @@ first_use(LLVMValueRef value)
    return LLVMIsAInstruction(LLVMGetUser(LLVMGetFirstUse(value)));
 }
 
+/* Each entry point will need its kernel's name, which a library's table or function may have. */
+static void
+free_kernel_names(struct devenq_lowering *l)
+{
+   util_dynarray_foreach (&l->kernels, struct devenq_body, kernel) {
+      LLVMValueRef holder = LLVMGetNamedGlobal(l->module, kernel->name);
+      const char *name = ralloc_asprintf(l->mem_ctx, "%s.library", kernel->name);
+
+      if (holder || (holder = LLVMGetNamedFunction(l->module, kernel->name)))
+         LLVMSetValueName2(holder, name, strlen(name));
+   }
+}
+
 void
 devenq_link_libraries(struct devenq_lowering *l)
 {
@@ -113,7 +127,8 @@ devenq_link_libraries(struct devenq_lowering *l)
          devenq_error(l, first_use(function), "undefined function '%s'", devenq_name(function));
    }
    devenq_foreach_global (variable, l->module) {
-      if (devenq_is_undefined(variable))
+      if (is_undefined(variable))
          devenq_error(l, first_use(variable), "undefined variable '%s'", devenq_name(variable));
    }
+   free_kernel_names(l);
 }

@@ -51,13 +51,23 @@ static const struct {
    const char *name;
    void (*run)(struct devenq_lowering *l);
 } passes[] = {
-   {"find-kernels", devenq_find_kernels},     {"enqueue", devenq_lower_enqueue},
-   {"check-inlining", devenq_check_inlining}, {"intrinsics", devenq_lower_intrinsics},
-   {"inline-program", inline_program},        {"describe-args", devenq_describe_args},
-   {"printf", devenq_lower_printf},           {"globals", devenq_lower_globals},
-   {"link-libraries", devenq_link_libraries}, {"inline-libraries", inline_libraries},
-   {"entries", devenq_build_entries},         {"optimize", optimize},
-   {"generic", devenq_lower_generic},         {"finish", finish},
+   {"find-kernels", devenq_find_kernels},
+   {"check-sizes", devenq_check_sizes},
+   {"enqueue", devenq_lower_enqueue},
+   {"check-inlining", devenq_check_inlining},
+   {"intrinsics", devenq_lower_intrinsics},
+   {"inline-program", inline_program},
+   {"check-inlined-sizes", devenq_check_sizes},
+   {"check-captures", devenq_check_captures},
+   {"describe-args", devenq_describe_args},
+   {"printf", devenq_lower_printf},
+   {"globals", devenq_lower_globals},
+   {"link-libraries", devenq_link_libraries},
+   {"inline-libraries", inline_libraries},
+   {"entries", devenq_build_entries},
+   {"optimize", optimize},
+   {"generic", devenq_lower_generic},
+   {"finish", finish},
 };
 
 struct devenq_lowering

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Turns clang's unoptimised IR for a whole OpenCL C 2.0 or 3.0 program into IR
+/* Turns clang's unoptimised IR for a whole OpenCL program into IR
  * that the back end can compile: kernels with no calls, no generic pointers and
  * no writable variables. It needs LLVM and Mesa's util/, and nothing of Clover.
  */
@@ -58,11 +58,6 @@ struct devenq_lower_options {
  */
 struct devenq_program *devenq_lower(void *mem_ctx, LLVMModuleRef module,
                                     const struct devenq_lower_options *options, char **log);
-
-/* Whether an OpenCL C 1.x program that has libclc inlined must be lowered all the
- * same. The module is of no use afterwards.
- */
-bool devenq_needs_lowering(LLVMModuleRef module, const struct devenq_lower_options *options);
 
 #ifdef __cplusplus
 }

@@ -45,23 +45,18 @@ hoist(struct devenq_lowering *l, LLVMValueRef alloca)
    }
 }
 
-bool
+void
 devenq_lower_allocas(struct devenq_lowering *l)
 {
-   bool found = false;
-
    devenq_foreach_function (function, l->module) {
       struct util_dynarray instrs = devenq_instructions_of(l, function);
 
       util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
          if (LLVMIsAAllocaInst(*instr) &&
              (LLVMGetInstructionParent(*instr) != LLVMGetEntryBasicBlock(function) ||
-              !LLVMIsAConstantInt(LLVMGetOperand(*instr, 0)))) {
+              !LLVMIsAConstantInt(LLVMGetOperand(*instr, 0))))
             hoist(l, *instr);
-            found = true;
-         }
       }
       util_dynarray_fini(&instrs);
    }
-   return found;
 }

@@ -247,8 +247,12 @@ devenq_lower_enqueue(struct devenq_lowering *l)
 {
    for (unsigned i = 0; i < ARRAY_SIZE(forms); i++) {
       struct util_dynarray calls = devenq_calls_of(l, forms[i].name);
-      util_dynarray_foreach_reverse (&calls, LLVMValueRef, call)
-         lower_enqueue(l, *call, &forms[i]);
+      util_dynarray_foreach_reverse (&calls, LLVMValueRef, call) {
+         /* Past the limit on blocks, every other enqueue would report it again. */
+         if (!l->log[0] ||
+             util_dynarray_num_elements(&l->blocks, struct devenq_body) < l->options->max_blocks)
+            lower_enqueue(l, *call, &forms[i]);
+      }
    }
 
    lower_markers(l);

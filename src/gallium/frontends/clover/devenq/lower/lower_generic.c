@@ -67,18 +67,11 @@ build_cast(struct devenq_lowering *l, LLVMValueRef pointer, LLVMTypeRef type)
    return LLVMBuildIntToPtr(b, bits, type, "");
 }
 
-static bool
-has_opcode(LLVMValueRef value, LLVMOpcode opcode)
-{
-   return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) == opcode
-                                     : LLVMGetInstructionOpcode(value) == opcode;
-}
-
 /* The other casts change no bits, or are how LLVM spells a narrow null pointer. */
 static bool
 is_narrow_cast(LLVMValueRef value)
 {
-   if (!has_opcode(value, LLVMAddrSpaceCast))
+   if (!devenq_has_opcode(value, LLVMAddrSpaceCast))
       return false;
 
    LLVMValueRef source = LLVMGetOperand(value, 0);
@@ -113,9 +106,11 @@ trace(LLVMValueRef pointer, unsigned any, struct set *seen)
    if (was_seen || LLVMIsNull(pointer) || LLVMIsUndef(pointer))
       return 0;
 
-   if (has_opcode(pointer, LLVMAddrSpaceCast))
+   if (devenq_space_of(pointer) != DEVENQ_AS_GENERIC)
+      return space_bit(pointer);
+   if (devenq_has_opcode(pointer, LLVMAddrSpaceCast))
       return space_bit(LLVMGetOperand(pointer, 0));
-   if (has_opcode(pointer, LLVMGetElementPtr))
+   if (devenq_has_opcode(pointer, LLVMGetElementPtr))
       return trace(LLVMGetOperand(pointer, 0), any, seen);
    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer))
       return any;
@@ -126,8 +121,8 @@ trace(LLVMValueRef pointer, unsigned any, struct set *seen)
    return spaces;
 }
 
-static unsigned
-spaces_of(struct devenq_lowering *l, LLVMValueRef pointer, unsigned any)
+unsigned
+devenq_spaces_of(struct devenq_lowering *l, LLVMValueRef pointer, unsigned any)
 {
    struct set *seen = _mesa_pointer_set_create(l->mem_ctx);
    const unsigned spaces = trace(pointer, any, seen);
@@ -281,7 +276,7 @@ lower_accesses(struct devenq_lowering *l, LLVMValueRef function)
 
       u_foreach_bit (i, address_operands(*instr)) {
          if (is_generic_pointer(LLVMGetOperand(*instr, i)))
-            a.spaces[i] = spaces_of(l, LLVMGetOperand(*instr, i), any);
+            a.spaces[i] = devenq_spaces_of(l, LLVMGetOperand(*instr, i), any);
       }
       if (a.spaces[0] || a.spaces[1])
          lower_access(l, a);

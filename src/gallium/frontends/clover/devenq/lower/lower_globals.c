@@ -12,8 +12,6 @@
  * need relocating, or its own address could reach another kernel.
  */
 
-#include <inttypes.h>
-
 #include "util/hash_table.h"
 #include "util/set.h"
 #include "util/u_math.h"
@@ -75,10 +73,7 @@ place(struct globals *g, LLVMValueRef variable)
    const unsigned alignment = LLVMPreferredAlignmentOfGlobal(l->layout, variable);
    const uint64_t offset = align64(l->program->globals.size_B, alignment);
 
-   if (size_B > DEVENQ_MAX_GLOBAL_VARIABLE_B) {
-      devenq_error(l, NULL, "variable '%s' takes %" PRIu64 " bytes, and the limit is %u",
-                   devenq_name(variable), size_B, DEVENQ_MAX_GLOBAL_VARIABLE_B);
-   } else if (alignment > DEVENQ_GLOBALS_ALIGN) {
+   if (alignment > DEVENQ_GLOBALS_ALIGN) {
       devenq_error(l, NULL, "variable '%s' is aligned to %u bytes, and the limit is %u",
                    devenq_name(variable), alignment, DEVENQ_GLOBALS_ALIGN);
    } else if (offset + size_B > DEVENQ_MAX_GLOBALS_B) {

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A unit that was compiled as OpenCL C 1.x has libclc's built-ins inlined. Its
+/* A unit that stock Clover's compiler made has libclc's built-ins inlined. Its
  * work-item functions read the hardware's ids, which are not a child's, and its
  * fences do not hold on every generation. This sends both through our library.
  */

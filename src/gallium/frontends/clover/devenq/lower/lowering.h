@@ -40,13 +40,13 @@ struct devenq_target {
    bool has_generic_pointers;
    const char *enqueue_marker;                /* as clang mangles it */
    void (*finish)(struct devenq_lowering *l); /* or NULL */
-
-   /* Whether libclc or the back end gets a module wrong unless it is lowered. Or NULL. */
-   bool (*miscompiles)(struct devenq_lowering *l);
 };
 
 /* A block literal's size, alignment and function come before its captures. */
 #define DEVENQ_LITERAL_HEADER_B 16
+
+/* Which argument of __enqueue_prep_N points to the captures. */
+#define DEVENQ_ENQUEUE_CAPTURES_ARG 4
 
 /* A kernel or an enqueued block, as an ordinary function. */
 struct devenq_body {
@@ -61,6 +61,7 @@ struct devenq_lowering {
    struct devenq_program *program; /* the result, and the ralloc context of its parts */
    void *mem_ctx;                  /* freed when the lowering ends */
    char *log;                      /* not empty once a pass has failed */
+   unsigned num_errors;
 
    LLVMModuleRef module;
    LLVMContextRef context;
@@ -77,10 +78,12 @@ void devenq_end_lowering(struct devenq_lowering *l);
 
 /* In the order that they run. The first to fail is the last. */
 void devenq_find_kernels(struct devenq_lowering *l);
+void devenq_check_sizes(struct devenq_lowering *l);
 void devenq_lower_enqueue(struct devenq_lowering *l);
 void devenq_check_inlining(struct devenq_lowering *l);
 void devenq_lower_intrinsics(struct devenq_lowering *l);
 /* The program's own functions are inlined here, and its variables put in registers. */
+void devenq_check_captures(struct devenq_lowering *l);
 void devenq_describe_args(struct devenq_lowering *l);
 void devenq_lower_printf(struct devenq_lowering *l);
 void devenq_lower_globals(struct devenq_lowering *l);
@@ -90,13 +93,7 @@ void devenq_build_entries(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */
 void devenq_lower_generic(struct devenq_lowering *l);
 
-/* Returns whether there was any to move or to refuse. */
-bool devenq_lower_allocas(struct devenq_lowering *l);
-
-bool devenq_has_recursion(struct devenq_lowering *l);
-
-/* Whether a function or a variable is used, and is defined neither here nor by LLVM. */
-bool devenq_is_undefined(LLVMValueRef global);
+void devenq_lower_allocas(struct devenq_lowering *l);
 
 const struct devenq_target *devenq_target_of(LLVMTargetMachineRef machine);
 
@@ -132,6 +129,9 @@ const char *devenq_attribute(LLVMValueRef function, const char *name);
 
 void devenq_add_attribute(struct devenq_lowering *l, LLVMValueRef function, const char *name);
 
+/* The address spaces that a pointer may be in, as bits. It is `any` if there is no telling. */
+unsigned devenq_spaces_of(struct devenq_lowering *l, LLVMValueRef pointer, unsigned any);
+
 /* A constant, as a number of bytes from a variable or a function, or from zero. */
 struct devenq_address {
    LLVMValueRef base;
@@ -164,6 +164,14 @@ static inline enum devenq_address_space
 devenq_space_of(LLVMValueRef pointer)
 {
    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+/* Of an instruction or a constant expression. */
+static inline bool
+devenq_has_opcode(LLVMValueRef value, LLVMOpcode opcode)
+{
+   return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) == opcode
+                                     : LLVMGetInstructionOpcode(value) == opcode;
 }
 
 static inline bool

@@ -5,7 +5,9 @@ libdevenq_lower = static_library(
   'devenq_lower',
   files(
     'build_entries.c',
+    'check_captures.c',
     'check_inlining.c',
+    'check_sizes.c',
     'constants.c',
     'describe_args.c',
     'find_kernels.c',
@@ -18,7 +20,6 @@ libdevenq_lower = static_library(
     'lower_globals.c',
     'lower_intrinsics.c',
     'lower_printf.c',
-    'needs_lowering.c',
     'program.c',
     'target.c',
   ),

@@ -9,6 +9,7 @@
 
 #include "program.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #include "util/macros.h"
@@ -23,17 +24,33 @@ write_array(struct blob *blob, const void *elements, uint32_t count, size_t elem
 
 #define WRITE_ARRAY(blob, array, count) write_array(blob, array, count, sizeof(*(array)))
 
+/* The members of a devenq_arg that come before its strings. */
+#define ARG_NUMBERS_B offsetof(struct devenq_arg, name)
+
+static void
+write_kernel(struct blob *blob, const struct devenq_kernel *kernel)
+{
+   blob_write_string(blob, kernel->name);
+   blob_write_string(blob, kernel->attributes);
+   blob_write_bytes(blob, kernel->required_size, sizeof(kernel->required_size));
+   blob_write_uint32(blob, kernel->code_offset);
+   blob_write_uint32(blob, kernel->hidden);
+   blob_write_uint32(blob, kernel->non_uniform);
+
+   blob_write_uint32(blob, kernel->num_args);
+   for (unsigned i = 0; i < kernel->num_args; i++) {
+      blob_write_bytes(blob, &kernel->args[i], ARG_NUMBERS_B);
+      blob_write_string(blob, kernel->args[i].name);
+      blob_write_string(blob, kernel->args[i].type_name);
+   }
+}
+
 void
 devenq_program_write(struct blob *blob, const struct devenq_program *program)
 {
    blob_write_uint32(blob, program->num_kernels);
-   for (unsigned i = 0; i < program->num_kernels; i++) {
-      const struct devenq_kernel *kernel = &program->kernels[i];
-      blob_write_string(blob, kernel->name);
-      blob_write_uint32(blob, kernel->hidden);
-      blob_write_uint32(blob, kernel->non_uniform);
-      WRITE_ARRAY(blob, kernel->args, kernel->num_args);
-   }
+   for (unsigned i = 0; i < program->num_kernels; i++)
+      write_kernel(blob, &program->kernels[i]);
 
    blob_write_uint32(blob, program->num_blocks);
    for (unsigned i = 0; i < program->num_blocks; i++) {
@@ -86,6 +103,26 @@ read_array(void *mem_ctx, struct blob_reader *blob, uint32_t *count, size_t elem
 #define READ_ARRAY(mem_ctx, blob, array, count)                                                    \
    ((array) = read_array(mem_ctx, blob, &(count), sizeof(*(array))))
 
+static void
+read_kernel(void *mem_ctx, struct blob_reader *blob, struct devenq_kernel *kernel)
+{
+   kernel->name = read_string(mem_ctx, blob);
+   kernel->attributes = read_string(mem_ctx, blob);
+   blob_copy_bytes(blob, kernel->required_size, sizeof(kernel->required_size));
+   kernel->code_offset = blob_read_uint32(blob);
+   kernel->hidden = blob_read_uint32(blob);
+   kernel->non_uniform = blob_read_uint32(blob);
+
+   kernel->num_args = read_count(blob, ARG_NUMBERS_B);
+   kernel->args = rzalloc_array(mem_ctx, struct devenq_arg, kernel->num_args);
+   for (unsigned i = 0; i < kernel->num_args; i++) {
+      blob_copy_bytes(blob, &kernel->args[i], ARG_NUMBERS_B);
+      kernel->args[i].name = read_string(mem_ctx, blob);
+      kernel->args[i].type_name = read_string(mem_ctx, blob);
+      blob->overrun |= kernel->args[i].passing > DEVENQ_PASS_SAMPLER;
+   }
+}
+
 static bool
 is_consistent(const struct devenq_program *program)
 {
@@ -113,13 +150,8 @@ devenq_program_read(void *mem_ctx, struct blob_reader *blob)
 
    program->num_kernels = read_count(blob, sizeof(uint32_t));
    program->kernels = rzalloc_array(program, struct devenq_kernel, program->num_kernels);
-   for (unsigned i = 0; i < program->num_kernels; i++) {
-      struct devenq_kernel *kernel = &program->kernels[i];
-      kernel->name = read_string(program, blob);
-      kernel->hidden = blob_read_uint32(blob);
-      kernel->non_uniform = blob_read_uint32(blob);
-      READ_ARRAY(program, blob, kernel->args, kernel->num_args);
-   }
+   for (unsigned i = 0; i < program->num_kernels; i++)
+      read_kernel(program, blob, &program->kernels[i]);
 
    program->num_blocks = read_count(blob, sizeof(uint32_t));
    program->blocks = rzalloc_array(program, struct devenq_block, program->num_blocks);

@@ -19,6 +19,7 @@
 extern "C" {
 #endif
 
+#define DEVENQ_MAX_PARAMETER_B       4096 /* of all of a kernel's arguments, without padding */
 #define DEVENQ_MAX_GLOBAL_VARIABLE_B (256u << 20)
 #define DEVENQ_MAX_GLOBALS_B         (1u << 30)
 #define DEVENQ_GLOBALS_ALIGN         4096 /* of their buffer */
@@ -30,15 +31,37 @@ enum devenq_arg_kind {
    DEVENQ_ARG_QUEUE,
 };
 
+/* What the application gives for an argument. A pipe's or a queue's handle is a value. */
+enum devenq_passing {
+   DEVENQ_PASS_VALUE,
+   DEVENQ_PASS_BUFFER,
+   DEVENQ_PASS_LOCAL,
+   DEVENQ_PASS_READ_IMAGE,
+   DEVENQ_PASS_WRITE_IMAGE,
+   DEVENQ_PASS_SAMPLER,
+};
+
 struct devenq_arg {
    uint32_t kind;     /* enum devenq_arg_kind */
    uint32_t packet_B; /* a pipe's packet size, or 0 if the kernel never says */
+   uint32_t passing;  /* enum devenq_passing */
+   uint32_t size_B;
+   uint32_t stored_B; /* which is less for a vector of three */
+   uint32_t align_B;
+   uint32_t is_signed;
+
+   /* For clGetKernelArgInfo. The name is empty without -cl-kernel-arg-info. */
+   uint32_t type_qualifiers, address_qualifier, access_qualifier;
+   const char *name, *type_name;
 };
 
 struct devenq_kernel {
    const char *name;
-   uint32_t hidden;      /* the devenq_hidden_arg bits that it or its descendants use */
-   uint32_t non_uniform; /* whether its last groups may be smaller */
+   const char *attributes;    /* as CL_KERNEL_ATTRIBUTES gives them */
+   uint32_t required_size[3]; /* of a work-group, or zeros */
+   uint32_t code_offset;      /* once there is machine code */
+   uint32_t hidden;           /* the devenq_hidden_arg bits that it or its descendants use */
+   uint32_t non_uniform;      /* whether its last groups may be smaller */
    uint32_t num_args;
    struct devenq_arg *args;
 };

@@ -11,26 +11,22 @@
 #include "core/program.hpp"
 
 #include "api.hpp"
-#include "binary_format.h"
+#include "compiler/binary.h"
 
 namespace clover::devenq {
 
 typedef std::unique_ptr<void, void (*)(void *)> ralloc_ptr;
 ralloc_ptr make_ralloc_context();
 
-std::string serialize(const binary &bin);
-
-void append_trailer(binary &bin, const device &dev, bool needs_lowering, devenq_program *program);
-
-/* Throws CL_INVALID_BINARY. A binary of stock Clover's gives an empty trailer. */
-devenq_trailer read_trailer(void *mem_ctx, const binary &bin, const device &dev);
+/* Throws CL_INVALID_BINARY, also for a binary that says it is for another device. */
+devenq_program_binary read_binary(void *mem_ctx, devenq_bytes bytes, const device &dev);
 
 /* The code of an executable, as a pipe_binary_program_header. */
 const std::vector<char> &text_of(const binary &bin);
 
 struct kernel_facts : pipe_native_kernel_info {
    binary::symbol symbol;
-   const devenq_kernel *lowered; /* or null, if it was built as by stock Clover */
+   const devenq_kernel *lowered; /* or null, in a binary that has stock Clover's code */
 };
 
 /* What launches need of a program that is built for one device. */

@@ -1,0 +1,51 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Clang, for C. Its messages go to stderr. */
+
+#pragma once
+
+#include <llvm-c/Types.h>
+
+#include "compiler.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The names of the files that clang is given from memory. */
+#define DEVENQ_SOURCE_PATH  "input.cl"
+#define DEVENQ_PRELUDE_PATH "/devenq/prelude.h"
+#define DEVENQ_HEADER_DIR   "/devenq/include/"
+
+struct devenq_clang_input {
+   const char *const *args;
+   unsigned num_args;
+   const struct devenq_header *files;
+   unsigned num_files;
+
+   /* Called before clang first looks at a path on disk. */
+   void (*on_path)(void *data, const char *path);
+   void *data;
+};
+
+/* Whether the program declares a function with the name of a built-in. */
+struct devenq_hiding {
+   bool by_any;
+   bool by_overload; /* which is meant to stand beside the built-ins */
+};
+
+/* Splits a command line as a shell would. The list ends with NULL. */
+const char **devenq_split_words(void *mem_ctx, const char *text);
+
+bool devenq_clang_accepts(const char *const *args, unsigned num_args);
+
+/* Returns the IR, not yet optimised, or NULL. */
+LLVMModuleRef devenq_run_clang(LLVMContextRef context, const struct devenq_clang_input *input,
+                               struct devenq_hiding *hiding);
+
+#ifdef __cplusplus
+}
+#endif

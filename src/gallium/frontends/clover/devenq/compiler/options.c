@@ -1,0 +1,188 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Turns OpenCL's build options into clang's. */
+
+#include "options.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+#include "util/ralloc.h"
+
+#include "clang.h"
+#include "lower/program.h"
+
+static const struct language {
+   const char *name, *clang_name;
+   unsigned version; /* of the OpenCL C that it is, or builds on */
+   bool is_cplusplus;
+} languages[] = {
+   {"CL1.0", "CL1.1", 110, false}, /* which only adds to 1.0, and is what Clover has always given */
+   {"CL1.1", "CL1.1", 110, false},        {"CL1.2", "CL1.2", 120, false},
+   {"CL2.0", "CL2.0", 200, false},        {"CL3.0", "CL3.0", 300, false},
+   {"CLC++", "CLC++1.0", 200, true},      {"CLC++1.0", "CLC++1.0", 200, true},
+   {"CLC++2021", "CLC++2021", 300, true},
+};
+
+static const char *const fixed_args[] = {
+   "-fdeclare-opencl-builtins", /* must be first, as run_clang() may leave it out */
+   "-finclude-default-header",
+   "-fno-builtin",
+   "-internal-isystem",
+   DEVENQ_CLANG_INCLUDE_DIR,
+   "-include" DEVENQ_PRELUDE_PATH,
+   "-I" DEVENQ_HEADER_DIR,
+   "-disable-llvm-passes",
+   "-debug-info-kind=line-tables-only", /* for the lowering's error messages */
+   "-fdebug-compilation-dir=.",         /* the IR is saved in binaries */
+   "-ferror-limit",
+   "100",
+   "-fno-threadsafe-statics",
+   "-fno-c++-static-destructors",
+   "-D__OPENCL_VERSION__=300",
+};
+
+const char *
+devenq_triple(const struct devenq_build_target *target)
+{
+   return strchr(target->ir_target, '-') + 1;
+}
+
+const char *
+devenq_processor(void *mem_ctx, const struct devenq_build_target *target)
+{
+   return ralloc_strndup(mem_ctx, target->ir_target, strcspn(target->ir_target, "-"));
+}
+
+static void
+add(struct util_dynarray *args, const char *arg)
+{
+   util_dynarray_append(args, const char *, arg);
+}
+
+static void
+add_extensions(struct util_dynarray *args, const char *extensions, const struct language *language)
+{
+   char *enabled = ralloc_strdup(args->mem_ctx, "-cl-ext=-all"), *rest;
+
+   for (char *name = strtok_r(ralloc_strdup(args->mem_ctx, extensions), " ", &rest); name;
+        name = strtok_r(NULL, " ", &rest)) {
+      const bool is_feature = !strncmp(name, "__", 2);
+
+      /* Clang defines the macros of the extensions and features that it knows, and no others. */
+      if (!is_feature || language->version >= 200)
+         ralloc_asprintf_append(&enabled, ",+%s", name);
+      if (is_feature ? language->version >= 300 : !strcmp(name, "cl_khr_extended_versioning"))
+         add(args, ralloc_asprintf(args->mem_ctx, "-D%s=1", name));
+   }
+
+   /* Stock Clover lets OpenCL C 1.x use these, though no device reports them. */
+   if (language->version < 200) {
+      ralloc_strcat(&enabled, ",+cl_clang_storage_class_specifiers,+cl_khr_fp16");
+      if (!strstr(extensions, "cl_khr_fp16"))
+         add(args, "-Ucl_khr_fp16");
+   }
+   add(args, enabled);
+}
+
+static void
+add_own_args(struct util_dynarray *args, const struct devenq_build_target *target,
+             const struct language *language)
+{
+   for (unsigned i = 0; i < ARRAY_SIZE(fixed_args); i++)
+      add(args, fixed_args[i]);
+
+   add(args, "-triple");
+   add(args, devenq_triple(target));
+   add(args, "-target-cpu");
+   add(args, devenq_processor(args->mem_ctx, target));
+   add(args, ralloc_asprintf(args->mem_ctx, "-cl-std=%s", language->clang_name));
+   add(args, ralloc_asprintf(args->mem_ctx, "-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%u",
+                             DEVENQ_MAX_GLOBAL_VARIABLE_B));
+   add(args, language->is_cplusplus ? "-xclcpp" : "-xcl");
+   if (language->is_cplusplus)
+      add(args, "-fblocks"); /* for enqueue_kernel */
+   add_extensions(args, target->extensions, language);
+}
+
+static void
+parse_flag(struct devenq_options *options, struct util_dynarray *args, const char *word)
+{
+   options->optimize &= strcmp(word, "-cl-opt-disable") != 0 && strcmp(word, "-O0") != 0;
+   options->uniform |= !strcmp(word, "-cl-uniform-work-group-size");
+
+   if (!strcmp(word, "-g"))
+      options->debug = true;
+   else if (!strcmp(word, "-create-library"))
+      options->create_library = true;
+   else if (!strcmp(word, "-cl-no-signed-zeroes")) /* as OpenCL 1.2 spells it for the linker */
+      add(args, "-cl-no-signed-zeros");
+   else if (!strcmp(word, "-cl-denorms-are-zero"))
+      add(args, "-fdenormal-fp-math-f32=preserve-sign");
+   else if (strcmp(word, "-enable-link-options") != 0 && strcmp(word, "-cl-no-subgroup-ifp") != 0)
+      add(args, word);
+}
+
+static const struct language *
+find_language(const char *name)
+{
+   for (unsigned i = 0; i < ARRAY_SIZE(languages); i++) {
+      if (!strcasecmp(name, languages[i].name))
+         return &languages[i];
+   }
+   fprintf(stderr,
+           "error: -cl-std=%s is not supported; use CL1.1, CL1.2, CL2.0, CL3.0, CLC++ or "
+           "CLC++2021\n",
+           name);
+   return NULL;
+}
+
+enum devenq_status
+devenq_parse_options(void *mem_ctx, const struct devenq_request *request,
+                     struct devenq_options *options)
+{
+   const char *language_name = "CL1.2";
+   struct util_dynarray args;
+
+   *options = (struct devenq_options){.optimize = true};
+   util_dynarray_init(&args, mem_ctx);
+
+   for (const char **words = devenq_split_words(mem_ctx, request->options); *words; words++) {
+      const char *word = *words;
+      const bool takes_next = !strcmp(word, "-D") || !strcmp(word, "-U") || !strcmp(word, "-I");
+
+      if (takes_next && words[1]) {
+         add(&args, word);
+         add(&args, *++words);
+      } else if (takes_next || word[0] != '-') {
+         fprintf(stderr, "error: '%s' is not a complete build option\n", word);
+         return DEVENQ_BAD_OPTIONS;
+      } else if (!strncmp(word, "-cl-std=", strlen("-cl-std="))) {
+         language_name = word + strlen("-cl-std=");
+      } else {
+         parse_flag(options, &args, word);
+      }
+   }
+
+   if (options->create_library && request->steps & DEVENQ_COMPILE) {
+      fputs("error: -create-library is an option of the linker alone\n", stderr);
+      return DEVENQ_BAD_OPTIONS;
+   }
+
+   const struct language *language = find_language(language_name);
+   if (!language)
+      return DEVENQ_BUILD_FAILED;
+
+   util_dynarray_init(&options->clang_args, mem_ctx);
+   add_own_args(&options->clang_args, &request->target, language);
+   util_dynarray_append_dynarray(&options->clang_args, &args);
+   add(&options->clang_args, DEVENQ_SOURCE_PATH);
+
+   return devenq_clang_accepts(options->clang_args.data,
+                               util_dynarray_num_elements(&options->clang_args, const char *))
+             ? DEVENQ_BUILT
+             : DEVENQ_BAD_OPTIONS;
+}

@@ -1,0 +1,27 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#pragma once
+
+#include "util/u_dynarray.h"
+
+#include "compiler.h"
+
+/* The options of a build, a compile or a link. */
+struct devenq_options {
+   struct util_dynarray clang_args; /* of const char *: our own, and then the application's */
+   bool debug;
+   bool optimize;
+   bool uniform;
+   bool create_library;
+};
+
+/* Prints the reason unless it returns DEVENQ_BUILT. */
+enum devenq_status devenq_parse_options(void *mem_ctx, const struct devenq_request *request,
+                                        struct devenq_options *options);
+
+/* The parts of devenq_build_target::ir_target. */
+const char *devenq_processor(void *mem_ctx, const struct devenq_build_target *target);
+const char *devenq_triple(const struct devenq_build_target *target);

@@ -1,0 +1,15 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#pragma once
+
+#include <memory>
+
+#include <clang/AST/ASTConsumer.h>
+
+#include "clang.h"
+
+/* The consumer must see each declaration before the code generator does. */
+std::unique_ptr<clang::ASTConsumer> devenq_create_ast_tidier(devenq_hiding *hiding);

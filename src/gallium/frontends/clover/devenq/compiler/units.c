@@ -1,0 +1,138 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Makes one module of IR, from source or from units that are already compiled. */
+
+#include <unistd.h>
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+
+#include "util/ralloc.h"
+
+#include "clang.h"
+#include "dependencies.h"
+#include "lower/lower.h"
+#include "steps.h"
+
+/* Clang's CLK_NULL_QUEUE is a plain 0, which enqueue_kernel does not accept. */
+static const char prelude[] = "#ifdef CLK_NULL_QUEUE\n"
+                              "#undef CLK_NULL_QUEUE\n"
+                              "#define CLK_NULL_QUEUE (__builtin_astype((size_t)0, queue_t))\n"
+                              "#endif\n"
+                              "#ifdef cl_clang_storage_class_specifiers\n"
+                              "#ifndef NULL\n"
+                              "#define NULL ((void *)0)\n"
+                              "#endif\n"
+                              "#endif\n";
+
+static void
+add_dependency(void *reply, const char *path)
+{
+   devenq_add_dependency(reply, path);
+}
+
+/* Units with different options are linked before they are lowered, so each function
+ * carries the options that the lowering needs.
+ */
+static void
+mark_functions(LLVMModuleRef module, const struct devenq_options *options)
+{
+   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+        function = LLVMGetNextFunction(function)) {
+      if (!LLVMIsDeclaration(function) && options->debug)
+         LLVMAddTargetDependentFunctionAttr(function, DEVENQ_DEBUG_ATTRIBUTE, "");
+      if (!LLVMIsDeclaration(function) && options->uniform)
+         LLVMAddTargetDependentFunctionAttr(function, DEVENQ_UNIFORM_ATTRIBUTE, "");
+   }
+
+   LLVMValueRef print = LLVMGetNamedFunction(module, "printf");
+   if (print && LLVMIsDeclaration(print))
+      LLVMSetValueName2(print, DEVENQ_PRINTF, strlen(DEVENQ_PRINTF));
+}
+
+static void
+clear_log(void)
+{
+   if (!ftruncate(STDERR_FILENO, 0))
+      lseek(STDERR_FILENO, 0, SEEK_SET);
+}
+
+/* Clang declares a built-in when it looks a name up in vain, which is far quicker than
+ * reading a header. But a function of the program then hides all the built-ins of its
+ * name. Where that matters, the program gets a second try with the header.
+ */
+static LLVMModuleRef
+run_clang(LLVMContextRef context, const struct devenq_clang_input *input)
+{
+   struct devenq_hiding hiding = {0}, ignored = {0};
+   LLVMModuleRef first = devenq_run_clang(context, input, &hiding);
+   if (first ? !hiding.by_overload : !hiding.by_any)
+      return first;
+
+   struct devenq_clang_input with_header = *input;
+   with_header.args++;
+   with_header.num_args--;
+
+   clear_log();
+   LLVMModuleRef second = devenq_run_clang(context, &with_header, &ignored);
+   if (second || (!first && hiding.by_overload))
+      return second;
+
+   /* The function conflicts with the header, so the first try's outcome and log stand. */
+   clear_log();
+   return devenq_run_clang(context, input, &ignored);
+}
+
+LLVMModuleRef
+devenq_compile(struct devenq_job *job)
+{
+   const struct devenq_request *request = &job->request;
+   const unsigned num_files = request->num_headers + 2;
+   struct devenq_header *files = ralloc_array(job->mem_ctx, struct devenq_header, num_files);
+
+   files[0] = (struct devenq_header){DEVENQ_SOURCE_PATH, request->source};
+   files[1] = (struct devenq_header){DEVENQ_PRELUDE_PATH, {prelude, strlen(prelude)}};
+   for (unsigned i = 0; i < request->num_headers; i++) {
+      files[2 + i].name = ralloc_asprintf(files, DEVENQ_HEADER_DIR "%s", request->headers[i].name);
+      files[2 + i].text = request->headers[i].text;
+   }
+
+   devenq_scan_text(&job->reply, (struct devenq_bytes){request->options, strlen(request->options)});
+   for (unsigned i = 0; i < num_files; i++)
+      devenq_scan_text(&job->reply, files[i].text);
+
+   const struct devenq_clang_input input = {
+      .args = job->options.clang_args.data,
+      .num_args = util_dynarray_num_elements(&job->options.clang_args, const char *),
+      .files = files,
+      .num_files = num_files,
+      .on_path = add_dependency,
+      .data = &job->reply,
+   };
+   LLVMModuleRef module = run_clang(job->context, &input);
+   if (module)
+      mark_functions(module, &job->options);
+   return module;
+}
+
+LLVMModuleRef
+devenq_link_units(struct devenq_job *job)
+{
+   LLVMModuleRef linked = NULL;
+
+   for (unsigned i = 0; i < job->request.num_units; i++) {
+      const struct devenq_bytes unit = job->request.units[i];
+      LLVMModuleRef module;
+
+      if (LLVMParseBitcodeInContext2(
+             job->context,
+             LLVMCreateMemoryBufferWithMemoryRangeCopy(unit.data, unit.size_B, "unit"), &module) ||
+          (linked && LLVMLinkModules2(linked, module)))
+         return NULL;
+      linked = linked ? linked : module;
+   }
+   return linked;
+}
