@@ -50,7 +50,7 @@ NEEDED = {
 def run_tree(*options: str, **variables: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         [LAUNCHER, "--sim", GPU, *options, RUN_CASE, CASE],
-        env=os.environ | {"AMDGPU_SIM_TIMEOUT_MS": "100"} | variables,
+        env=os.environ | {"AMDGPU_SIM_TIMEOUT_MS": "100", "AMDGPU_SIM_SAVE_WAVES": "1"} | variables,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

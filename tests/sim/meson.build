@@ -1,7 +1,7 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
-sim_gpus = ['polaris10', 'vega10', 'raven', 'navi10', 'navi21', 'navi31']
+sim_gpus = ['polaris10', 'vega10', 'raven', 'navi10', 'navi21', 'navi31', 'gfx1150']
 
 python = find_program('python3')
 

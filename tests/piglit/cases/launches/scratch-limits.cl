@@ -17,7 +17,7 @@
 //! options -cl-std=CL2.0 -DLENGTH=75000
 //! build-fails exceeds limit
 //! options -cl-std=CL2.0 -DLENGTH=0x40000400
-//! build-fails exceeds limit
+//! build-fails a private variable takes 4294971392 bytes
 
 kernel void
 use(global int *out)

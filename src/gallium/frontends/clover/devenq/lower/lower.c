@@ -35,8 +35,12 @@ optimize(struct devenq_lowering *l)
     */
    devenq_run_llvm(l, "globaldce,function(infer-address-spaces,sroa,early-cse,simplifycfg,"
                       "instcombine<no-verify-fixpoint>,infer-address-spaces,sroa,adce)");
-   if (l->options->optimize)
-      devenq_run_llvm(l, "default<O2>,function(infer-address-spaces)");
+   if (!l->options->optimize)
+      return;
+
+   if (l->target->before_optimiser)
+      l->target->before_optimiser(l);
+   devenq_run_llvm(l, "default<O2>,function(infer-address-spaces)");
 }
 
 static void

@@ -38,8 +38,11 @@ struct devenq_target {
    enum devenq_address_space private_space;
    enum devenq_address_space dispatch_space; /* the library's DEVENQ_CONSTANT */
    bool has_generic_pointers;
-   const char *enqueue_marker;                /* as clang mangles it */
-   void (*finish)(struct devenq_lowering *l); /* or NULL */
+   const char *enqueue_marker; /* as clang mangles it */
+
+   /* Either may be NULL. */
+   void (*before_optimiser)(struct devenq_lowering *l);
+   void (*finish)(struct devenq_lowering *l);
 };
 
 /* A block literal's size, alignment and function come before its captures. */

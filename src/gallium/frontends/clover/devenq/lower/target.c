@@ -7,30 +7,60 @@
 
 #include "lowering.h"
 
-/* The back end would move private arrays to local memory, and find each work-item's
- * share from group sizes that it takes to be at the start of the kernel arguments.
- * One feature controls both that and their move to registers, so do that first.
- */
 static void
-keep_arrays_private(struct devenq_lowering *l)
+set_features(struct devenq_lowering *l, const char *more)
 {
    char *features = LLVMGetTargetMachineFeatureString(l->options->target);
+   const char *all = ralloc_asprintf(l->mem_ctx, "%s,%s", features, more);
 
-   devenq_run_llvm(l, "function(amdgpu-promote-alloca-to-vector)");
    devenq_foreach_function (function, l->module) {
-      if (!LLVMIsDeclaration(function)) {
-         LLVMAddTargetDependentFunctionAttr(
-            function, "target-features",
-            ralloc_asprintf(l->mem_ctx, "%s,-promote-alloca", features));
-      }
+      if (!LLVMIsDeclaration(function))
+         LLVMAddTargetDependentFunctionAttr(function, "target-features", all);
    }
    LLVMDisposeMessage(features);
+}
+
+/* When LLVM 19 moves an array to registers, it remembers each index and then replaces the
+ * array's loads. In `a[a[i]]` the index is such a load, and is used after it has been freed
+ * (llvm-project#122342). An instruction in between is not replaced.
+ */
+static void
+shield_loaded_indices(struct devenq_lowering *l, LLVMValueRef function)
+{
+   struct util_dynarray instrs = devenq_instructions_of(l, function);
+
+   util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
+      if (!LLVMIsAGetElementPtrInst(*instr) || devenq_space_of(*instr) != DEVENQ_AS_PRIVATE)
+         continue;
+
+      LLVMPositionBuilderBefore(l->builder, *instr);
+      for (int i = 1; i < LLVMGetNumOperands(*instr); i++) {
+         if (LLVMIsALoadInst(LLVMGetOperand(*instr, i)))
+            LLVMSetOperand(*instr, i, LLVMBuildFreeze(l->builder, LLVMGetOperand(*instr, i), ""));
+      }
+   }
+   util_dynarray_fini(&instrs);
+}
+
+/* Moves small private arrays to registers, and keeps the optimiser and the back end from moving
+ * any more. The back end would move the others to local memory, and find each work-item's share
+ * from group sizes that it takes to be at the start of the kernel arguments.
+ */
+static void
+promote_arrays(struct devenq_lowering *l)
+{
+   devenq_foreach_function (function, l->module)
+      shield_loaded_indices(l, function);
+
+   set_features(l, "+promote-alloca");
+   devenq_run_llvm(l, "function(amdgpu-promote-alloca-to-vector)");
+   set_features(l, "-promote-alloca");
 }
 
 static void
 finish_amdgcn(struct devenq_lowering *l)
 {
-   keep_arrays_private(l);
+   promote_arrays(l);
 
    /* Without the attributor, a kernel asks for inputs that the driver never sets. */
    devenq_run_llvm(l, "function(early-cse,simplifycfg,adce),amdgpu-attributor");
@@ -41,6 +71,7 @@ static const struct devenq_target amdgcn = {
    .private_space = DEVENQ_AS_PRIVATE,
    .dispatch_space = DEVENQ_AS_CONSTANT,
    .enqueue_marker = "_Z14enqueue_marker9ocl_queuejPU3AS0K12ocl_clkeventPU3AS0S0_",
+   .before_optimiser = promote_arrays,
    .finish = finish_amdgcn,
 };
 

@@ -1,0 +1,171 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* What LLVM 19 by itself gets wrong on some GPU: a kernel for each workaround of src/amd/codegen.
+ */
+
+//! also unoptimised
+
+//! options -cl-std=CL1.2
+
+/* Sets the operands of the next kernel. */
+kernel void
+put(global int *out, int a, int b, int c, int d)
+{
+   vstore4((int4)(a, b, c, d), 16, out);
+}
+
+/* The compiler must take these operands to differ between work-items. */
+#define OPERANDS(type) ((global type *)(out + 64))[get_global_id(0)]
+
+//! launch put 1 1 0x000a64c8 0x7f0a0514 0 0
+//! launch differences 1 1
+//! expect 0 : 180 95 0 -127  -180 -95 0 127  0x7f005fb4
+kernel void
+differences(global int *out)
+{
+   const uchar8 in = OPERANDS(uchar8);
+   const int4 x = convert_int4(in.lo), y = convert_int4(in.hi);
+
+   vstore4(x - y, 0, out);
+   vstore4(y - x, 1, out);
+   out[8] = as_int(abs_diff(in.lo, in.hi));
+}
+
+//! launch put 1 1 1 2 -7 0
+//! launch or_all_ones 1 1
+//! expect 0 : 7 -1
+kernel void
+or_all_ones(global int *out)
+{
+   *(global ulong *)out = OPERANDS(ulong) | ~(ulong)OPERANDS(uint4).z;
+}
+
+//! launch put 1 1 -128 -1 0x80000000 -2
+//! launch narrow_division 1 1
+//! expect 0 : 0x80000000 0  128 0 -2
+kernel void
+narrow_division(global int *out)
+{
+   const int4 in = OPERANDS(int4);
+
+   *(global long *)out = (long)in.z / in.y;
+   out[2] = (char)in.x / (char)in.y;
+   out[3] = (uint)(short)in.w / (uint)(short)in.y;
+   out[4] = (uint)(short)in.w % (uint)(short)in.y;
+}
+
+//! launch put 1 1 0x55800000 0x66000600 9 1
+//! launch wide_product 1 1
+//! expect 0 : 9 4
+kernel void
+wide_product(global int *out)
+{
+   const uint4 in = OPERANDS(uint4);
+
+   *(global ulong *)out = (ulong)(in.x & 0xffffff) * (in.y & 0xffffff) + as_ulong(in.zw);
+}
+
+//! launch put 1 1 -1 1 5 6
+//! launch carry 1 1
+//! expect 0 : 11 0 0
+kernel void
+carry(global int *out)
+{
+   const uint4 in = OPERANDS(uint4);
+   const uint low = in.z + in.w, carry_in = low < in.z;
+   const uint sum = in.x + in.y, high = sum + carry_in;
+
+   vstore3((int3)(low, high, high < sum), 0, out);
+}
+
+//! launch put 1 1 0x80123456 0x0a0b0c0d 0x80654321 0x01020304
+//! launch sign_bytes 1 1
+//! expect 0 : 0x0c0dff0d 0x0304ff04
+kernel void
+sign_bytes(global int *out)
+{
+   const int4 in = OPERANDS(int4);
+
+   out[0] = (in.x >> 24 & 0xff00) | (in.y & 0xff) | in.y << 16;
+   out[1] = (as_char4(in.z).w & 0xff00) | (in.w & 0xff) | in.w << 16;
+}
+
+//! launch put 1 1 0 0x3f800000 0 0
+//! launch zero_minus 1 1
+//! expect 0 : 0 0 0x3f800000
+kernel void
+zero_minus(global int *out)
+{
+   const float4 in = OPERANDS(float4);
+
+   out[0] = as_int((0.0f - in.x) * in.y);
+   vstore2(as_int2(((float2)(0.0f, in.y) - in.zw) * in.y), 0, out + 1);
+}
+
+//! launch count_zeros 1 1 0
+//! expect 0 : 64
+kernel void
+count_zeros(global int *out, int zero)
+{
+   /* The same in every work-item, but computed by the vector unit. */
+   out[0] = clz(as_ulong((double)zero * 3));
+}
+
+//! clear
+//! launch number 128 64
+//! launch masked_id 128 128
+//! expect 0 x32 : 1000
+//! expect 64 x32 : 1000 1064
+kernel void
+number(global int *out)
+{
+   out[256 + get_global_id(0)] = get_global_id(0) & 1;
+   out[512 + get_global_id(0)] = 1000 + get_global_id(0);
+}
+
+kernel __attribute__((reqd_work_group_size(128, 1, 1))) void
+masked_id(global int *restrict out)
+{
+   const uint id = get_local_id(0);
+
+   out[id] = out[512 + (id & out[256 + id] << 6)];
+}
+
+//! launch put 1 1 2 0 3 1
+//! launch index_from_same_array 1 1 1 2
+//! expect 0 : 1
+kernel void
+index_from_same_array(global int *out, int cleared, int start)
+{
+   const int4 in = OPERANDS(int4);
+   int next[] = {in.x, in.y, in.z, in.w};
+
+   if (in.x)
+      next[cleared] = 0;
+   out[0] = next[next[start]];
+}
+
+#define PRODUCT(type, shift) ((type)(in.x >> (shift) & 0xff) * (in.y >> (shift) & 0xff))
+
+//! launch put 1 1 0x04030201 0x08070605 5 1
+//! launch dot_product 1 1
+//! expect 0 : 58 1 14
+//! options -cl-std=CL2.0 -DCALL_BUILT_IN
+//! launch dot_product 1 1
+//! expect 0 : 58 1 14 70
+kernel void
+dot_product(global int *out)
+{
+   const uint4 in = OPERANDS(uint4);
+
+   *(global ulong *)out = PRODUCT(ulong, 16) + (PRODUCT(ulong, 24) + as_ulong(in.zw));
+   out[2] = PRODUCT(uint, 0) + (PRODUCT(uint, 8) ^ in.z);
+#if defined(CALL_BUILT_IN) && __has_builtin(__builtin_amdgcn_udot4)
+   out[3] = __builtin_amdgcn_udot4(in.x, in.y, 0, false);
+#else
+   out[3] = PRODUCT(uint, 0) + PRODUCT(uint, 8) + PRODUCT(uint, 16) + PRODUCT(uint, 24);
+#endif
+}
