@@ -9,7 +9,7 @@ PREFIX ?= /usr/local
 ICD_DIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc/OpenCL/vendors
 
 # The simulated GPUs and seeds of our piglit profile, and more options for tests/run.
-GPUS ?= polaris10 vega10 raven navi21 navi31
+GPUS ?= polaris10 vega10 raven navi21 navi31 gfx1150
 SEEDS ?= 0
 TEST_OPTIONS ?=
 
@@ -38,6 +38,7 @@ test: all
 
 test-full: SEEDS = $(shell seq 0 19)
 test-full: export DEVENQ_TEST_TREES = 50
+test-full: export DEVENQ_TEST_PROGRAMS = 50
 test-full: TEST_OPTIONS += --all-stock
 test-full: test
 	@scripts/setup test-full

@@ -7,6 +7,7 @@ if get_option('devenq')
   subdir('lowering')
   subdir('devlib')
   subdir('models')
+  subdir('runtime')
   subdir('piglit')
   subdir('fuzz')
 

@@ -37,6 +37,7 @@ class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
     def __init__(self, command: list[str], gpu: str, seed: str, limits: list[list[str]]):
         super().__init__([str(BUILD / "devenq-run"), "--sim", gpu, "--seed", seed, *command])
         self.env["DEVENQ_TEST_SEED"] = seed
+        self.env["AMDGPU_SIM_SAVE_WAVES"] = "1"
         self.env["MALLOC_PERTURB_"] = "165"  # a use after free crashes, as under Meson
         self.limits = limits
 
@@ -88,7 +89,9 @@ for (gpu, seed, variants), (source, command, variant) in itertools.product(round
     if variants or not variant:
         name = [gpu, f"seed{seed}", *source.relative_to(HERE).with_suffix("").parts, *variant]
         limits = [] if variant else directives(source, "stats")
-        arguments = [word for word in variant if "=" not in word]
-        test = SimulatedTest(command + arguments, gpu, seed, limits)
+        arguments = [word for word in variant if "=" not in word and word[0] != "+"]
+        others = [word[1:] for word in variant if word[0] == "+"]
+        simulated = ",".join([gpu, *others, *itertools.chain(*directives(source, "beside"))])
+        test = SimulatedTest(command + arguments, simulated, seed, limits)
         test.env.update(word.split("=") for word in variant if "=" in word)
         profile.test_list["@".join(name)] = test

@@ -211,6 +211,12 @@ test_device_queue(struct test *t, cl_uint size_B, bool is_default)
 }
 
 cl_int
+test_status(cl_event event)
+{
+   return TEST_INFO(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int);
+}
+
+cl_int
 test_wait(cl_event event)
 {
    cl_int waited = clWaitForEvents(1, &event), status;

@@ -81,6 +81,8 @@ cl_kernel test_kernel_with(cl_program program, const char *name, void *const *ob
       info;                                                                                        \
    })
 
+cl_int test_status(cl_event event);
+
 /* Waits for an event and releases it. Returns its status. */
 cl_int test_wait(cl_event event);
 

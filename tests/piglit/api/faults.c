@@ -4,8 +4,9 @@
  */
 
 /* Whichever allocation, submission or dispatch of a small program fails, every
- * call returns, and either one of them says so or the result is right. A new
- * queue in the same context then works.
+ * call returns, and either one of them says so or the result is right. The
+ * program has two queues that wait for each other, and a command completes only
+ * if the one that it waited for did. New queues in the same context then work.
  *
  * With no argument this runs itself once for each N, with the simulator told to
  * fail the Nth, until the program no longer gets that far.
@@ -56,7 +57,7 @@ static const struct {
 
 /* Returns the first error. Objects are left to the end of the process. */
 static cl_int
-run_program(cl_context context, cl_device_id device, cl_program program, cl_command_queue *r_queue)
+run_program(cl_context context, cl_device_id device, cl_program program, cl_command_queue *queues)
 {
    const cl_queue_properties on_device[] = {
       CL_QUEUE_PROPERTIES,
@@ -64,12 +65,11 @@ run_program(cl_context context, cl_device_id device, cl_program program, cl_comm
    const cl_int links = LINKS;
    const size_t one = 1;
    cl_int error, result = 7;
-   cl_command_queue queue;
    cl_mem out, pipe;
    cl_event events[2];
 
-   TRY(queue = clCreateCommandQueueWithProperties(context, device, NULL, &error));
-   *r_queue = queue;
+   for (unsigned i = 0; i < 2; i++)
+      TRY(queues[i] = clCreateCommandQueueWithProperties(context, device, NULL, &error));
    TRY(clCreateCommandQueueWithProperties(context, device, on_device, &error));
    TRY(out = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(result), &result, &error));
    TRY(pipe = clCreatePipe(context, 0, sizeof(cl_int), LINKS, NULL, &error));
@@ -78,11 +78,18 @@ run_program(cl_context context, cl_device_id device, cl_program program, cl_comm
    cl_kernel sum = TEST_KERNEL(program, "sum", out, pipe);
    test_set_arg(chain, 2, links);
 
-   TRY(error = clEnqueueNDRangeKernel(queue, chain, 1, NULL, &one, &one, 0, NULL, &events[0]));
-   TRY(error = clEnqueueNDRangeKernel(queue, sum, 1, NULL, &one, &one, 1, events, &events[1]));
-   TRY(error = clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof(result), &result, 1, &events[1],
-                                   NULL));
-   TRY(error = clWaitForEvents(2, events));
+   TRY(error = clEnqueueNDRangeKernel(queues[0], chain, 1, NULL, &one, &one, 0, NULL, &events[0]));
+   TRY(error = clEnqueueNDRangeKernel(queues[1], sum, 1, NULL, &one, &one, 1, events, &events[1]));
+   error = clEnqueueReadBuffer(queues[0], out, CL_TRUE, 0, sizeof(result), &result, 1, &events[1],
+                               NULL);
+
+   const cl_int first = test_wait(events[0]), second = test_wait(events[1]);
+   CHECK(first == CL_COMPLETE || second < 0);
+   CHECK(second == CL_COMPLETE || error < 0);
+   if (error != CL_SUCCESS) {
+      CHECK_EQ(result, 7);
+      return error;
+   }
 
    CHECK_EQ(result, 7 + 1000 - LINKS * (LINKS - 1) / 2);
    return CL_SUCCESS;
@@ -107,13 +114,14 @@ run_with_fault(void)
    cl_program program = test_build(&t, source, "-cl-std=CL2.0");
 
    /* At most two operations fail, so the third run has to succeed. */
-   for (unsigned run = 1; run_program(t.context, device, program, &t.queue) != CL_SUCCESS; run++) {
+   cl_command_queue queues[2] = {0};
+   for (unsigned run = 1; run_program(t.context, device, program, queues) != CL_SUCCESS; run++) {
       puts("the program saw an error");
       CHECK(run < 3);
 
       /* All runs use the program's variable. This may fail too, but must return. */
-      if (t.queue)
-         clFinish(t.queue);
+      for (unsigned i = 0; i < 2 && queues[i]; i++)
+         clFinish(queues[i]);
    }
 }
 

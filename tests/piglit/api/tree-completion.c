@@ -25,12 +25,6 @@ on_complete(cl_event event, cl_int status, void *data)
    sem_post(&completion->called);
 }
 
-static cl_int
-status_of(cl_event event)
-{
-   return TEST_INFO(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int);
-}
-
 static cl_ulong
 time_of(cl_event event, cl_profiling_info name)
 {
@@ -68,13 +62,13 @@ main(void)
       turns += links > seen;
       seen = links;
    }
-   CHECK(status_of(tree) > CL_COMPLETE);
-   CHECK(status_of(marker) > CL_COMPLETE && status_of(copied) > CL_COMPLETE);
+   CHECK(test_status(tree) > CL_COMPLETE);
+   CHECK(test_status(marker) > CL_COMPLETE && test_status(copied) > CL_COMPLETE);
    CHECK(sem_trywait(&completion.called) != 0);
 
    test_run(&side, stop, 1, 1);
    CHECK_EQ(test_wait(marker), CL_COMPLETE);
-   CHECK_EQ(status_of(tree), CL_COMPLETE);
+   CHECK_EQ(test_status(tree), CL_COMPLETE);
    CHECK_EQ(test_wait(copied), CL_COMPLETE);
    CHECK(test_read_int(&t, out, 3) == 1 && test_read_int(&t, out, 4) == 1);
    sem_wait(&completion.called);

@@ -18,3 +18,6 @@
 #define DEVENQ_MAX_LOCAL_ARGS 10
 #define DEVENQ_MAX_LOCAL_B    65536
 #define DEVENQ_MAX_GROUPS     0x7fffffff /* of one child */
+
+/* The buffer of program-scope variables is aligned to this, so no variable can ask for more. */
+#define DEVENQ_GLOBALS_ALIGN 4096

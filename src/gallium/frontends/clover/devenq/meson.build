@@ -3,32 +3,25 @@
 
 subdir('lower')
 subdir('compiler')
+subdir('runtime')
 
 clover_cpp_args += '-DHAVE_DEVENQ'
 
 libclover_devenq = static_library(
   'clover_devenq',
   files(
-    'api.cpp',
-    'api/executable.cpp',
+    'api/api.cpp',
+    'api/device.cpp',
+    'api/event.cpp',
+    'api/kernel.cpp',
+    'api/memory.cpp',
     'api/program.cpp',
-    'corrections.cpp',
-    'device_queue.cpp',
-    'host_map.cpp',
-    'host_queue.cpp',
-    'info.cpp',
-    'kernel.cpp',
-    'launch.cpp',
-    'launch_api.cpp',
-    'pipe.cpp',
-    'trace.cpp',
-    'transfer.cpp',
+    'api/queue.cpp',
   ),
   sha1_h,
-  c_args : devenq_warning_args,
   cpp_args : [devenq_warning_args, clover_cpp_args, clover_opencl_cpp_args],
   include_directories : [clover_incs, inc_clover],
   gnu_symbol_visibility : 'hidden',
   link_with : libdevenq_compiler,
-  dependencies : [dep_llvm, idep_mesautil],
+  dependencies : [dep_llvm, idep_devenq_runtime, idep_mesautil],
 )

@@ -7,12 +7,13 @@
 
 #include <sstream>
 
+#include "core/program.hpp"
 #include "util/crc32.h"
+#include "util/ralloc.h"
 #include "llvm/util.hpp"
 
-#include "executable.hpp"
-#include "program_hooks.hpp"
-#include "trace.hpp"
+#include "api.hpp"
+#include "compiler/binary.h"
 
 namespace clover::devenq {
 
@@ -40,8 +41,36 @@ uint32_t
 library_crc(const device &dev)
 {
    static const uint32_t crc =
-      util_hash_crc32(library_of(dev).data, library_of(dev).size_B) ^ is_tracing();
+      util_hash_crc32(library_of(dev).data, library_of(dev).size_B) ^ devenq_is_tracing();
    return crc;
+}
+
+devenq_program_binary
+read_binary(void *mem_ctx, devenq_bytes bytes, const device &dev)
+{
+   devenq_program_binary parts;
+
+   require(devenq_binary_read(mem_ctx, bytes, library_crc(dev), &parts) &&
+              (!parts.ir_target || parts.ir_target == dev.ir_target()),
+           CL_INVALID_BINARY);
+   return parts;
+}
+
+owned<devenq_code>
+create_code(const binary &bin, const device &dev)
+{
+   std::ostringstream stream;
+   bin.serialize(stream);
+
+   const auto mem_ctx = adopt(ralloc_context(nullptr), ralloc_free);
+   const std::string bytes = stream.str();
+   const devenq_program_binary parts = read_binary(mem_ctx.get(), bytes_of(bytes), dev);
+   devenq_code *code;
+   const cl_int status =
+      devenq_code_create(runtime_of(dev), parts.program, parts.elf.data, parts.elf.size_B, &code);
+
+   require(status == CL_SUCCESS, status);
+   return {code, devenq_code_release};
 }
 
 /* Clover does not save what clGetKernelArgInfo returns, so that comes from our own description. */
@@ -54,7 +83,7 @@ to_clover(devenq_bytes bytes, const devenq_program *program)
    for (unsigned k = 0; program && k < program->num_kernels; k++) {
       const devenq_kernel &kernel = program->kernels[k];
       require(k < bin.syms.size() && bin.syms[k].name == kernel.name &&
-                 bin.syms[k].args.size() == kernel.num_args,
+                 bin.syms[k].args.size() >= kernel.num_args,
               CL_INVALID_BINARY);
 
       for (unsigned i = 0; i < kernel.num_args; i++) {
@@ -69,14 +98,10 @@ to_clover(devenq_bytes bytes, const devenq_program *program)
 binary
 build(devenq_request request, const device &dev, const std::string &options, std::string &log)
 try {
-   const ralloc_ptr mem_ctx = make_ralloc_context();
+   const auto mem_ctx = adopt(ralloc_context(nullptr), ralloc_free);
    const std::string ir_target = dev.ir_target();
-   std::string extensions;
+   const std::string extensions = join_names(extensions_of(dev)) + ' ' + join_names(features_of(dev));
 
-   for (const auto &list : {extensions_of(dev), features_of(dev)}) {
-      for (const cl_name_version &item : list)
-         extensions += std::string(item.name) + ' ';
-   }
    request.target = {ir_target.c_str(),
                      extensions.c_str(),
                      library_of(dev),
@@ -84,7 +109,7 @@ try {
                      driver(dev).get_wave_size(dev.screen()),
                      driver(dev).max_blocks,
                      driver(dev).max_captures_B,
-                     is_tracing()};
+                     devenq_is_tracing()};
    request.options = options.c_str();
    request.wants_ir = debug::has_flag(debug::llvm);
    request.wants_assembly = debug::has_flag(debug::native);
@@ -138,17 +163,6 @@ link(const std::vector<devenq_bytes> &units, const device &dev, const std::strin
 
 } // namespace
 
-devenq_program_binary
-read_binary(void *mem_ctx, devenq_bytes bytes, const device &dev)
-{
-   devenq_program_binary parts;
-
-   require(devenq_binary_read(mem_ctx, bytes, library_crc(dev), &parts) &&
-              (!parts.ir_target || parts.ir_target == dev.ir_target()),
-           CL_INVALID_BINARY);
-   return parts;
-}
-
 binary
 compile_program(const std::string &source, const header_map &headers, const device &dev,
                 const std::string &options, std::string &log)
@@ -174,14 +188,14 @@ link_program(const std::vector<binary> &units, const device &dev, const std::str
 bool
 load_binary(const device &dev, const unsigned char *bytes, size_t size_B, binary &bin)
 try {
-   const ralloc_ptr mem_ctx = make_ralloc_context();
+   const auto mem_ctx = adopt(ralloc_context(nullptr), ralloc_free);
    const devenq_program_binary parts = read_binary(mem_ctx.get(), {bytes, size_B}, dev);
    std::string log;
 
    bin =
       parts.is_stale ? link({parts.ir}, dev, "", log) : to_clover({bytes, size_B}, parts.program);
    if (parts.type == DEVENQ_BINARY_EXECUTABLE)
-      std::ignore = executable(bin, dev);
+      create_code(bin, dev);
    return true;
 } catch (error &) {
    return false;
@@ -189,12 +203,21 @@ try {
    throw error(CL_OUT_OF_HOST_MEMORY);
 }
 
+std::shared_ptr<devenq_code>
+code_of(const program &prog, const device &dev)
+{
+   const auto &build = prog.build(dev);
+
+   if (!handles(dev) || build.binary_type() != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+      return nullptr;
+   return attached(build.ext, [&] { return create_code(build.bin, dev); });
+}
+
 size_t
 global_variables_size(const program &prog, const device &dev)
 {
-   const devenq_program *lowered =
-      is_built(prog, dev) ? executable_of(prog, dev)->lowered : nullptr;
-   return lowered ? lowered->globals.size_B : 0;
+   const auto code = code_of(prog, dev);
+   return code ? devenq_code_program(code.get())->globals.size_B : 0;
 }
 
 } // namespace clover::devenq

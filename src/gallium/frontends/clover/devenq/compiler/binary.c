@@ -9,6 +9,9 @@
 
 #include "util/crc32.h"
 #include "util/macros.h"
+#include "util/ralloc.h"
+
+#include "lower/program.h"
 
 static const char magic[8] = "DEVENQ";
 
@@ -20,7 +23,8 @@ enum {
 };
 enum {
    ARG_SCALAR = 0,
-   ARG_GLOBAL = 2,
+   ARG_CONSTANT,
+   ARG_GLOBAL,
    ARG_LOCAL,
    ARG_IMAGE_READ,
    ARG_IMAGE_WRITE,
@@ -156,27 +160,84 @@ read_array(struct blob_reader *blob, size_t element_B)
 }
 
 static bool
-check_arg(struct blob_reader *blob)
+read_arg(struct blob_reader *blob, struct devenq_kernel *kernel)
 {
+   static const uint32_t passings[] = {
+      [ARG_SCALAR] = DEVENQ_PASS_VALUE,          [ARG_CONSTANT] = DEVENQ_PASS_BUFFER,
+      [ARG_GLOBAL] = DEVENQ_PASS_BUFFER,         [ARG_LOCAL] = DEVENQ_PASS_LOCAL,
+      [ARG_IMAGE_READ] = DEVENQ_PASS_READ_IMAGE, [ARG_IMAGE_WRITE] = DEVENQ_PASS_WRITE_IMAGE,
+      [ARG_SAMPLER] = DEVENQ_PASS_SAMPLER,
+   };
    struct saved_arg arg = {0};
 
    blob_copy_bytes(blob, &arg, sizeof(arg));
-   return arg.type <= ARG_SAMPLER && arg.is_signed <= 1 && arg.semantic <= LAST_SEMANTIC &&
-          arg.target_align_B - 1 < 4096 && arg.target_size_B <= UINT16_MAX &&
-          (arg.type != ARG_GLOBAL || arg.target_size_B == sizeof(uint64_t));
+   if (arg.type > ARG_SAMPLER || arg.is_signed > 1 || arg.semantic > LAST_SEMANTIC ||
+       arg.target_align_B - 1 >= 4096 || arg.target_size_B > UINT16_MAX ||
+       (arg.type == ARG_GLOBAL && arg.target_size_B != sizeof(uint64_t)))
+      return false;
+
+   /* The others are those that stock Clover adds, such as the range's offset. */
+   if (!arg.semantic) {
+      kernel->args[kernel->num_args++] = (struct devenq_arg){
+         .passing = passings[arg.type],
+         .size_B = arg.size_B,
+         .align_B = arg.target_align_B,
+         .name = "",
+         .type_name = "",
+      };
+   }
+   return true;
+}
+
+/* Returns zeroed room for a list, or NULL if the bytes that are left cannot hold it. */
+static void *
+begin_list(void *mem_ctx, struct blob_reader *blob, uint32_t *count, size_t element_B)
+{
+   *count = read_word(blob);
+
+   const size_t most = (blob->end - blob->current) / sizeof(struct saved_arg);
+   return blob->overrun || *count > most ? NULL : rzalloc_array_size(mem_ctx, element_B, *count);
 }
 
 static bool
-check_symbol(struct blob_reader *blob)
+read_symbol(void *mem_ctx, struct blob_reader *blob, struct devenq_kernel *kernel)
 {
-   read_array(blob, 1); /* the name */
+   const struct devenq_bytes name = read_array(blob, 1);
    read_array(blob, 1); /* the attributes */
-   bool is_sound = read_array(blob, sizeof(size_t)).size_B == 3 * sizeof(size_t);
-   blob_skip_bytes(blob, 2 * sizeof(uint32_t)); /* the section and the offset */
+   const struct devenq_bytes required = read_array(blob, sizeof(size_t));
+   read_word(blob); /* the section */
+   kernel->code_offset = read_word(blob);
 
-   for (uint32_t args = read_word(blob); args && is_sound; args--)
-      is_sound = check_arg(blob);
-   return is_sound && !blob->overrun;
+   uint32_t num_args;
+   size_t sizes[3];
+   kernel->args = begin_list(mem_ctx, blob, &num_args, sizeof(*kernel->args));
+   if (!kernel->args || required.size_B != sizeof(sizes))
+      return false;
+
+   memcpy(sizes, required.data, sizeof(sizes));
+   for (unsigned i = 0; i < 3; i++)
+      kernel->required_size[i] = MIN2(sizes[i], UINT32_MAX);
+
+   for (unsigned i = 0; i < num_args; i++) {
+      if (!read_arg(blob, kernel))
+         return false;
+   }
+   return (kernel->name = ralloc_strndup(mem_ctx, name.data, name.size_B));
+}
+
+static struct devenq_program *
+read_symbols(void *mem_ctx, struct blob_reader *blob)
+{
+   struct devenq_program *program = rzalloc(mem_ctx, struct devenq_program);
+   if (!program)
+      return NULL;
+
+   program->kernels = begin_list(program, blob, &program->num_kernels, sizeof(*program->kernels));
+   for (unsigned i = 0; program->kernels && i < program->num_kernels; i++) {
+      if (!read_symbol(program, blob, &program->kernels[i]))
+         return NULL;
+   }
+   return program->kernels ? program : NULL;
 }
 
 static bool
@@ -251,13 +312,9 @@ devenq_binary_read(void *mem_ctx, struct devenq_bytes bytes, uint32_t library_cr
 
    *binary = (struct devenq_program_binary){0};
    blob_reader_init(&blob, bytes.data, bytes.size_B);
-   for (uint32_t symbols = read_word(&blob); symbols; symbols--) {
-      if (!check_symbol(&blob))
-         return false;
-   }
-
+   struct devenq_program *symbols = read_symbols(mem_ctx, &blob);
    const uint32_t count = read_word(&blob);
-   if (!count || count > ARRAY_SIZE(sections))
+   if (!symbols || !count || count > ARRAY_SIZE(sections))
       return false;
 
    uint32_t first_type, type;
@@ -281,6 +338,11 @@ devenq_binary_read(void *mem_ctx, struct devenq_bytes bytes, uint32_t library_cr
       binary->ir = sections[1];
 
    /* Stock Clover writes one section. A binary with more is ours, whatever else it says. */
-   return count == 1 || (has_checksum(bytes, sections[count - 1]) &&
-                         read_trailer(mem_ctx, sections[count - 1], library_crc, binary));
+   if (count > 1 && !(has_checksum(bytes, sections[count - 1]) &&
+                      read_trailer(mem_ctx, sections[count - 1], library_crc, binary)))
+      return false;
+
+   if (binary->type == DEVENQ_BINARY_EXECUTABLE && !binary->program && !binary->is_stale)
+      binary->program = symbols;
+   return true;
 }

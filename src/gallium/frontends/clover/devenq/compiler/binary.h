@@ -21,13 +21,16 @@
  * what is up to there.
  *
  * Version 1 had stock Clover's code for most OpenCL C 1.x programs. Those
- * executables have neither the IR nor a devenq_program.
+ * executables have neither the IR nor a devenq_program. Like stock Clover's, they
+ * are described by their symbols alone.
  */
 
 #pragma once
 
+#include "amd/devlib/abi/program.h"
+#include "util/blob.h"
+
 #include "compiler.h"
-#include "lower/program.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,7 +51,7 @@ struct devenq_program_binary {
    uint32_t library_crc;
    struct devenq_bytes ir, elf;
 
-   struct devenq_program *program; /* of an executable that this driver built, or NULL */
+   struct devenq_program *program; /* of an executable that can run as it is, or NULL */
    bool is_stale;                  /* an executable whose IR must be linked again */
 };
 

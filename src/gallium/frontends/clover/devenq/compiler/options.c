@@ -13,7 +13,7 @@
 #include "util/ralloc.h"
 
 #include "clang.h"
-#include "lower/program.h"
+#include "amd/devlib/abi/program.h"
 
 static const struct language {
    const char *name, *clang_name;

@@ -1,0 +1,184 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Kernel objects: their arguments, their queries and their launches. */
+
+#include "core/kernel.hpp"
+#include "core/event.hpp"
+
+#include "memory.hpp"
+#include "queue.hpp"
+
+namespace clover::devenq {
+
+class kernel_state {
+public:
+   explicit kernel_state(const kernel &kern) : args(kern.args().size()), values(args.size())
+   {
+      for (const device &dev : kern.program().devices()) {
+         const auto code = code_of(kern.program(), dev);
+         if (auto *entry = code ? devenq_code_find(code.get(), kern.name().c_str()) : nullptr) {
+            description = devenq_entry_kernel(entry);
+            require(description->num_args == args.size(), CL_INVALID_KERNEL_DEFINITION);
+            entries[&dev] = {code, entry};
+         }
+      }
+   }
+
+   /* Null unless the kernel was built for that device and the device is ours. */
+   devenq_entry *entry(const device &dev) const
+   {
+      return entries.count(&dev) ? entries.at(&dev).get() : nullptr;
+   }
+
+   /* From any one of those devices, as a kernel has the same signature on all. */
+   const devenq_kernel *description = nullptr;
+
+   /* The arguments as the runtime takes them, and the bytes that clSetKernelArg was given. */
+   std::vector<devenq_argument> args;
+   std::vector<std::vector<uint8_t>> values;
+
+private:
+   std::map<const device *, std::shared_ptr<devenq_entry>> entries;
+};
+
+namespace {
+
+kernel_state &
+state_of(kernel &kern)
+{
+   return *attached(kern.ext, [&] { return std::make_shared<kernel_state>(kern); });
+}
+
+/* To Clover a pipe or a queue is a plain value, so it leaves these checks to us. */
+void
+check_handle(kernel &kern, const devenq_arg &arg, size_t size, const void *value)
+{
+   require(size == sizeof(void *), CL_INVALID_ARG_SIZE);
+   require(value, CL_INVALID_ARG_VALUE);
+
+   if (arg.kind == DEVENQ_ARG_QUEUE) {
+      auto state = attached(kern.program().context().ext);
+      std::lock_guard lock(state->mutex);
+      state->find(*static_cast<const cl_command_queue *>(value));
+   } else {
+      const auto *pipe = dynamic_cast<pipe_object *>(&obj(*static_cast<const cl_mem *>(value)));
+      require(pipe && pipe->context() == kern.program().context(), CL_INVALID_MEM_OBJECT);
+
+      /* Larger packets would not stay inside the pipe's memory. */
+      require(arg.packet_B <= pipe->packet_B, CL_INVALID_ARG_VALUE);
+   }
+}
+
+cl_kernel
+clone_kernel(cl_kernel d_kern, cl_int *r_errcode)
+{
+   return guard(r_errcode, [&] {
+      kernel &source = obj(d_kern);
+      const auto &symbol = find(name_equals(source.name()), source.program().symbols());
+      const kernel_state &state = state_of(source);
+      auto copy = create<kernel>(source.program(), source.name(), symbol.args);
+
+      for (size_t i = 0; i < state.args.size(); i++) {
+         const std::vector<uint8_t> &value = state.values[i];
+         if (source.args()[i].set())
+            set_arg(copy, i, state.args[i].size_B, value.empty() ? nullptr : value.data());
+      }
+      return ret_object(copy);
+   });
+}
+
+cl_int
+get_sub_group_info(cl_kernel d_kern, cl_device_id d_dev, cl_kernel_sub_group_info param,
+                   size_t input_B, const void *input, size_t size, void *r_buf, size_t *r_size)
+{
+   return guard([&] {
+      property_buffer buf{r_buf, size, r_size};
+      auto devs = obj(d_kern).program().devices();
+      require(d_dev ? count(obj(d_dev), devs) : devs.size() == 1, CL_INVALID_DEVICE);
+
+      const devenq_entry *entry = state_of(obj(d_kern)).entry(d_dev ? obj(d_dev) : devs.front());
+      require(entry, CL_INVALID_OPERATION);
+      return put(devenq_sub_group_query(entry, param, input, input_B, r_buf ? size : SIZE_MAX), buf)
+                ? CL_SUCCESS
+                : CL_INVALID_VALUE;
+   });
+}
+
+} // namespace
+
+cl_int
+set_arg(kernel &kern, cl_uint index, size_t size, const void *value)
+{
+   kernel_state &state = state_of(kern);
+   require(index < state.args.size(), CL_INVALID_ARG_INDEX);
+
+   const devenq_arg declared = state.description ? state.description->args[index] : devenq_arg{};
+   if (declared.kind != DEVENQ_ARG_PLAIN)
+      check_handle(kern, declared, size, value);
+   kern.args()[index].set(size, value);
+
+   const auto *bytes = static_cast<const uint8_t *>(value);
+   state.values[index].assign(bytes, bytes ? bytes + size : bytes);
+
+   devenq_argument &arg = state.args[index];
+   arg = {DEVENQ_ARGUMENT_VALUE, size, {state.values[index].data()}};
+   if (declared.kind == DEVENQ_ARG_QUEUE) {
+      arg.kind = DEVENQ_ARGUMENT_QUEUE;
+   } else if (declared.kind == DEVENQ_ARG_PIPE || declared.passing == DEVENQ_PASS_BUFFER) {
+      const memory_obj *mem = value ? pobj(*static_cast<const cl_mem *>(value)) : nullptr;
+      arg.kind = DEVENQ_ARGUMENT_BUFFER;
+      arg.buffer = mem ? mem->ext.get() : nullptr;
+   } else if (declared.passing == DEVENQ_PASS_LOCAL) {
+      arg.kind = DEVENQ_ARGUMENT_LOCAL;
+   }
+   return CL_SUCCESS;
+}
+
+bool
+get_info(kernel &kern, const device &dev, cl_kernel_work_group_info param, property_buffer &buf)
+{
+   const kernel_state &state = state_of(kern);
+   const devenq_entry *entry = state.entry(dev);
+
+   return entry && put(devenq_entry_query(entry, state.args.data(), param), buf);
+}
+
+cl_int
+launch(const request &req, kernel &kern, cl_uint dims, const size_t *offset,
+       const size_t *global_size, const size_t *local_size)
+{
+   kernel_state &state = state_of(kern);
+   devenq_entry *entry = state.entry(req.q.device);
+   require(entry, CL_INVALID_PROGRAM_EXECUTABLE);
+
+   /* A device queue may have been released since it was made an argument, so look it up now. */
+   auto queues = attached(req.q.context().ext);
+   std::unique_lock lock(queues->mutex);
+   for (size_t i = 0; i < state.args.size(); i++) {
+      const void *handle = state.values[i].data();
+      if (state.args[i].kind == DEVENQ_ARGUMENT_QUEUE)
+         state.args[i].queue = queues->find(*static_cast<const cl_command_queue *>(handle));
+   }
+
+   const devenq_launch_info info = {
+      entry,       state.args.data(), queues->find_default(req.q.device), dims, offset,
+      global_size, local_size};
+   devenq_command *command;
+   const cl_int status = devenq_launch(&info, &command);
+
+   lock.unlock();
+   return status == CL_SUCCESS ? enqueue(req, command) : status;
+}
+
+void
+add_kernel_api(cl_icd_dispatch &table)
+{
+   table.clCloneKernel = clone_kernel;
+   table.clGetKernelSubGroupInfo = get_sub_group_info;
+   table.clGetKernelSubGroupInfoKHR = get_sub_group_info;
+}
+
+} // namespace clover::devenq

@@ -1,0 +1,48 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#pragma once
+
+#include "core/memory.hpp"
+
+#include "api.hpp"
+
+namespace clover::devenq {
+
+/* Not a buffer, so the host can neither read, write nor map it. */
+class pipe_object : public memory_obj {
+public:
+   pipe_object(clover::context &ctx, cl_mem_flags flags, cl_uint packet_B, cl_uint max_packets,
+               const cl_pipe_properties *properties);
+
+   cl_mem_object_type type() const override
+   {
+      return CL_MEM_OBJECT_PIPE;
+   }
+
+   /* Only a device that is not ours asks for these. */
+   resource &resource_in(command_queue &q) override
+   {
+      throw error(CL_INVALID_MEM_OBJECT);
+   }
+
+   resource &resource_undef(command_queue &q) override
+   {
+      return resource_in(q);
+   }
+
+   void resource_out(command_queue &q) override
+   {
+   }
+
+   const cl_uint packet_B;
+   const cl_uint max_packets;
+   const std::vector<cl_pipe_properties> pipe_properties;
+};
+
+/* Throws if it is an image, which another device of the context may have made. */
+devenq_buffer *buffer_of(const memory_obj &mem);
+
+} // namespace clover::devenq

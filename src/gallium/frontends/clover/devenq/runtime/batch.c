@@ -1,0 +1,259 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* One submission: which commands go into it, and what becomes of them when it has run. */
+
+#include "util/os_time.h"
+
+#include "command.h"
+
+/* Returns false if memory is short. */
+static bool
+record_time(struct pipe_context *ctx, struct pipe_query **query)
+{
+   if (!*query)
+      *query = ctx->create_query(ctx, PIPE_QUERY_TIMESTAMP, 0);
+   return *query && ctx->end_query(ctx, *query);
+}
+
+/* Frees the query. Returns 0 unless it was recorded and `has_run`. */
+static uint64_t
+take_time(struct pipe_context *ctx, struct pipe_query **query, bool has_run)
+{
+   union pipe_query_result result;
+
+   if (!*query)
+      return 0;
+
+   const bool is_known = has_run && ctx->get_query_result(ctx, *query, true, &result);
+   ctx->destroy_query(ctx, *query);
+   *query = NULL;
+   return is_known ? result.u64 : 0;
+}
+
+void
+devenq_record_stamp(struct devenq_command *command, enum devenq_stamp stamp)
+{
+   if (command->flags & DEVENQ_PROFILED)
+      command->lacks_times |= !record_time(command->queue->ctx, &command->stamps[stamp]);
+}
+
+/* What a command's wait list says, as far as the worker can tell before recording it. */
+enum verdict {
+   MAY_RUN,
+   MUST_FAIL,
+   MUST_WAIT,
+};
+
+static enum verdict
+check_wait_list(const struct devenq_command *command)
+{
+   enum verdict verdict = MAY_RUN;
+
+   for (unsigned i = 0; i < command->num_waits; i++) {
+      const struct devenq_command *other = command->waits[i].listed;
+      const cl_int status = other ? devenq_command_status(other) : CL_COMPLETE;
+
+      /* One that has not ended is ahead in this queue, so its fields are this worker's. */
+      if (status < 0 || (status > CL_COMPLETE && other->error))
+         return MUST_FAIL;
+      if (status > CL_COMPLETE && other->is_tree)
+         verdict = MUST_WAIT;
+   }
+   return verdict;
+}
+
+/* Timing a batch costs a little, and only helps where commands queue up. One launch and the
+ * read or the marker that waits for it are not that.
+ */
+static bool
+is_worth_timing(const struct devenq_host_queue *queue)
+{
+   const struct list_head *second = queue->pending.next->next;
+   return second != &queue->pending && second->next != &queue->pending;
+}
+
+/* Returns false if the command must be left for a later batch. */
+static bool
+record(struct devenq_batch *batch, struct devenq_command *command)
+{
+   struct devenq_host_queue *queue = batch->queue;
+   const struct devenq_command_kind *kind = command->kind;
+   const enum verdict verdict = check_wait_list(command);
+
+   if (!command->error && verdict == MUST_FAIL)
+      command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+   if (!command->error && queue->is_lost)
+      command->error = CL_OUT_OF_RESOURCES;
+   if (command->error)
+      return true;
+
+   if (verdict == MUST_WAIT || batch->is_full || (kind->fits && !kind->fits(command, batch)))
+      return false;
+
+   if (!kind->record && !(command->flags & DEVENQ_PROFILED))
+      return true;
+   if (batch->has_work && !queue->dev->driver->has_room(queue->ctx))
+      return false;
+
+   if (!batch->has_work && is_worth_timing(queue) && !record_time(queue->ctx, &batch->begin))
+      take_time(queue->ctx, &batch->begin, false);
+
+   batch->has_work = true;
+   if (!command->is_resumed)
+      devenq_record_stamp(command, DEVENQ_STAMP_START);
+   if (kind->record)
+      command->error = kind->record(command, batch);
+   devenq_record_stamp(command, DEVENQ_STAMP_COMPLETE);
+   return true;
+}
+
+static void
+mark_submitted(struct devenq_batch *batch)
+{
+   struct pipe_screen *screen = batch->queue->dev->screen;
+   uint64_t now = 0;
+
+   list_for_each_entry (struct devenq_command, command, &batch->commands, link) {
+      if (command->flags & DEVENQ_PROFILED && !command->times[1]) {
+         now = now ? now : screen->get_timestamp(screen);
+         command->times[1] = now;
+      }
+   }
+
+   mtx_lock(&devenq_lock);
+   list_for_each_entry (struct devenq_command, command, &batch->commands, link) {
+      if (!command->error)
+         devenq_command_advance(command, CL_SUBMITTED);
+   }
+   mtx_unlock(&devenq_lock);
+}
+
+bool
+devenq_batch_submit(struct devenq_batch *batch, struct devenq_host_queue *queue,
+                    const struct devenq_batch *running)
+{
+   struct pipe_context *ctx = queue->ctx;
+
+   *batch = (struct devenq_batch){
+      .queue = queue,
+      .follows_host_write = running && running->writes_host,
+   };
+   list_inithead(&batch->commands);
+
+   list_for_each_entry_safe (struct devenq_command, command, &queue->pending, link) {
+      if (!record(batch, command))
+         break;
+
+      list_del(&command->link);
+      list_addtail(&command->link, &batch->commands);
+   }
+   if (list_is_empty(&batch->commands))
+      return false;
+
+   if (batch->begin && batch->expected_ns && !record_time(ctx, &batch->end))
+      take_time(ctx, &batch->end, false);
+
+   mark_submitted(batch);
+   if (batch->has_work) {
+      ctx->flush(ctx, &batch->fence, PIPE_FLUSH_ASYNC);
+      queue->is_lost |= !batch->fence;
+   }
+   batch->submitted_at = os_time_get_nano();
+   return true;
+}
+
+/* Returns the batch's time over what was expected of its launches, or 0 if that is unknown. */
+static double
+take_slowness(struct devenq_batch *batch)
+{
+   struct devenq_host_queue *queue = batch->queue;
+   const uint64_t begin = take_time(queue->ctx, &batch->begin, batch->end && !queue->is_lost);
+   const uint64_t end = take_time(queue->ctx, &batch->end, !queue->is_lost);
+
+   return begin && end >= begin ? (double)(end - begin + 1) / batch->expected_ns : 0;
+}
+
+static void
+take_stamps(struct devenq_command *command)
+{
+   cl_ulong *times = &command->times[2];
+
+   for (unsigned i = 0; i < DEVENQ_NUM_STAMPS; i++)
+      times[i] = take_time(command->queue->ctx, &command->stamps[i], !command->error);
+
+   if (!times[DEVENQ_STAMP_END])
+      times[DEVENQ_STAMP_END] = times[DEVENQ_STAMP_COMPLETE];
+}
+
+/* Puts the rest of the batch back in front of the pending commands. The first has more to do,
+ * and the GPU has skipped the others.
+ */
+static void
+put_back(struct devenq_batch *batch)
+{
+   struct devenq_command *first = list_first_entry(&batch->commands, struct devenq_command, link);
+
+   first->is_resumed = true;
+   list_for_each_entry (struct devenq_command, command, &batch->commands, link) {
+      if (command != first && command->kind->rewind)
+         command->kind->rewind(command);
+   }
+   list_splice(&batch->commands, &batch->queue->pending);
+}
+
+static void
+end_commands(struct list_head *commands)
+{
+   mtx_lock(&devenq_lock);
+   list_for_each_entry (struct devenq_command, command, commands, link)
+      devenq_command_advance(command, command->error);
+   mtx_unlock(&devenq_lock);
+
+   list_for_each_entry_safe (struct devenq_command, command, commands, link)
+      devenq_command_release(command);
+}
+
+void
+devenq_batch_retire(struct devenq_batch *batch)
+{
+   struct devenq_host_queue *queue = batch->queue;
+   struct pipe_screen *screen = queue->dev->screen;
+   struct list_head ended;
+
+   if (batch->fence && !queue->is_lost && queue->dev->driver->fence_failed(screen, batch->fence)) {
+      queue->is_lost = true;
+      devenq_notify(queue, "The GPU was reset, or refused a submission. The commands of this "
+                           "queue fail from now on, and a new queue will work.");
+   }
+   screen->fence_reference(screen, &batch->fence, NULL);
+
+   const double slowness = take_slowness(batch);
+
+   list_inithead(&ended);
+   list_for_each_entry_safe (struct devenq_command, command, &batch->commands, link) {
+      /* One in its wait list may have failed after this was recorded. */
+      if (!command->error && queue->is_lost)
+         command->error = CL_OUT_OF_RESOURCES;
+      if (!command->error && check_wait_list(command) == MUST_FAIL)
+         command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+
+      if (!command->error && command->kind->retire) {
+         const cl_int status = command->kind->retire(command, slowness);
+         if (status == DEVENQ_AGAIN) {
+            put_back(batch);
+            break;
+         }
+         command->error = status;
+      }
+
+      take_stamps(command);
+      devenq_command_finish(command);
+      list_del(&command->link);
+      list_addtail(&command->link, &ended);
+   }
+
+   end_commands(&ended);
+}

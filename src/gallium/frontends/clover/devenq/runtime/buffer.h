@@ -1,0 +1,71 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#pragma once
+
+#include "util/list.h"
+
+#include "device.h"
+
+/* The contents of a buffer or a pipe, which its sub-buffers share. */
+struct devenq_storage {
+   size_t size_B;
+   cl_mem_flags flags;
+
+   /* Guards the rest of this, and the mappings of the buffers that share it. */
+   simple_mtx_t lock;
+
+   /* Where maps appear and the first contents wait: the application's memory, or else our
+    * own, which exists only while it is needed.
+    */
+   uint8_t *host;
+   bool was_mapped;
+
+   /* Each device that has used it has a copy. An imported copy is `host` itself. */
+   struct pipe_resource *copies[DEVENQ_MAX_DEVICES];
+   struct devenq_device *devices[DEVENQ_MAX_DEVICES];
+   uint32_t imported;
+
+   /* Which copies are up to date where. Empty until there is a copy. */
+   struct list_head spans;
+};
+
+struct devenq_buffer {
+   struct devenq_buffer_owner owner;
+   struct devenq_storage *storage;
+   size_t offset, size_B;
+   bool is_sub_buffer;
+   bool is_read_only; /* to kernels */
+   struct list_head mappings;
+};
+
+/* What devenq_map() has handed out. */
+struct devenq_mapping {
+   struct list_head link;
+   uint8_t *pointer;
+   size_t offset;
+   size_t written_B; /* how much the application may change */
+   struct devenq_command *command;
+};
+
+enum devenq_access {
+   DEVENQ_READ,
+   DEVENQ_READ_WRITE,
+   DEVENQ_OVERWRITE, /* every byte, so the old ones are not needed */
+};
+
+/* Brings part of a buffer up to date on a device, for a command that is about to be recorded.
+ * Returns the device's copy of the storage, in which the buffer starts at its `offset`.
+ */
+struct pipe_resource *devenq_buffer_acquire(struct devenq_buffer *buffer, struct devenq_device *dev,
+                                            size_t offset, size_t size_B,
+                                            enum devenq_access access);
+
+/* Whether `pointer` is that byte of the device's copy, so that nothing need be copied. */
+bool devenq_buffer_is_at(struct devenq_buffer *buffer, const struct devenq_device *dev,
+                         size_t offset, const void *pointer);
+
+/* Returns the buffer's first byte in host memory, which stays there from now on. */
+uint8_t *devenq_buffer_host_memory(struct devenq_buffer *buffer);

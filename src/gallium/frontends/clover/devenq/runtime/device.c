@@ -1,0 +1,145 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* A device, and its transfers that belong to no queue. */
+
+#include "device.h"
+
+#include "util/u_inlines.h"
+#include "util/u_memory.h"
+
+static simple_mtx_t indices_lock = SIMPLE_MTX_INITIALIZER;
+static uint32_t free_indices = BITFIELD_MASK(DEVENQ_MAX_DEVICES);
+
+static void
+get_limit(struct pipe_screen *screen, enum pipe_compute_cap cap, uint64_t *values)
+{
+   screen->get_compute_param(screen, PIPE_SHADER_IR_NATIVE, cap, values);
+}
+
+struct devenq_device *
+devenq_device_create(struct pipe_screen *screen)
+{
+   simple_mtx_lock(&indices_lock);
+   struct devenq_device *dev = free_indices ? CALLOC_STRUCT(devenq_device) : NULL;
+   if (dev) {
+      dev->screen = screen;
+      dev->driver = screen->device_enqueue;
+      dev->index = u_bit_scan(&free_indices);
+      simple_mtx_init(&dev->lock, mtx_plain);
+      get_limit(screen, PIPE_COMPUTE_CAP_MAX_BLOCK_SIZE, dev->max_sizes);
+      get_limit(screen, PIPE_COMPUTE_CAP_MAX_THREADS_PER_BLOCK, &dev->max_group_size);
+      get_limit(screen, PIPE_COMPUTE_CAP_MAX_LOCAL_SIZE, &dev->max_local_B);
+   }
+   simple_mtx_unlock(&indices_lock);
+   return dev;
+}
+
+void
+devenq_device_destroy(struct devenq_device *dev)
+{
+   if (dev->ctx)
+      dev->ctx->destroy(dev->ctx);
+
+   simple_mtx_lock(&indices_lock);
+   free_indices |= BITFIELD_BIT(dev->index);
+   simple_mtx_unlock(&indices_lock);
+
+   simple_mtx_destroy(&dev->lock);
+   FREE(dev);
+}
+
+struct pipe_context *
+devenq_create_context(struct devenq_device *dev)
+{
+   /* Without the second flag, the winsys ends the process when a submission fails. */
+   return dev->screen->context_create(
+      dev->screen, NULL, PIPE_CONTEXT_COMPUTE_ONLY | PIPE_CONTEXT_LOSE_CONTEXT_ON_RESET);
+}
+
+/* Takes the lock, which end_transfer() gives back. */
+static struct pipe_context *
+begin_transfer(struct devenq_device *dev)
+{
+   simple_mtx_lock(&dev->lock);
+   if (!dev->ctx)
+      dev->ctx = devenq_create_context(dev);
+   return dev->ctx;
+}
+
+/* Waits for what was recorded. Returns whether that and the recording (`ok`) succeeded. */
+static bool
+end_transfer(struct devenq_device *dev, bool ok)
+{
+   struct pipe_screen *screen = dev->screen;
+   struct pipe_fence_handle *fence = NULL;
+
+   if (dev->ctx)
+      dev->ctx->flush(dev->ctx, &fence, 0);
+
+   ok = ok && fence && screen->fence_finish(screen, NULL, fence, OS_TIMEOUT_INFINITE) &&
+        !dev->driver->fence_failed(screen, fence);
+   screen->fence_reference(screen, &fence, NULL);
+
+   /* The context may be lost, and the next transfer should not fail for that. */
+   if (!ok && dev->ctx) {
+      dev->ctx->destroy(dev->ctx);
+      dev->ctx = NULL;
+   }
+
+   simple_mtx_unlock(&dev->lock);
+   return ok;
+}
+
+/* Exactly one of `to` and `from` is given. */
+static bool
+transfer(struct devenq_device *dev, struct pipe_resource *resource, size_t offset, size_t size_B,
+         uint8_t *to, const uint8_t *from)
+{
+   const unsigned usage = to ? PIPE_MAP_READ : PIPE_MAP_WRITE | PIPE_MAP_DISCARD_RANGE;
+
+   for (size_t done_B = 0; done_B < size_B; done_B += DEVENQ_STAGING_B) {
+      const unsigned part_B = MIN2(size_B - done_B, DEVENQ_STAGING_B);
+      struct pipe_context *ctx = begin_transfer(dev);
+      struct pipe_transfer *mapping;
+      uint8_t *map =
+         ctx ? pipe_buffer_map_range(ctx, resource, offset + done_B, part_B, usage, &mapping)
+             : NULL;
+
+      if (map) {
+         memcpy(to ? to + done_B : map, to ? map : from + done_B, part_B);
+         pipe_buffer_unmap(ctx, mapping);
+      }
+      if (!end_transfer(dev, map))
+         return false;
+   }
+   return true;
+}
+
+bool
+devenq_device_read(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
+                   size_t size_B, void *data)
+{
+   return transfer(dev, resource, offset, size_B, data, NULL);
+}
+
+bool
+devenq_device_write(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
+                    size_t size_B, const void *data)
+{
+   return transfer(dev, resource, offset, size_B, NULL, data);
+}
+
+bool
+devenq_device_zero(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
+                   size_t size_B)
+{
+   struct pipe_context *ctx = begin_transfer(dev);
+   const uint8_t zero = 0;
+
+   if (ctx)
+      ctx->clear_buffer(ctx, resource, offset, size_B, &zero, sizeof(zero));
+   return end_transfer(dev, ctx);
+}

@@ -1,0 +1,44 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+#pragma once
+
+#include "pipe/p_context.h"
+#include "pipe/p_device_enqueue.h"
+#include "pipe/p_screen.h"
+#include "util/simple_mtx.h"
+
+#include "runtime.h"
+
+/* A set of devices is a 32-bit mask. */
+#define DEVENQ_MAX_DEVICES 32
+
+/* The most that one submission moves between the host and a device. */
+#define DEVENQ_STAGING_B (32u << 20)
+
+#define DEVENQ_PRINTF_BUFFER_B (1u << 20)
+
+struct devenq_device {
+   struct pipe_screen *screen;
+   const struct pipe_device_enqueue *driver;
+   unsigned index;
+   uint64_t max_sizes[3], max_group_size, max_local_B;
+
+   /* A context for the transfers below, made when it is first needed. */
+   simple_mtx_t lock;
+   struct pipe_context *ctx;
+};
+
+struct pipe_context *devenq_create_context(struct devenq_device *dev);
+
+/* These move data that belongs to no one queue, such as a buffer's first contents. They
+ * return once the GPU has done it, or return false.
+ */
+bool devenq_device_read(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
+                        size_t size_B, void *data);
+bool devenq_device_write(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
+                         size_t size_B, const void *data);
+bool devenq_device_zero(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
+                        size_t size_B);

@@ -1,0 +1,34 @@
+# Copyright 2026 The mesa-devenq authors
+# SPDX-License-Identifier: MIT
+
+# Clover's headers are not on the include path, so that another frontend can use this as it is.
+_includes = [inc_include, inc_src, inc_gallium, inc_gallium_aux]
+
+idep_devenq_runtime = declare_dependency(
+  link_with : static_library(
+    'devenq_runtime',
+    files(
+      'batch.c',
+      'buffer.c',
+      'callbacks.c',
+      'capabilities.c',
+      'code.c',
+      'command.c',
+      'device.c',
+      'fill.c',
+      'launch.c',
+      'process.c',
+      'queue.c',
+      'range.c',
+      'trace.c',
+      'transfer.c',
+      'tree.c',
+    ),
+    c_args : [devenq_warning_args, '-DCL_TARGET_OPENCL_VERSION=300'],
+    include_directories : _includes,
+    gnu_symbol_visibility : 'hidden',
+    dependencies : idep_mesautil,
+  ),
+  include_directories : _includes,
+  dependencies : idep_mesautil,
+)

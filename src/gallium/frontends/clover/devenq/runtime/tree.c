@@ -1,0 +1,188 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Device queues, and the host's side of a launch that has descendants. */
+
+#include "tree.h"
+
+#include "util/ralloc.h"
+#include "util/u_inlines.h"
+#include "util/u_memory.h"
+
+#include "amd/devlib/abi/arguments.h"
+
+#include "trace.h"
+
+struct devenq_device_queue {
+   struct pipe_reference reference;
+   struct devenq_device *dev;
+   struct pipe_device_queue *memory;
+   uint64_t handle; /* never used twice, so a kernel that kept one cannot reach a later queue */
+};
+
+struct devenq_device_queue *
+devenq_device_queue_create(struct devenq_device *dev, unsigned size_B)
+{
+   static uint64_t last_handle;
+   struct devenq_device_queue *queue = CALLOC_STRUCT(devenq_device_queue);
+
+   if (!queue || !(queue->memory = dev->driver->create_queue(dev->screen, size_B))) {
+      FREE(queue);
+      return NULL;
+   }
+
+   pipe_reference_init(&queue->reference, 1);
+   queue->dev = dev;
+   queue->handle = p_atomic_inc_return(&last_handle);
+   return queue;
+}
+
+void
+devenq_device_queue_release(struct devenq_device_queue *queue)
+{
+   if (p_atomic_dec_zero(&queue->reference.count)) {
+      queue->dev->driver->destroy_queue(queue->memory);
+      FREE(queue);
+   }
+}
+
+uint64_t
+devenq_device_queue_handle(const struct devenq_device_queue *queue, const struct devenq_device *dev)
+{
+   return queue->dev == dev ? queue->handle : 0;
+}
+
+static bool
+add_queue(struct devenq_host_tree *tree, struct devenq_device_queue *queue)
+{
+   for (unsigned i = 0; i < tree->num_queues; i++) {
+      if (tree->queues[i] == queue)
+         return true;
+   }
+   if (tree->num_queues == ARRAY_SIZE(tree->queues))
+      return false;
+
+   p_atomic_inc(&queue->reference.count);
+   tree->queues[tree->num_queues++] = queue;
+   return true;
+}
+
+cl_int
+devenq_tree_init(struct devenq_host_tree *tree, const struct devenq_launch_info *info)
+{
+   const struct devenq_code *code = info->entry->code;
+
+   tree->name = info->entry->kernel->name;
+   if (info->default_queue) {
+      add_queue(tree, info->default_queue);
+      tree->default_handle = info->default_queue->handle;
+   }
+
+   for (unsigned i = 0; i < info->entry->kernel->num_args; i++) {
+      if (info->args[i].kind == DEVENQ_ARGUMENT_QUEUE && !add_queue(tree, info->args[i].queue))
+         return CL_OUT_OF_RESOURCES;
+   }
+
+   if (!devenq_is_tracing())
+      return CL_SUCCESS;
+
+   /* A trace lives in a tree, which needs a queue, even if kernels know of none. */
+   if (!tree->num_queues && (tree->queues[0] = devenq_device_queue_create(code->dev, 1)))
+      tree->num_queues = 1;
+
+   tree->trace = devenq_trace_create(tree->name, code);
+   return tree->num_queues && tree->trace ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+}
+
+bool
+devenq_tree_begin(struct devenq_host_tree *tree, const struct devenq_code *code,
+                  struct pipe_context *ctx, uint64_t *hidden)
+{
+   struct pipe_device_queue *queues[DEVENQ_MAX_QUEUES];
+   uint64_t handles[DEVENQ_MAX_QUEUES];
+
+   for (unsigned i = 0; i < tree->num_queues; i++) {
+      queues[i] = tree->queues[i]->memory;
+      handles[i] = tree->queues[i]->handle;
+   }
+
+   const struct pipe_launch_tree_info info = {
+      .program = code->native,
+      .payload_B = code->program->payload_B,
+      .uses_events = code->program->uses_events,
+      .traced = tree->trace,
+      .queues = queues,
+      .queue_handles = handles,
+      .num_queues = tree->num_queues,
+      .default_handle = tree->default_handle,
+      .inherited = {hidden[DEVENQ_HIDDEN_PRINTF_BUFFER], hidden[DEVENQ_HIDDEN_GLOBALS]},
+   };
+
+   tree->driver = code->dev->driver->create_tree(ctx, &info, &hidden[DEVENQ_HIDDEN_TREE]);
+   return tree->driver;
+}
+
+cl_int
+devenq_tree_retire(struct devenq_host_tree *tree, struct devenq_host_queue *queue)
+{
+   const struct pipe_launch_tree_result result = queue->dev->driver->get_tree_result(tree->driver);
+
+   /* Then nothing can be said of what followed it in the submission, either. */
+   if (result.state == PIPE_LAUNCH_TREE_LOST) {
+      queue->is_lost = true;
+      devenq_notify(queue, "Kernel '%s' failed: the GPU did not run it to the end", tree->name);
+      return CL_OUT_OF_RESOURCES;
+   }
+
+   if (tree->trace)
+      devenq_trace_add(tree->trace, &result);
+
+   if (result.state == PIPE_LAUNCH_TREE_YIELDED)
+      return DEVENQ_AGAIN;
+
+   if (result.state == PIPE_LAUNCH_TREE_OVERFLOW) {
+      devenq_notify(queue,
+                    "Kernel '%s' failed: its descendants had more work-groups ready at once than "
+                    "can be counted",
+                    tree->name);
+      return CL_OUT_OF_RESOURCES;
+   }
+
+   if (result.error < 0) {
+      devenq_notify(queue,
+                    "Kernel '%s' failed: an enqueued command waited for an event that ended with "
+                    "status %d",
+                    tree->name, result.error);
+      return result.error;
+   }
+
+   if (result.num_stuck) {
+      devenq_notify(queue,
+                    "Kernel '%s' failed: %u enqueued command(s) could never run, as nothing was "
+                    "left to complete the events that they waited for, such as a user event that "
+                    "was never set",
+                    tree->name, result.num_stuck);
+      return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+   }
+
+   return CL_COMPLETE;
+}
+
+void
+devenq_tree_end(struct devenq_host_tree *tree, const struct devenq_device *dev)
+{
+   if (tree->driver)
+      dev->driver->destroy_tree(tree->driver);
+   tree->driver = NULL;
+}
+
+void
+devenq_tree_finish(struct devenq_host_tree *tree, const struct devenq_device *dev)
+{
+   devenq_tree_end(tree, dev);
+   for (unsigned i = 0; i < tree->num_queues; i++)
+      devenq_device_queue_release(tree->queues[i]);
+   ralloc_free(tree->trace);
+}
