@@ -23,7 +23,7 @@ bench_workloads = static_library(
 
 _programs = []
 foreach _name : [
-  'both_ends', 'demo', 'enqueuing', 'events', 'forest', 'launches', 'ordinary', 'pipes',
+  'both_ends', 'demo', 'events', 'forest', 'launches', 'ordinary', 'pipes',
   'rocm_pipes', 'search', 'tasks',
 ]
   _programs += files('kernels' / _name + '.cl')

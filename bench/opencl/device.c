@@ -75,15 +75,9 @@ open_context(void)
 }
 
 void
-opencl_build(const char *name, const char *options)
+opencl_build_text(const char *name, const char *text, const char *options)
 {
-   const struct opencl_source *source = opencl_sources;
    cl_int error;
-
-   while (source->name && strcmp(source->name, name) != 0)
-      source++;
-   if (!source->name)
-      fail("there is no program named '%s'", name);
 
    while (num_kernels) {
       clReleaseKernel(kernels[--num_kernels].kernel);
@@ -91,7 +85,7 @@ opencl_build(const char *name, const char *options)
    }
 
    open_context();
-   program = clCreateProgramWithSource(context, 1, (const char *[]){source->text}, NULL, &error);
+   program = clCreateProgramWithSource(context, 1, &text, NULL, &error);
    check(error, "clCreateProgramWithSource");
 
    if (clBuildProgram(program, 0, NULL, options, NULL, NULL) != CL_SUCCESS) {
@@ -102,6 +96,18 @@ opencl_build(const char *name, const char *options)
       clGetProgramBuildInfo(program, opencl_device, CL_PROGRAM_BUILD_LOG, size_B, log, NULL);
       fail("%s.cl does not build:\n%s", name, log);
    }
+}
+
+void
+opencl_build(const char *name, const char *options)
+{
+   const struct opencl_source *source = opencl_sources;
+
+   while (source->name && strcmp(source->name, name) != 0)
+      source++;
+   if (!source->name)
+      fail("there is no program named '%s'", name);
+   opencl_build_text(name, source->text, options);
 }
 
 void

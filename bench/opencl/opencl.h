@@ -25,6 +25,7 @@ extern cl_device_id opencl_device;
 
 /* Builds a program from kernels/, and makes it the one that device_launch() uses. */
 void opencl_build(const char *name, const char *options);
+void opencl_build_text(const char *name, const char *text, const char *options);
 
 /* Waits for all launches. */
 void opencl_finish(void);

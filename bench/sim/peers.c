@@ -5,7 +5,10 @@
 
 /* The comparisons that only the simulator has: with AMD's pipe library, and with stock Clover. */
 
+#include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "opencl/opencl.h"
@@ -33,39 +36,123 @@ run_rocm_pipes(unsigned num_packets, unsigned packet_B)
    }
 }
 
-static void
-time_build(const char *name, const char *options)
+static double
+read_clock_us(clockid_t clock)
 {
-   const clock_t start = clock();
+   struct timespec now;
 
-   opencl_build(name, options);
-   printf("{\"label\": \"%s\", \"ms\": %.2f}\n", name, (clock() - start) * 1e3 / CLOCKS_PER_SEC);
+   clock_gettime(clock, &now);
+   return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
 }
 
-/* Builds the ordinary program `size` times, and as often the one that enqueues, if asked to. */
 static void
-run_builds(unsigned size, unsigned with_enqueue)
+print_time(const char *label, double us)
 {
-   for (unsigned i = 0; i < size; i++) {
-      time_build("ordinary", "");
-      if (with_enqueue)
-         time_build("enqueuing", "-cl-std=CL2.0");
+   printf("{\"label\": \"%s\", \"us\": %.2f}\n", label, us);
+}
+
+/* In real time, since our compiler is a process of its own. */
+static void
+run_builds(unsigned count, unsigned unused)
+{
+   for (unsigned i = 0; i < count; i++) {
+      const double start = read_clock_us(CLOCK_MONOTONIC);
+
+      opencl_build("ordinary", "");
+      print_time("build", read_clock_us(CLOCK_MONOTONIC) - start);
    }
 }
 
+/* Builds a kernel whose body is `count` lines, each of which is given its number. */
 static void
-run_ordinary(unsigned size, unsigned unused)
+time_lines(const char *first, const char *line, unsigned count, const char *options)
+{
+   char *text;
+   size_t size_B;
+   FILE *stream = open_memstream(&text, &size_B);
+
+   fprintf(stream, "%s\nkernel void k(global int *out) {\n", first);
+   for (unsigned i = 0; i < count; i++)
+      fprintf(stream, "{ const int n = %u; %s }\n", i, line);
+   fputs("}\n", stream);
+   fclose(stream);
+
+   opencl_build("ordinary", "");
+   const double start = read_clock_us(CLOCK_MONOTONIC);
+   opencl_build_text("lines", text, options);
+   print_time("build", read_clock_us(CLOCK_MONOTONIC) - start);
+   free(text);
+}
+
+static void
+run_build_enqueues(unsigned count, unsigned unused)
+{
+   time_lines("",
+              "enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), "
+              "^{ out[n] += n; });",
+              count, "-cl-std=CL2.0");
+}
+
+static void
+run_build_calls(unsigned count, unsigned unused)
+{
+   time_lines("void add(int *to, int n) { to[get_global_id(0)] += n; }", "add(out + n, n);", count,
+              "-cl-std=CL2.0");
+}
+
+/* The CPU time of all threads but the simulator's rings, which stand for the GPU. */
+static double
+host_time_us(void)
+{
+   double total = 0;
+   glob_t threads;
+
+   if (glob("/proc/self/task/*", 0, NULL, &threads))
+      fail("cannot list the threads");
+
+   for (size_t i = 0; i < threads.gl_pathc; i++) {
+      char path[64], name[16] = "";
+
+      snprintf(path, sizeof(path), "%s/comm", threads.gl_pathv[i]);
+      FILE *file = fopen(path, "r");
+      if (!file || !fgets(name, sizeof(name), file))
+         fail("cannot read %s", path);
+      fclose(file);
+
+      /* Linux's clock of one thread, as in glibc's MAKE_THREAD_CPUCLOCK. */
+      const unsigned id = strtoul(strrchr(threads.gl_pathv[i], '/') + 1, NULL, 10);
+      if (strcmp(name, "amdgpu-sim\n") != 0)
+         total += read_clock_us(~id << 3 | 6);
+   }
+   globfree(&threads);
+   return total;
+}
+
+/* Waits after every `run` launches. The first of the two passes warms the driver up. */
+static void
+run_launch_time(unsigned count, unsigned run)
 {
    opencl_build("ordinary", "");
-   device_memory data = device_buffer(size * sizeof(int));
+   device_memory data = device_buffer(WIDTH * sizeof(int));
 
-   device_launch("add_one", RANGE(size, WIDTH), ARGUMENTS(ARG(data)));
-   expect_all(data, size, 1);
+   for (unsigned pass = 0; pass < 2; pass++) {
+      const double start = host_time_us();
+
+      for (unsigned i = 1; i <= count; i++) {
+         device_launch("add_one", RANGE(WIDTH, WIDTH), ARGUMENTS(ARG(data)));
+         if (i == count || (run && i % run == 0))
+            opencl_finish();
+      }
+      print_time("launch", (host_time_us() - start) / count);
+   }
+   expect_all(data, WIDTH, 2 * count);
 }
 
 const struct workload device_workloads[] = {
    {"rocm-pipes", run_rocm_pipes},
    {"builds", run_builds},
-   {"ordinary", run_ordinary},
+   {"build-enqueues", run_build_enqueues},
+   {"build-calls", run_build_calls},
+   {"launch-time", run_launch_time},
    {NULL, NULL},
 };
