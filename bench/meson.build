@@ -12,6 +12,7 @@ bench_workloads = static_library(
     'workloads/launches.c',
     'workloads/main.c',
     'workloads/pipes.c',
+    'workloads/recursion.c',
     'workloads/search.c',
     'workloads/stress.c',
     'workloads/support.c',
@@ -24,7 +25,7 @@ bench_workloads = static_library(
 _programs = []
 foreach _name : [
   'both_ends', 'demo', 'events', 'forest', 'launches', 'ordinary', 'pipes',
-  'rocm_pipes', 'search', 'tasks',
+  'recursion', 'rocm_pipes', 'search', 'tasks',
 ]
   _programs += files('kernels' / _name + '.cl')
 endforeach

@@ -80,8 +80,9 @@ create_tree(unsigned capacity)
    t.num_blocks = blocks;
    t.wrap_B = waits_offset_B + (events ? sizeof(devenq_waits) : 0);
    t.waits_offset_B = events ? waits_offset_B : 0;
+   t.no_in_place = initial->first_worker;
    t.clock_kHz = 1000000;
-   t.budget_ticks = INT64_MAX;
+   t.budget_ticks = INT64_MAX / 2;
    t.event_pool.capacity = events;
 
    t.static_local_B = new_array<uint32_t>(blocks);
@@ -89,13 +90,13 @@ create_tree(unsigned capacity)
    t.wraps = new_array<uint8_t>((size_t)capacity * t.wrap_B);
    t.free_wraps = new_array<uint32_t>(capacity);
    t.submitted = new_array<devenq_entry>(capacity);
-   t.released = new_array<devenq_entry>(capacity);
+   t.ready = new_array<devenq_entry>(capacity);
    t.running = new_array<uint64_t>(capacity);
    t.events = new_array<devenq_event>(events);
    t.free_events = new_array<uint32_t>(events);
    t.changed = new_array<uint32_t>(2 * events);
    t.fired = new_array<uint32_t>(events);
-   t.batches = new_array<devenq_batch>(blocks * DEVENQ_NUM_SHAPES);
+   t.batches = new_array<devenq_batch>(DEVENQ_NUM_BUCKETS(blocks));
    t.dispatches = new_array<devenq_dispatch>(DEVENQ_ROUND_DISPATCHES);
 }
 

@@ -18,20 +18,26 @@ records_of(global struct devenq_tree *tree)
    return (global struct devenq_records *)(tree + 1);
 }
 
-static void
-emit_dispatch(global struct devenq_tree *tree, uint index, uint bucket, uint local_B,
-              uint num_groups)
+static uint
+block_wave_size(global struct devenq_tree *tree)
 {
-   /* The resident kernel has no local memory to give to children. */
-   if (local_B)
-      __builtin_trap();
-
-   records_of(tree)->list[index] = (struct devenq_record){bucket, num_groups};
+   return devenq_wave_size();
 }
 
 static void
-emit_end(global struct devenq_tree *tree, uint num_dispatches, bool again)
+emit_dispatch(global struct devenq_tree *tree, uint index, uint kernel_index, uint shape, uint local_B,
+              uint num_groups)
+{
+   /* The resident kernel has no local memory to give to children, only to the task kernel. */
+   if (local_B && kernel_index != DEVENQ_TASK_KERNEL)
+      __builtin_trap();
+
+   records_of(tree)->list[index] = (struct devenq_record){kernel_index, shape, num_groups};
+}
+
+static void
+emit_end(global struct devenq_tree *tree, uint num_dispatches, enum devenq_state state)
 {
    records_of(tree)->count = num_dispatches;
-   records_of(tree)->again = again;
+   records_of(tree)->again = state == DEVENQ_STATE_RUNNING;
 }

@@ -30,6 +30,8 @@ foreach _unit : [
   'enqueue/event',
   'enqueue/ndrange',
   'enqueue/pipe',
+  'enqueue/postpone',
+  'scheduler/tasks',
 ]
   _units += _devlib_dir / _unit + '.cl'
 endforeach
@@ -54,7 +56,9 @@ _libclc = mesa.get_variable('dep_clc').get_variable('libexecdir') / 'nvptx64--nv
 _nvcc = find_program('nvcc', dirs : '/usr/local/cuda/bin', required : false, disabler : true)
 
 _cubins = []
-foreach _name : ['both_ends', 'demo', 'events', 'forest', 'launches', 'pipes', 'search', 'tasks']
+foreach _name : [
+  'both_ends', 'demo', 'events', 'forest', 'launches', 'pipes', 'recursion', 'search', 'tasks',
+]
   _ptx = custom_target(
     input : _clang.process(
       '../kernels' / _name + '.cl',

@@ -16,6 +16,11 @@
 #define DEVENQ_CONSTANT           const
 #define DEVENQ_PRIVATE_IS_GENERIC 1
 
+/* The resident kernel runs until the tree is done, however long that takes. */
+#define DEVENQ_HAS_TIMEOUT 0
+
+#define DEVENQ_IN_PLACE_LANES 1024
+
 /* What stands in for AMD's dispatch registers. A child's group is some of the
  * warps of a resident thread block, so it has its own ids and its own barrier.
  */
@@ -68,6 +73,37 @@ static inline uint
 devenq_read_lane(uint value, uint lane)
 {
    return devenq_shuffle(value, lane);
+}
+
+static inline uint
+devenq_uniform(uint value)
+{
+   return value;
+}
+
+static inline uint
+devenq_hidden_zero(void)
+{
+   return 0;
+}
+
+static inline void
+devenq_order_lanes(void)
+{
+   __nvvm_bar_warp_sync(~0u);
+}
+
+/* There is no scalar cache, and LLVM takes a barrier to change memory. */
+static inline void
+devenq_forget_memory(void)
+{
+}
+
+/* A group that asks for this is alone in its thread block, so it has every slot's scratch. */
+static inline local void *
+devenq_dynamic_local_memory(void)
+{
+   return __devenq_target_group()->scratch;
 }
 
 static inline void
@@ -160,6 +196,12 @@ devenq_clock(void)
    ulong time;
    __asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
    return time;
+}
+
+static inline float
+devenq_divide(float a, float b)
+{
+   return __nvvm_div_approx_ftz_f(a, b);
 }
 
 static inline uint3

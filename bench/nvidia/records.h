@@ -12,7 +12,8 @@
 #include "abi/tree.h"
 
 struct devenq_record {
-   uint32_t bucket;
+   uint16_t kernel_index;
+   uint16_t shape;
    uint32_t num_groups;
 };
 

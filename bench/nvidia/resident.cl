@@ -67,7 +67,10 @@ run_dispatches(global struct resident *r, uint worker, uint num_workers, local u
 
    for (uint i = 0, first = worker; i < count; i++) {
       const struct devenq_record record = r->records.list[i];
-      const uint shape = record.bucket % DEVENQ_NUM_SHAPES;
+
+      /* The group that runs rounds in place is a whole thread block, and so all the slots. */
+      const bool is_in_place = record.kernel_index == DEVENQ_TASK_KERNEL && record.shape;
+      const uint shape = is_in_place ? __builtin_ctz(MAX_SLOTS) : record.shape;
       const uint slot = id / DEVENQ_SHAPE_LANES(0) >> shape;
       const uint num_slots =
          shape ? devenq_min(MAX_SLOTS >> shape, DEVENQ_NVPTX_BARRIERS - 1u) : MAX_SLOTS;
@@ -81,7 +84,7 @@ run_dispatches(global struct resident *r, uint worker, uint num_workers, local u
             .scratch = scratch + slot * DEVENQ_GROUP_SCRATCH_B,
          };
 
-         devenq_run_block(record.bucket / DEVENQ_NUM_SHAPES, &r->tree.dispatches[i], &group);
+         devenq_run_block(record.kernel_index, &r->tree.dispatches[i], &group);
          __nvvm_bar_warp_sync(~0u);
       }
 

@@ -31,6 +31,11 @@ void run_event_chain(unsigned size, unsigned commands);
 void run_nested_chain(unsigned size, unsigned commands);
 void run_markers(unsigned size, unsigned unused);
 
+/* Recursions of tasks. The option is how many commands the queue holds, unless it is 0. */
+void run_deep_nesting(unsigned num_links, unsigned commands);
+void run_fibonacci(unsigned n, unsigned commands);
+void run_leaves(unsigned depth, unsigned commands);
+
 /* The tasks have from 1 to `max_items` work-items in turn, or one each if that is 0. */
 void run_tasks(unsigned num_tasks, unsigned max_items);
 

@@ -19,7 +19,7 @@ bystander(global int *out)
 // CHECK: define amdgpu_kernel void @parent({{([^,]*, ){3}[^,]*}}) {{.*}} !kernel_arg_type
 // CHECK-NOT: {{alloca|call .* @_}}
 // CHECK: atomicrmw add ptr addrspace(1)
-// CHECK-NOT: {{alloca|atomicrmw|call .* @_}}
+// CHECK-NOT: {{alloca|call .* @_}}
 kernel void
 parent(global int *out)
 {
@@ -27,7 +27,11 @@ parent(global int *out)
                   ^{ bystander(out); });
 }
 
-// CHECK: define amdgpu_kernel void @__devenq_block_0(ptr addrspace(4) {{[^!]*}}{{$}}
+// The task kernel is empty, as the only child is too large to pack.
+// CHECK: define amdgpu_kernel void @__devenq_block_0(
+// CHECK-NEXT: ret void
+
+// CHECK: define amdgpu_kernel void @__devenq_block_1(ptr addrspace(4) {{[^!]*}}{{$}}
 // CHECK-NOT: {{alloca|call .* @_|dispatch.ptr}}
 // CHECK: store i32 1, ptr addrspace(1)
 // CHECK-NOT: define

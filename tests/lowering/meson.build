@@ -22,6 +22,7 @@ foreach name : [
   'generic-pointers',
   'memory-model',
   'printf',
+  'tasks',
   'variables',
 ]
   test(

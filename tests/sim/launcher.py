@@ -15,11 +15,11 @@ from pathlib import Path
 LAUNCHER, SIM_TEST = (Path(argument).resolve() for argument in sys.argv[1:3])
 
 # Two submissions of an empty dispatch and one of 5 groups, each of 100 threads in two waves.
-# Every thread runs 7 instructions, one of them an atomic. Only the first submission ends with a wait.
+# Every thread runs 8 instructions, one of them an atomic. Only the first submission ends with a wait.
 KNOWN_TOTALS = {
     "submissions": 2,
     "dispatches": 4,
-    "wave_instructions": 140,
+    "wave_instructions": 160,
     "global_atomics": 1000,
     "allocated_bytes": 3 * 4096,
     "idle_waits": 1,

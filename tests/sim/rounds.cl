@@ -4,8 +4,7 @@
  */
 
 /* Many rounds of several groups, in which the children and the scheduler keep reading what the
- * other wrote. barriers.py runs it with parts of the loop's barriers left out. It has events
- * because the scheduler reads their counters through the scalar cache.
+ * other wrote. barriers.py runs it with parts of the loop's barriers left out.
  */
 
 //! queue default 65536
@@ -20,6 +19,7 @@ step(global int *out, int chain, int round)
 
    clk_event_t event;
    ENQUEUE(ndrange_1D(64 * (1 + (round + chain) % 3), 64), 0, NULL, &event, ^{
+      barrier(CLK_LOCAL_MEM_FENCE); /* so that no round runs in place */
       if (get_global_id(0) == get_global_size(0) - 1 && out[chain] == round) {
          out[chain] = round + 1;
          step(out, chain, round + 1);

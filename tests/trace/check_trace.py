@@ -29,7 +29,7 @@ def run(source: Path, **variables: str) -> str:
     return result.stderr
 
 
-def check_tree(events: list[Event]) -> None:
+def check_tree(events: list[Event], in_place: bool) -> None:
     def of(category: str) -> list[Event]:
         return [event for event in events if event.get("cat") == category]
 
@@ -41,7 +41,8 @@ def check_tree(events: list[Event]) -> None:
         args = child["args"]
         parent = kernels[args["parent"]]
         assert (args["function"], args["line"]) == ("grow", line_of("ndrange_1D(depth + 1)"))
-        assert depth[args["parent"]] + 1 == depth[args["id"]] == args["dispatch"] + 1
+        assert depth[args["parent"]] + 1 == depth[args["id"]]
+        assert args["dispatch"] == (0 if in_place else depth[args["id"]] - 1)
         assert parent["ts"] <= args["enqueued_us"] <= parent["ts"] + parent["dur"] <= child["ts"]
 
         flow_id = f"{child['pid']}.{args['id']}"
@@ -56,7 +57,8 @@ def check_tree(events: list[Event]) -> None:
         assert failure["args"]["line"] == line_of("ndrange_1D(0)")
         assert "CLK_INVALID_NDRANGE" in failure["args"]["reason"]
 
-    assert [event["args"]["dispatches"] for event in of("scheduler")] == [1, 1, 1, 1, 1, 0]
+    dispatches = [1, 0, 0, 0, 0, 0] if in_place else [1, 1, 1, 1, 1, 0]
+    assert [event["args"]["dispatches"] for event in of("scheduler")] == dispatches
     assert [e["args"]["commands"] for e in events if e["ph"] == "C"] == [2, 4, 8, 16, 32, 0]
 
 
@@ -68,9 +70,9 @@ with tempfile.TemporaryDirectory() as folder:
         trace = json.loads(path.read_text())
         assert {event["pid"] for event in trace} == {1, 2}
         for tree in 1, 2:
-            check_tree([event for event in trace if event["pid"] == tree])
+            check_tree([event for event in trace if event["pid"] == tree], safe_mode == "0")
 
     assert "cannot write" in run(SOURCE, DEVENQ_TRACE=f"{folder}/missing/trace.json")
 
-assert run(SOURCE, DEVENQ_DEBUG="failures").count("CLK_INVALID_NDRANGE") == 2 * 63
+assert run(SOURCE, DEVENQ_DEBUG="failures").count("63 time(s) with CLK_INVALID_NDRANGE") == 2
 assert "is there a default queue?" in run(NO_QUEUE, DEVENQ_DEBUG="failures")

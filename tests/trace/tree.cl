@@ -7,7 +7,7 @@
  * size is their depth, and every node also tries an empty range.
  */
 
-//! queue default 65536
+//! queue default 4194304
 //! launch root 1 1
 //! expect 0 : 62
 //! launch root 1 1

@@ -18,6 +18,13 @@
 
 #include "emit.h"
 
+static void
+fail_on_warning(LLVMDiagnosticInfoRef info, void *processor)
+{
+   if (LLVMGetDiagInfoSeverity(info) <= LLVMDSWarning)
+      errx(1, "%s: %s", (const char *)processor, LLVMGetDiagInfoDescription(info));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -39,6 +46,7 @@ main(int argc, char **argv)
    if (LLVMParseBitcode2(bitcode, &module))
       errx(1, "%s is not bitcode", input);
 
+   LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), fail_on_warning, argv[1]);
    LLVMTargetMachineRef machine =
       LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), LLVMGetTarget(module), processor, "",
                               LLVMCodeGenLevelDefault, LLVMRelocDefault, LLVMCodeModelDefault);

@@ -28,7 +28,9 @@ foreach _unit : [
   'enqueue/event',
   'enqueue/ndrange',
   'enqueue/pipe',
+  'enqueue/postpone',
   'enqueue/trace',
+  'scheduler/tasks',
 ]
   _units += custom_target(
     input : _unit + '.cl',
@@ -60,6 +62,7 @@ foreach _processor : [
     depfile : _processor + '.d',
     command : [
       _compile, '-emit-llvm', '-mcpu=' + _processor, '-DDEVENQ_SCHEDULER', '-fno-unroll-loops',
+      '-Wframe-larger-than=0', # it is launched without scratch
       '-mllvm', '-amdgpu-function-calls=false', '-mllvm', '-amdgpu-early-inline-all',
     ],
   )

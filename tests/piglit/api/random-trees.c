@@ -84,7 +84,8 @@ grow(int n, int limit, bool may_fail)
    node->group_size = 1 + below(below(2) ? 8 : 256);
    node->writes = below(MAX_TRAFFIC + 1);
    node->reads = below(MAX_TRAFFIC + 1);
-   node->style = below(3);
+   node->is_task = below(4) < (int)(tree_seed / 2 % 4) + 1;
+   node->style = below(node->is_task ? 2 : 3);
 
    for (; family.enqueuer < node->items; family.enqueuer += 1 + below(2)) {
       family.size = 0;
@@ -254,7 +255,9 @@ main(void)
    const unsigned count = setting("DEVENQ_TEST_TREES", 8);
    const unsigned first = setting("DEVENQ_TEST_SEED", 0) * count;
    struct test t = test_open();
-   cl_command_queue queue = test_device_queue(&t, 65536, true);
+
+   /* The first holds a whole tree and no more, so that the scheduler defers commands. */
+   cl_command_queue queue = test_device_queue(&t, MAX_NODES * 128, true);
    cl_command_queue other = test_device_queue(&t, 32768, false);
    char *header = test_read_file(TEST_DIR "/api/random-trees.h");
    char *kernels = test_read_file(TEST_DIR "/api/random-trees.cl"), *source;

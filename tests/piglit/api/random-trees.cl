@@ -27,13 +27,13 @@ require(struct context c, bool condition)
 }
 
 void
-write_packets(struct context c, int n, write_only pipe struct packet output)
+write_packets(struct context c, int n, bool is_task, write_only pipe struct packet output)
 {
    const int count = c.nodes[n].writes, style = c.nodes[n].style;
    const int first = style == GROUP_RESERVATION ? count * get_local_id(0) : 0;
    reserve_id_t id = CLK_NULL_RESERVE_ID;
 
-   if (style == GROUP_RESERVATION)
+   if (!is_task && style == GROUP_RESERVATION)
       id = work_group_reserve_write_pipe(output, count * get_local_size(0));
    else if (style == ITEM_RESERVATION)
       id = reserve_write_pipe(output, count);
@@ -44,7 +44,7 @@ write_packets(struct context c, int n, write_only pipe struct packet output)
                                            : write_pipe(output, id, first + i, &packet)));
    }
 
-   if (style == GROUP_RESERVATION)
+   if (!is_task && style == GROUP_RESERVATION)
       work_group_commit_write_pipe(output, id);
    else if (style == ITEM_RESERVATION)
       commit_write_pipe(output, id);
@@ -72,7 +72,7 @@ mine_from(struct context c, int n)
    for (int child = mine_from(c, c.nodes[parent].first_child); child != NO_NODE;                   \
         child = mine_from(c, c.nodes[child].next_sibling))
 
-void run_node(struct context c, int n, PIPES);
+void run_node(struct context c, int n, bool is_task, PIPES);
 
 void
 enqueue_node(struct context c, int n, PIPES)
@@ -94,16 +94,19 @@ enqueue_node(struct context c, int n, PIPES)
       /* The last of all its siblings goes without an event. */
       clk_event_t *list = node->num_waits ? waits : NULL;
       clk_event_t *event = node->next_sibling != NO_NODE ? &c.events[n] : NULL;
-      void (^child)(void) = ^{ run_node(c, n, output, input); };
+      const ndrange_t range = ndrange_1D(node->items, node->group_size);
+      void (^task)(void) = ^{ run_node(c, n, true, output, input); };
+      void (^other)(void) = ^{ run_node(c, n, false, output, input); };
 
-      require(c, enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL,
-                                ndrange_1D(node->items, node->group_size), node->num_waits, list,
-                                event, child) == CLK_SUCCESS);
+#define ENQUEUE(block)                                                                             \
+   enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, range, node->num_waits, list, event, block)
+
+      require(c, (node->is_task ? ENQUEUE(task) : ENQUEUE(other)) == CLK_SUCCESS);
    }
 }
 
 void
-run_node(struct context c, int n, PIPES)
+run_node(struct context c, int n, bool is_task, PIPES)
 {
    const int now = atomic_inc(&c.record->clock) + 1, gate = c.nodes[n].opens;
 
@@ -112,7 +115,7 @@ run_node(struct context c, int n, PIPES)
    atomic_max(&c.record->nodes[n].last, now);
    atomic_add(&c.record->nodes[n].id_sum, get_global_id(0));
 
-   write_packets(c, n, output);
+   write_packets(c, n, is_task, output);
    read_packets(c, n, input);
 
    if (gate != NO_NODE && get_global_id(0) == 0) {
@@ -133,7 +136,7 @@ kernel void
 root(global struct record *record, global const struct node *nodes, global void *events,
      queue_t other, PIPES)
 {
-   run_node((struct context){nodes, record, events, {get_default_queue(), other}}, 0, output,
+   run_node((struct context){nodes, record, events, {get_default_queue(), other}}, 0, false, output,
             input);
 }
 

@@ -39,6 +39,7 @@ struct node {
    int opens;  /* the gate that this node sets */
    int status; /* what a gate is set to */
    int writes, reads, style;
+   int is_task; /* its block has no work-group function, so it may be packed or run in place */
 };
 
 struct packet {

@@ -32,6 +32,7 @@ DEVENQ_ASSERT_SIZE(devenq_pm4_launch, 128);
 DEVENQ_ASSERT_OFFSET(devenq_pm4_launch, dispatch, 80);
 DEVENQ_ASSERT_OFFSET(devenq_pm4_launch, chain, 112);
 
+#define DEVENQ_PM4_WAVE32          (1u << 15) /* in the initiator */
 #define DEVENQ_PM4_LOCAL_SHIFT     15
 #define DEVENQ_PM4_LOCAL_GRANULE_B 512
 

@@ -31,7 +31,7 @@ struct devenq_trace_record {
    uint64_t ticks;
    union {
       struct devenq_trace_enqueue enqueue;
-      uint32_t dispatch; /* within the round */
+      uint32_t dispatch; /* within the round; -1 if it runs in place in an earlier round's */
       struct devenq_trace_round round;
    };
 };

@@ -19,6 +19,13 @@ enum devenq_state {
    DEVENQ_STATE_DONE,
 };
 
+/* The enqueues that failed because a queue was full, or no event was left. */
+struct devenq_refusals {
+   uint32_t count;
+   uint32_t line;  /* of the first */
+   int32_t status; /* likewise: CLK_DEVICE_QUEUE_FULL or CLK_EVENT_ALLOCATION_FAILURE */
+};
+
 /* What the scheduler tells the host, in memory that the host can read. */
 struct devenq_report {
    uint32_t state;
@@ -26,11 +33,14 @@ struct devenq_report {
    uint32_t num_stuck; /* commands that were still waiting when nothing was left to run */
    uint32_t overflow;  /* more groups were ready than a rank can count */
 
+   struct devenq_refusals refusals;
+   uint32_t pad;
+
    /* If the tree is traced, its records follow. The host empties them between submissions. */
    uint32_t num_records; /* kernels add to it too, also past the capacity */
    uint32_t first_id;    /* host */
 };
-DEVENQ_ASSERT_SIZE(devenq_report, 24);
+DEVENQ_ASSERT_SIZE(devenq_report, 40);
 
 /* One host launch and all its descendants. The host writes all of it first, with
  * zero where nothing else is said.
@@ -39,7 +49,7 @@ struct devenq_tree {
    struct devenq_hidden hidden;
    uint64_t default_queue;
    uint32_t num_queues;
-   uint32_t num_blocks;
+   uint32_t num_blocks; /* with the task kernel */
    uint32_t wrap_B;
    uint32_t waits_offset_B; /* within a wrap, or 0 if the program has no events */
    uint32_t serial;         /* 24 bits that tell its event handles from an earlier tree's */
@@ -53,8 +63,8 @@ struct devenq_tree {
    DEVENQ_PTR(uint8_t) wraps;
    DEVENQ_PTR(uint32_t) free_wraps;
    DEVENQ_PTR(struct devenq_entry) submitted; /* a queue's nth claim is at wraps.first + n */
-   DEVENQ_PTR(struct devenq_entry) released;
-   DEVENQ_PTR(uint64_t) running; /* sorted by bucket */
+   DEVENQ_PTR(struct devenq_entry) ready; /* a stack, with the deferred commands at the bottom */
+   DEVENQ_PTR(uint64_t) running;          /* sorted by bucket */
 
    /* One element for each event, and two in `changed`. */
    DEVENQ_PTR(struct devenq_event) events;
@@ -64,24 +74,33 @@ struct devenq_tree {
 
    DEVENQ_PTR(struct devenq_batch) batches;       /* one for each bucket */
    DEVENQ_PTR(struct devenq_dispatch) dispatches; /* DEVENQ_ROUND_DISPATCHES */
+   DEVENQ_PTR(uint32_t) postponed;                /* DEVENQ_NUM_POSTPONED */
    struct devenq_pm4 pm4;
 
    /* The scheduler keeps these from round to round. */
    uint64_t deadline_ticks; /* 0 at the start of a submission; its later trees inherit it */
-   uint64_t next_group;     /* of next_batch */
-   uint32_t next_batch;
+   uint32_t next_batch;     /* the first that has groups left to launch */
    uint32_t num_batches;
    uint32_t num_running;
+   uint32_t num_spawners;  /* those of the running that can enqueue */
+   uint32_t running_tasks; /* a bit for each task of a round that runs in place */
+   uint32_t num_ready;     /* the height of that stack */
+   uint32_t num_deferred;  /* those on it that an earlier round has passed over */
+   uint32_t no_in_place;   /* host: every round is to be a dispatch */
 
    /* Kernels change these. */
+   uint64_t root_ticks; /* when the root started, until the scheduler has looked */
+   struct devenq_refusals refusals;
    uint32_t num_changed;
    uint64_t dead_events; /* a stack of freed user events: a tag above the top's index + 1 */
    struct devenq_pool event_pool;
    uint32_t trace_capacity; /* host */
    struct devenq_queue queues[DEVENQ_MAX_QUEUES];
+
+   struct devenq_pace pace;
 };
 DEVENQ_ASSERT_OFFSET(devenq_tree, static_local_B, 64);
-DEVENQ_ASSERT_OFFSET(devenq_tree, pm4, 168);
-DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 296);
-DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 328);
-DEVENQ_ASSERT_SIZE(devenq_tree, 328 + 32 * DEVENQ_MAX_QUEUES);
+DEVENQ_ASSERT_OFFSET(devenq_tree, pm4, 176);
+DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 336);
+DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 376);
+DEVENQ_ASSERT_OFFSET(devenq_tree, pace, 376 + 40 * DEVENQ_MAX_QUEUES);

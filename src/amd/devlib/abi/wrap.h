@@ -8,7 +8,7 @@
 #pragma once
 
 #include "arguments.h"
-#include "limits.h"
+#include "bucket.h"
 
 /* Hands out the indices first to first + capacity - 1, of wraps or of events.
  *
@@ -22,29 +22,37 @@ struct devenq_pool {
    uint32_t num_used; /* scheduler: how many have ever been handed out */
    uint32_t capacity; /* host */
    uint32_t first;    /* host: also where its stack starts, in the array of stacks */
+
+   /* Scheduler: how many a spawner claims. See scheduler/room.h. */
+   uint32_t likely_claims;
+   uint32_t most_claims;
 };
-DEVENQ_ASSERT_SIZE(devenq_pool, 20);
+DEVENQ_ASSERT_SIZE(devenq_pool, 28);
 
 struct devenq_queue {
    uint64_t handle; /* host: its value as a queue_t */
    struct devenq_pool wraps;
    uint32_t pad;
 };
-DEVENQ_ASSERT_SIZE(devenq_queue, 32);
+DEVENQ_ASSERT_SIZE(devenq_queue, 40);
 DEVENQ_ASSERT_OFFSET(devenq_queue, wraps, 8);
 
-/* Children share a dispatch if they have the same block and the same shape. The
- * shapes are hardware groups of 32, 64, 128 and 256 lanes.
+/* All that the scheduler reads of a command, unless the program has events. The kernel
+ * that enqueues the command writes it.
  */
-#define DEVENQ_NUM_SHAPES         4
-#define DEVENQ_SHAPE_LANES(shape) (32u << (shape))
-
-/* All that the scheduler reads of a command, unless the program has events. */
 struct devenq_entry {
-   uint32_t wrap;      /* kernel */
-   uint16_t bucket;    /* kernel: block * DEVENQ_NUM_SHAPES + shape, or all ones for a marker */
-   uint16_t local_16B; /* kernel: the local memory that a group needs */
-   uint64_t groups;    /* kernel. The scheduler overwrites it with the child's rank. */
+   uint32_t wrap;
+   uint16_t bucket;    /* or all ones for a marker */
+   uint16_t local_16B; /* the local memory that a group needs */
+   union {
+      struct {
+         uint32_t groups; /* each work-item of a packed child counts as one */
+         uint16_t items;  /* if it can run in place, and else 0 */
+         uint8_t task;    /* its block's number among the tasks, if it is one */
+         uint8_t spawns;  /* whether its block can enqueue */
+      };
+      uint64_t rank; /* the scheduler, once the child is in a plan */
+   };
 } __attribute__((aligned(16)));
 DEVENQ_ASSERT_SIZE(devenq_entry, 16);
 DEVENQ_ASSERT_OFFSET(devenq_entry, groups, 8);
@@ -70,7 +78,8 @@ struct devenq_wrap {
     * one, else its parent's scope. DEVENQ_NONE means that only the host does.
     */
    uint32_t scope;
-   uint32_t owns_scope;
+   uint16_t owns_scope;
+   uint16_t task; /* as in devenq_entry */
    uint32_t num_waits;
 } __attribute__((aligned(16)));
 DEVENQ_ASSERT_SIZE(devenq_wrap, 64);

@@ -41,3 +41,9 @@ size_of_group(private struct devenq_item *item)
    const uint3 full = enqueued_size(item);
    return devenq_min(full, load3(item->sizes->global_size) - item->group_id * full);
 }
+
+static inline uint
+flatten(uint3 id, uint3 size)
+{
+   return (id.z * size.y + id.y) * size.x + id.x;
+}

@@ -22,7 +22,7 @@ __devenq_enter_kernel(uint non_uniform)
    item->group_id = devenq_hw_group_id();
    item->num_groups = count_groups(item);
    item->local_size = non_uniform ? size_of_group(item) : enqueued_size(item);
-   item->local_linear_id = (id.z * item->local_size.y + id.y) * item->local_size.x + id.x;
+   item->local_linear_id = flatten(id, item->local_size);
 }
 
 static uint

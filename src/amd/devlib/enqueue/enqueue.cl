@@ -34,7 +34,7 @@ queue_t __attribute__((overloadable))
 get_default_queue(void)
 {
    global struct devenq_tree *tree = __devenq_tree();
-   return __builtin_astype(tree ? tree->default_queue : 0, queue_t);
+   return __builtin_astype(tree ? devenq_setup(tree)->default_queue : 0, queue_t);
 }
 
 static uint
@@ -44,8 +44,8 @@ find_queue(queue_t queue)
    uint index = DEVENQ_NONE;
 
 #pragma nounroll
-   for (uint i = 0; tree && i < tree->num_queues; i++) {
-      if (tree->queues[i].handle == __builtin_astype(queue, ulong))
+   for (uint i = 0; tree && i < devenq_setup(tree)->num_queues; i++) {
+      if (devenq_setup(tree)->queues[i].handle == __builtin_astype(queue, ulong))
          index = i;
    }
    return index;
@@ -73,10 +73,12 @@ claim_wrap(uint queue)
    union ticket ticket = refuse(CLK_DEVICE_QUEUE_FULL);
 
    /* Lanes may name different queues. */
+   const uint num_queues = devenq_setup(tree)->num_queues;
+   __builtin_assume(num_queues);
 #pragma nounroll
-   for (uint i = 0; i < tree->num_queues; i++) {
+   for (uint i = 0; i < num_queues; i++) {
       const struct devenq_claim claim =
-         devenq_pool_claim(&tree->queues[i].wraps, tree->free_wraps, i == queue);
+         devenq_pool_claim(&tree->queues[i].wraps, devenq_setup(tree)->free_wraps, i == queue);
 
       if (claim.index != DEVENQ_NONE) {
          ticket.wrap = claim.index;
@@ -92,7 +94,7 @@ claim_wrap(uint queue)
 static inline __attribute__((always_inline)) int
 lay_out_locals(uint block, uint num_locals, private const size_t *sizes, global ushort *offsets)
 {
-   uint end = __devenq_tree()->static_local_B[block];
+   uint end = devenq_setup(__devenq_tree())->static_local_B[block];
 
 #pragma unroll
    for (uint i = 0; i < num_locals; i++) {
@@ -128,7 +130,7 @@ attach_events(uint index, uint num_waits, const clk_event_t *waits, clk_event_t 
    for (uint i = 0; i < num_waits; i++) {
       const uint waited = __builtin_astype(waits[i], ulong) & DEVENQ_HANDLE_INDEX_MASK;
       devenq_waits(tree, index)->events[i] = waited;
-      devenq_store(&tree->events[waited].tracked, 1);
+      devenq_store(&devenq_setup(tree)->events[waited].tracked, 1);
    }
 
    uint scope = __devenq_item()->scope;
@@ -160,14 +162,14 @@ publish(union ticket ticket, struct devenq_entry entry, uint num_waits, const cl
 
    entry.wrap = ticket.wrap;
    entry.bucket = ok ? entry.bucket : (ushort)DEVENQ_NONE;
-   __devenq_tree()->submitted[ticket.position] = entry;
+   devenq_setup(__devenq_tree())->submitted[ticket.position] = entry;
    return ok ? CLK_SUCCESS : CLK_EVENT_ALLOCATION_FAILURE;
 }
 
 #define ENQUEUE_PARAMS                                                                             \
-   uint block, private const ndrange_t *range, uint uniform, const void *captures,                 \
+   uint block, private const ndrange_t *range, uint uniform, uint traits, const void *captures,    \
       uint captures_B, private const size_t *sizes
-#define ENQUEUE_ARGS block, range, uniform, captures, captures_B, sizes
+#define ENQUEUE_ARGS block, range, uniform, traits, captures, captures_B, sizes
 #define EVENT_PARAMS uint num_waits, const clk_event_t *waits, clk_event_t *event_ret
 #define EVENT_ARGS   num_waits, waits, event_ret
 
@@ -191,11 +193,11 @@ prepare(uint num_locals, queue_t queue, ENQUEUE_PARAMS, EVENT_PARAMS)
    return ticket;
 }
 
+/* The result is exact unless it is far too large to pack. */
 static uint
-shape_of(uint lanes)
+count_items(struct devenq_geometry g)
 {
-   return __builtin_clz(DEVENQ_SHAPE_LANES(0) - 1) -
-          __builtin_clz((lanes - 1) | (devenq_wave_size() - 1));
+   return g.num_groups <= DEVENQ_MAX_PACKED_ITEMS ? devenq_volume(g.global_size) : UINT_MAX;
 }
 
 static inline __attribute__((always_inline)) int
@@ -221,11 +223,27 @@ submit(uint num_locals, union ticket ticket, ENQUEUE_PARAMS, EVENT_PARAMS)
 
    global ushort *offsets = (global ushort *)payload(ticket.wrap) + (captures_B + 1) / 2;
    __builtin_assume(offsets);
-   const struct devenq_entry entry = {
-      .bucket = block * DEVENQ_NUM_SHAPES + shape_of(devenq_volume(g.local_size)),
-      .local_16B = (lay_out_locals(block, num_locals, sizes, offsets) + 15) / 16,
+   struct devenq_entry entry = {
+      .bucket = DEVENQ_BUCKET(block, devenq_shape_of(devenq_volume(g.local_size))),
       .groups = g.num_groups,
+      .spawns = !!(traits & DEVENQ_BLOCK_SPAWNS),
    };
+
+   if (traits & DEVENQ_BLOCK_IS_TASK) {
+      const uint items = count_items(g);
+
+      wrap->task = entry.task = traits >> DEVENQ_BLOCK_TASK_SHIFT;
+      if (traits & DEVENQ_BLOCK_IN_PLACE && items <= DEVENQ_MAX_IN_PLACE_ITEMS)
+         entry.items = items;
+
+      if (2 * devenq_volume(g.local_size) <= devenq_wave_size() &&
+          items <= DEVENQ_MAX_PACKED_ITEMS) {
+         entry.bucket = entry.task;
+         entry.groups = items;
+      }
+   } else {
+      entry.local_16B = (lay_out_locals(block, num_locals, sizes, offsets) + 15) / 16;
+   }
    return publish(ticket, entry, EVENT_ARGS);
 }
 
@@ -271,4 +289,21 @@ __enqueue_marker(queue_t queue, EVENT_PARAMS)
       return ticket.position;
 
    return publish(ticket, (struct devenq_entry){.bucket = (ushort)DEVENQ_NONE}, EVENT_ARGS);
+}
+
+/* The lowering calls this after each enqueue, so that the host can tell the application. */
+void
+__devenq_note_refusal(int status, uint line)
+{
+   if (__builtin_expect(status >= 0 || !__devenq_tree(), true))
+      return;
+
+   /* Calls that go on failing must not make the count wrap. */
+   global struct devenq_refusals *refusals = &__devenq_tree()->refusals;
+   if (devenq_load(&refusals->count) < INT_MAX &&
+       (status == CLK_DEVICE_QUEUE_FULL || status == CLK_EVENT_ALLOCATION_FAILURE) &&
+       !devenq_take_number(&refusals->count, true)) {
+      refusals->line = line;
+      refusals->status = status;
+   }
 }

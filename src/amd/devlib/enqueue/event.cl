@@ -23,18 +23,18 @@ __devenq_event_index(clk_event_t event)
    const ulong handle = __builtin_astype(event, ulong);
    const uint index = handle & DEVENQ_HANDLE_INDEX_MASK;
 
-   if (!tree || index >= tree->event_pool.capacity ||
-       handle >> DEVENQ_HANDLE_SERIAL_SHIFT != tree->serial)
+   if (!tree || index >= devenq_setup(tree)->event_pool.capacity ||
+       handle >> DEVENQ_HANDLE_SERIAL_SHIFT != devenq_setup(tree)->serial)
       return DEVENQ_NONE;
 
-   return devenq_load(&tree->events[index].handle) == handle ? index : DEVENQ_NONE;
+   return devenq_load(&devenq_setup(tree)->events[index].handle) == handle ? index : DEVENQ_NONE;
 }
 
 static global struct devenq_event *
 lookup(clk_event_t event)
 {
    const uint index = __devenq_event_index(event);
-   return index == DEVENQ_NONE ? NULL : &__devenq_tree()->events[index];
+   return index == DEVENQ_NONE ? NULL : &devenq_setup(__devenq_tree())->events[index];
 }
 
 static bool
@@ -52,7 +52,7 @@ push_dead(global struct devenq_tree *tree, global struct devenq_event *event)
    ulong old = devenq_load(&tree->dead_events);
    do {
       devenq_store(&event->next_dead, (uint)old);
-   } while (!swap_dead_top(tree, &old, event - tree->events + 1));
+   } while (!swap_dead_top(tree, &old, event - devenq_setup(tree)->events + 1));
 }
 
 static uint
@@ -63,7 +63,7 @@ pop_dead(global struct devenq_tree *tree)
                                     memory_scope_device);
 
    while ((uint)old) {
-      if (swap_dead_top(tree, &old, devenq_load(&tree->events[(uint)old - 1].next_dead)))
+      if (swap_dead_top(tree, &old, devenq_load(&devenq_setup(tree)->events[(uint)old - 1].next_dead)))
          break;
    }
    return (uint)old - 1;
@@ -82,13 +82,13 @@ clk_event_t
 __devenq_event_create(bool is_user)
 {
    global struct devenq_tree *tree = __devenq_tree();
-   const struct devenq_claim claim = devenq_pool_claim(&tree->event_pool, tree->free_events, true);
+   const struct devenq_claim claim = devenq_pool_claim(&tree->event_pool, devenq_setup(tree)->free_events, true);
    const uint index = claim.index == DEVENQ_NONE ? pop_dead(tree) : claim.index;
    if (index == DEVENQ_NONE)
       return CLK_NULL_EVENT;
 
-   global struct devenq_event *event = &tree->events[index];
-   const ulong handle = claim.is_new ? (ulong)tree->serial << DEVENQ_HANDLE_SERIAL_SHIFT | index
+   global struct devenq_event *event = &devenq_setup(tree)->events[index];
+   const ulong handle = claim.is_new ? (ulong)devenq_setup(tree)->serial << DEVENQ_HANDLE_SERIAL_SHIFT | index
                                      : devenq_load(&event->handle);
 
    *event = (struct devenq_event){
@@ -111,7 +111,7 @@ report_change(global struct devenq_tree *tree, global struct devenq_event *event
    /* An event is set once and dropped once, unless work-items race with stale handles. */
    const uint position = devenq_take_number(&tree->num_changed, true);
    if (position < 2 * DEVENQ_MAX_EVENTS)
-      tree->changed[position] = (event - tree->events) | kind;
+      devenq_setup(tree)->changed[position] = (event - devenq_setup(tree)->events) | kind;
 }
 
 clk_event_t __attribute__((overloadable))

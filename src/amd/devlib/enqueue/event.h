@@ -27,7 +27,7 @@ devenq_event_invalidate(global struct devenq_event *event)
 static inline ulong
 devenq_ticks_to_ns(global struct devenq_tree *tree, ulong ticks)
 {
-   return ticks * 1000000 / tree->clock_kHz;
+   return ticks * 1000000 / devenq_setup(tree)->clock_kHz;
 }
 
 static inline void

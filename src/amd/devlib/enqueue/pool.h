@@ -10,6 +10,15 @@
 #include "abi/tree.h"
 #include "builtins/wave.h"
 
+/* For the fields that only the host writes. The compiler then need not read them again after
+ * each store, and can use the scalar cache.
+ */
+static inline DEVENQ_CONSTANT struct devenq_tree *
+devenq_setup(global struct devenq_tree *tree)
+{
+   return (DEVENQ_CONSTANT struct devenq_tree *)(ulong)tree;
+}
+
 static inline uint
 devenq_pool_available(global struct devenq_pool *pool)
 {
@@ -47,12 +56,20 @@ devenq_pool_claim(global struct devenq_pool *pool, global uint *stacks, bool wan
 static inline global struct devenq_wrap *
 devenq_wrap(global struct devenq_tree *tree, uint index)
 {
-   return (global struct devenq_wrap *)(tree->wraps + (ulong)index * tree->wrap_B);
+   return (global struct devenq_wrap *)(devenq_setup(tree)->wraps + (ulong)index * devenq_setup(tree)->wrap_B);
 }
 
 static inline global struct devenq_waits *
 devenq_waits(global struct devenq_tree *tree, uint index)
 {
    return (global struct devenq_waits *)((global uchar *)devenq_wrap(tree, index) +
-                                         tree->waits_offset_B);
+                                         devenq_setup(tree)->waits_offset_B);
+}
+
+/* The smallest shape that has this many lanes, and whole waves. */
+static inline uint
+devenq_shape_of(uint lanes)
+{
+   return __builtin_clz(DEVENQ_SHAPE_LANES(0) - 1) -
+          __builtin_clz((lanes - 1) | (devenq_wave_size() - 1));
 }

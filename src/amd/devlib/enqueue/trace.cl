@@ -12,9 +12,6 @@
 #include "pool.h"
 #include "trace.h"
 
-uint __devenq_enter_block(DEVENQ_CONSTANT struct devenq_dispatch *dispatch,
-                          DEVENQ_CONSTANT void *private *payload);
-
 static struct devenq_trace_record
 new_record(uint kind)
 {
@@ -56,19 +53,4 @@ __devenq_trace_marker(int status, uint line)
       (struct devenq_trace_enqueue){.status = status, .line = line, .block = DEVENQ_NONE};
    if (status != CLK_SUCCESS)
       devenq_trace(__devenq_tree(), record);
-}
-
-uint
-__devenq_enter_traced_block(DEVENQ_CONSTANT struct devenq_dispatch *dispatch,
-                            DEVENQ_CONSTANT void *private *payload)
-{
-   const uint active = __devenq_enter_block(dispatch, payload);
-   const uint3 group = __devenq_item()->group_id;
-
-   if (!(group.x | group.y | group.z | __devenq_item()->local_linear_id)) {
-      struct devenq_trace_record record = new_record(DEVENQ_TRACE_START);
-      record.dispatch = ((ulong)dispatch - (ulong)__devenq_tree()->dispatches) / sizeof(*dispatch);
-      devenq_trace(__devenq_tree(), record);
-   }
-   return active;
 }

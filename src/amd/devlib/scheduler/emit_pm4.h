@@ -24,19 +24,31 @@ launch_buffer(global struct devenq_tree *tree, uint index)
    return (global struct devenq_pm4_launch *)launch_address(tree, index);
 }
 
+/* The program's, which need not be the scheduler's own. */
+static uint
+block_wave_size(global struct devenq_tree *tree)
+{
+   return tree->pm4.templates[0].initiator & DEVENQ_PM4_WAVE32 ? 32 : 64;
+}
+
 /* Launches tree->dispatches[index], and goes on to the next command buffer. */
 static void
-emit_dispatch(global struct devenq_tree *tree, uint index, uint bucket, uint local_B,
+emit_dispatch(global struct devenq_tree *tree, uint index, uint kernel_index, uint shape, uint local_B,
               uint num_groups)
 {
-   global const struct devenq_pm4_launch *block = &tree->pm4.templates[bucket / DEVENQ_NUM_SHAPES];
+   global const struct devenq_pm4_launch *block = &tree->pm4.templates[kernel_index];
    global struct devenq_pm4_launch *launch = launch_buffer(tree, index);
-   const uint shape = bucket % DEVENQ_NUM_SHAPES, limits = tree->pm4.limits[shape];
+   const uint limits = tree->pm4.limits[shape];
    const uint granules = (local_B + DEVENQ_PM4_LOCAL_GRANULE_B - 1) / DEVENQ_PM4_LOCAL_GRANULE_B;
    const uint rsrc2 = block->rsrc2 | granules << DEVENQ_PM4_LOCAL_SHIFT;
    const ulong args = (ulong)&tree->dispatches[index], next = launch_address(tree, index + 1);
 
-   *launch = *block;
+   /* A copy of all 32 words at once would take half of the registers that GFX8 gives us. */
+   global uint16 *halves = (global uint16 *)launch;
+   halves[0] = ((global const uint16 *)block)[0];
+   devenq_forget_memory();
+   halves[1] = ((global const uint16 *)block)[1];
+
    launch->rsrc2 = rsrc2;
    launch->limits = limits;
    launch->lanes = DEVENQ_SHAPE_LANES(shape);
@@ -47,17 +59,16 @@ emit_dispatch(global struct devenq_tree *tree, uint index, uint bucket, uint loc
    launch->chain.address_hi = next >> 32;
 }
 
-/* Follows the round's dispatches with another round or a yield. If there are none, the tree is
- * done. */
+/* Follows the round's dispatches with another round, a yield or what comes after the tree. */
 static void
-emit_end(global struct devenq_tree *tree, uint num_dispatches, bool again)
+emit_end(global struct devenq_tree *tree, uint num_dispatches, enum devenq_state state)
 {
    global struct devenq_pm4_launch *last = launch_buffer(tree, devenq_max(num_dispatches, 1u) - 1);
 
-   if (num_dispatches) {
-      last->chain = again ? tree->pm4.to_loop : tree->pm4.to_exit;
-   } else {
+   if (!num_dispatches)
       last->set_program[0] = tree->pm4.skip_launch;
-      last->chain = tree->pm4.to_done;
-   }
+
+   last->chain = *(state == DEVENQ_STATE_RUNNING   ? &tree->pm4.to_loop
+                   : state == DEVENQ_STATE_YIELDED ? &tree->pm4.to_exit
+                                                   : &tree->pm4.to_done);
 }

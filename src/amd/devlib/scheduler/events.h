@@ -42,24 +42,25 @@ count_siblings(uint scope)
 static void
 fire(struct round *r, uint event)
 {
-   r->tree->fired[devenq_take_number(&r->counters->num_fired, true)] = event;
+   setup(r)->fired[devenq_take_number(&r->counters->num_fired, true)] = event;
 }
 
 static void
 drop_hold(struct round *r, uint index)
 {
-   global struct devenq_event *event = &r->tree->events[index];
+   global struct devenq_event *event = &setup(r)->events[index];
 
    if (devenq_fetch_add(&event->holds, -1) == 1) {
       devenq_event_invalidate(event);
-      r->tree->free_events[devenq_take_number(&r->counters->num_free_events, true)] = index;
+      setup(r)->free_events[devenq_take_number(&r->counters->pools[EVENT_POOL].num_free, true)] =
+         index;
    }
 }
 
 static void
 leave_scope(struct round *r, uint scope, int status)
 {
-   global struct devenq_event *event = &r->tree->events[scope];
+   global struct devenq_event *event = &setup(r)->events[scope];
 
    if (status < 0 && scope != DEVENQ_NONE)
       devenq_store(&event->error, status);
@@ -79,7 +80,7 @@ static void
 mark_time(struct round *r, global struct devenq_wrap *wrap, bool is_start)
 {
    if (wrap->owns_scope) {
-      global struct devenq_event *event = &r->tree->events[wrap->scope];
+      global struct devenq_event *event = &setup(r)->events[wrap->scope];
       event->start_ticks = is_start ? r->now_ticks : event->start_ticks;
       event->end_ticks = r->now_ticks;
    }
@@ -89,7 +90,7 @@ static void
 finish(struct round *r, uint index, int status)
 {
    if (status < 0)
-      r->tree->report->error = status;
+      setup(r)->report->error = status;
 
    leave_scope(r, devenq_wrap(r->tree, index)->scope, status);
    free_wrap(r, index);
@@ -107,7 +108,7 @@ advance(struct round *r, global const struct devenq_entry *entry, uint passed)
 
    for (; passed < num_waits; passed++) {
       const uint index = waits->events[passed];
-      global struct devenq_event *event = &r->tree->events[index];
+      global struct devenq_event *event = &setup(r)->events[index];
 
       if (status == CL_COMPLETE)
          status = devenq_load(&event->status);
@@ -125,14 +126,14 @@ advance(struct round *r, global const struct devenq_entry *entry, uint passed)
    if (status < 0 || entry->bucket == (ushort)DEVENQ_NONE)
       finish(r, own, status);
    else
-      r->tree->released[devenq_take_number(&r->counters->num_released, true)] = *entry;
+      setup(r)->ready[devenq_take_number(&r->counters->num_ready, true)] = *entry;
 }
 
 static void
 admit(struct round *r, uint index)
 {
    global struct devenq_wrap *wrap = devenq_wrap(r->tree, index);
-   global struct devenq_event *events = r->tree->events;
+   global struct devenq_event *events = setup(r)->events;
 
    const uint scope = wrap->owns_scope ? events[wrap->scope].outer : wrap->scope;
    const uint count = count_siblings(scope);
@@ -146,7 +147,7 @@ admit(struct round *r, uint index)
 static void
 complete(struct round *r, uint index)
 {
-   global struct devenq_event *event = &r->tree->events[index];
+   global struct devenq_event *event = &setup(r)->events[index];
    const bool is_command = !event->is_user;
 
    uint waiter = devenq_exchange(&event->first_waiter, DEVENQ_NONE);
@@ -166,24 +167,23 @@ complete(struct round *r, uint index)
    }
 }
 
-#define foreach_submitted(r, entry)                                                                \
-   for (uint queue_ = 0; queue_ < (r)->num_queues; queue_++)                                       \
-      for (global struct devenq_entry *first_ =                                                    \
-              (r)->tree->submitted + (r)->tree->queues[queue_].wraps.first,                        \
-                                      *entry = first_ + (r)->id;                                   \
-           entry - first_ < (r)->counters->num_submitted[queue_]; entry += (r)->num_lanes)
-
-/* Leaves the commands that are ready in devenq_tree::released. */
+/* Pushes the commands that become ready on devenq_tree::ready. */
 static void
 process_events(struct round *r, uint num_running, uint num_changed)
 {
    /* Count the children in before their parents are counted out. */
-   foreach_submitted (r, entry)
-      admit(r, entry->wrap);
+   foreach_queue (r, queue) {
+      const struct list list = submitted_to(r, queue);
+      foreach_in_lanes (r, i, list.count)
+         admit(r, list.entries[i].wrap);
+   }
    step_barrier(r);
 
-   foreach_submitted (r, entry)
-      advance(r, entry, 0);
+   foreach_queue (r, queue) {
+      const struct list list = submitted_to(r, queue);
+      foreach_in_lanes (r, i, list.count)
+         advance(r, &list.entries[i], 0);
+   }
 
    foreach_in_lanes (r, i, num_running) {
       mark_time(r, devenq_wrap(r->tree, running_wrap(r, i)), false);
@@ -191,7 +191,7 @@ process_events(struct round *r, uint num_running, uint num_changed)
    }
 
    foreach_in_lanes (r, i, num_changed) {
-      const uint change = r->tree->changed[i];
+      const uint change = setup(r)->changed[i];
       if (change & DEVENQ_CHANGE_DROPPED)
          drop_hold(r, change & ~DEVENQ_CHANGE_DROPPED);
       else
@@ -206,7 +206,7 @@ process_events(struct round *r, uint num_running, uint num_changed)
       step_barrier(r);
 
       foreach_in_lanes (r, i, count)
-         complete(r, r->tree->fired[done + i]);
+         complete(r, setup(r)->fired[done + i]);
       done += count;
    }
 }

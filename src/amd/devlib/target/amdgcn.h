@@ -7,6 +7,8 @@
 
 #define DEVENQ_CONSTANT           constant
 #define DEVENQ_PRIVATE_IS_GENERIC 0
+#define DEVENQ_HAS_TIMEOUT        1
+#define DEVENQ_IN_PLACE_LANES     256
 
 /* The library is built once for all generations, so the lowering supplies the
  * wave size. The scheduler is built for each chip.
@@ -49,6 +51,23 @@ static inline uint
 devenq_read_lane(uint value, uint lane)
 {
    return __builtin_amdgcn_readlane(value, lane);
+}
+
+static inline uint
+devenq_uniform(uint value)
+{
+   return __builtin_amdgcn_readfirstlane(value);
+}
+
+/* The back end combines a wave's atomics on an address that it knows to be uniform. That
+ * only costs time where one lane is left already, and an index that it cannot see stops it.
+ */
+static inline uint
+devenq_hidden_zero(void)
+{
+   uint zero = 0;
+   __asm("" : "+v"(zero));
+   return zero;
 }
 
 static inline uint
@@ -98,7 +117,8 @@ static inline void
 devenq_partial_barrier(uint lanes)
 {
    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
-   __builtin_amdgcn_s_barrier();
+   if (lanes > devenq_wave_size())
+      __builtin_amdgcn_s_barrier();
    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
@@ -118,6 +138,12 @@ static inline ulong
 devenq_clock(void)
 {
    return __builtin_readsteadycounter();
+}
+
+static inline float
+devenq_divide(float a, float b)
+{
+   return a * __builtin_amdgcn_rcpf(b);
 }
 
 static inline uint3
@@ -144,4 +170,51 @@ static inline constant struct devenq_dispatch_offset *
 devenq_hw_offset(void)
 {
    return __builtin_amdgcn_implicitarg_ptr();
+}
+
+/* Fences for local memory alone leave the vector caches as they are. */
+static inline void
+devenq_amdgcn_local_barrier(void)
+{
+   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+   __builtin_amdgcn_s_barrier();
+   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
+}
+
+/* A wave's accesses to local memory happen in order. */
+static inline void
+devenq_order_lanes(void)
+{
+   __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
+   __builtin_amdgcn_wave_barrier();
+}
+
+/* The back end uses the scalar cache, which no fence invalidates, for a load if it can
+ * prove that the kernel has not written there. It must not think so of an earlier child.
+ */
+static inline void
+devenq_forget_memory(void)
+{
+   __asm volatile("" ::: "memory");
+}
+
+static inline local void *
+devenq_dynamic_local_memory(void)
+{
+   size_t address = 0; /* a literal 0 would be the null pointer, which is another address */
+   return (local void *)address;
+}
+
+/* This borrows the first word of local memory, so it must come before the kernel's own code. */
+static inline bool
+devenq_group_agree(bool value)
+{
+   local uint *word = devenq_dynamic_local_memory();
+
+   if (__builtin_amdgcn_workitem_id_x() == 0)
+      *word = value;
+   devenq_amdgcn_local_barrier();
+   value = __builtin_amdgcn_readfirstlane(*word);
+   devenq_amdgcn_local_barrier();
+   return value;
 }

@@ -12,15 +12,21 @@
  * uint  devenq_lanes_below(ulong mask)         how many of them precede this lane
  * uint  devenq_read_lane(uint v, uint lane)    lane is active, and uniform
  * uint  devenq_shuffle(uint v, uint lane)      lane is active, and may vary
+ * uint  devenq_uniform(uint v)                 v, which all active lanes are known to share
+ * uint  devenq_hidden_zero(void)               to add to the address of an atomic that few lanes make
  * void  devenq_gather(void)                    the lanes that are here become the active ones
  * void  devenq_rejoin(void)                    orders memory among the active lanes
  * void  devenq_group_barrier(void)             execution only: it orders no memory
  * void  devenq_wave_barrier(void)              likewise, for the wave's lanes
- * void  devenq_partial_barrier(uint lanes)     orders memory too; all later waves have ended
+ * void  devenq_partial_barrier(uint lanes)     orders memory too; is for one wave, or all that are left
+ * void  devenq_order_lanes(void)               orders local memory among a whole wave's lanes
+ * void  devenq_forget_memory(void)             the compiler must take any memory to have changed
+ * local void *devenq_dynamic_local_memory(void)  what the dispatch gave a kernel that declares none
  * void  devenq_fence(order, scope)             the order is a constant
  * bool  devenq_is_local(const void *)          where a generic pointer points
  * bool  devenq_is_private(const void *)
  * ulong devenq_clock(void)                     ticks at a constant rate
+ * float devenq_divide(float, float)            quick, and good to a few units in the last place
  * uint3 devenq_hw_local_id(void)
  * uint3 devenq_hw_group_id(void)
  * DEVENQ_CONSTANT struct devenq_dispatch_sizes *devenq_hw_sizes(void)
@@ -29,6 +35,11 @@
  * Not every GPU knows which lanes are active. So ballots and shuffles come after a
  * gather, a wave barrier or a partial barrier, and all of its lanes make each one.
  *
+ * DEVENQ_HAS_TIMEOUT says that the GPU is reset if a job takes too long. Such a target has:
+ *
+ * bool  devenq_group_agree(bool)               the first work-item's value, for all the group
+ *
+ * DEVENQ_IN_PLACE_LANES is the size of the group that runs rounds in place.
  * DEVENQ_CONSTANT qualifies memory that holds still during a dispatch.
  * DEVENQ_PRIVATE_IS_GENERIC says that the two kinds of pointer are one type.
  */

@@ -120,6 +120,11 @@ struct pipe_launch_tree_result {
    int error;          /* a negative event status that ended a command, or 0 */
    unsigned num_stuck; /* commands that could never run */
 
+   /* The enqueues that failed for want of room, once the tree is done. */
+   unsigned num_refused;
+   unsigned refused_line; /* of the first */
+   int refused_status;    /* likewise, as a CLK_* code */
+
    /* What the last submission added to a trace. It lasts until the next. */
    const struct pipe_trace_record *records;
    unsigned num_records, num_dropped;

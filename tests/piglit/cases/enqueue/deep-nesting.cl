@@ -3,14 +3,15 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* An event completes after the last of 600 generations, and a link of the chain
- * takes two dispatches, its ancestors' completion included.
+/* An event completes after the last of 600 generations, and the links run in place. They must
+ * leave when the time is up, and in the safe mode.
  */
 
+//! also DEVENQ_BUDGET_US=100
 //! queue default 131072
 //! launch parent 1 1
 //! expect 0 : 600 1..600
-//! stats dispatches <= 1210
+//! stats dispatches <= 8
 
 void
 generation(global int *out, int depth)

@@ -5,12 +5,14 @@
 
 /* A queue takes one command for each 128 bytes, however large their captures.
  * The rest are refused, and exactly the accepted ones run. Then it is empty again.
+ * The context's callback is told once.
  */
 
 //! options -cl-std=CL2.0 -g
 //! queue default 32768
 //! launch parent 1000 100
 //! expect 1000 : 256 744
+//! notified 744 enqueue(s) failed for lack of room, the first at line 23 with CLK_DEVICE_QUEUE_FULL
 //! launch parent 1000 250
 //! expect 1000 : 512 1488
 //! expect 0 x1000 : 0

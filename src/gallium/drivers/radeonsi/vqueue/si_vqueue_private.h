@@ -70,8 +70,8 @@ struct si_vqueue_layout {
 
    uint64_t loop, exit, done, commands_B;
 
-   uint64_t dispatches, batches;
-   uint64_t wraps, free_wraps, submitted, released, running;
+   uint64_t dispatches, postponed, batches;
+   uint64_t wraps, free_wraps, submitted, ready, running;
    uint64_t events, free_events, changed, fired, data_B;
 
    unsigned wrap_B, waits_offset_B, trace_capacity;

@@ -146,7 +146,7 @@ si_vqueue_create_program(struct pipe_screen *screen, const void *code, size_t co
    if (!program)
       return NULL;
 
-   if (num_blocks > DEVENQ_MAX_BLOCKS || !load(si_screen(screen), program, code, code_B) ||
+   if (num_blocks > DEVENQ_MAX_KERNELS || !load(si_screen(screen), program, code, code_B) ||
        !describe_blocks(si_screen(screen), program, block_offsets, num_blocks)) {
       si_vqueue_destroy_program(program);
       return NULL;

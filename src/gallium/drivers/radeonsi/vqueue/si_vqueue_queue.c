@@ -14,7 +14,7 @@
 
 /* What a new queue allocates for. A program that needs more gets a larger arena. */
 #define TYPICAL_BLOCKS 32
-static const struct pipe_launch_tree_info typical_tree = {.payload_B = 64};
+static const struct pipe_launch_tree_info typical_tree = {.payload_B = 48};
 
 static uint64_t
 place(uint64_t *end, uint64_t size_B, unsigned alignment)
@@ -54,11 +54,12 @@ si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity, unsigned num_blo
    uint64_t *end = &l.data_B;
    *end = l.setup_B;
    l.dispatches = place(end, DEVENQ_ROUND_DISPATCHES * sizeof(struct devenq_dispatch), line);
-   l.batches = place(end, blocks * DEVENQ_NUM_SHAPES * sizeof(struct devenq_batch), line);
+   l.postponed = place(end, DEVENQ_NUM_POSTPONED * sizeof(uint32_t), line);
+   l.batches = place(end, DEVENQ_NUM_BUCKETS(blocks) * sizeof(struct devenq_batch), line);
    l.wraps = place(end, wraps * l.wrap_B, line);
    l.free_wraps = place(end, wraps * sizeof(uint32_t), line);
    l.submitted = place(end, wraps * sizeof(struct devenq_entry), line);
-   l.released = place(end, events ? wraps * sizeof(struct devenq_entry) : 0, line);
+   l.ready = place(end, wraps * sizeof(struct devenq_entry), line);
    l.events = place(end, events * sizeof(struct devenq_event), line);
    l.free_events = place(end, events * sizeof(uint32_t), line);
    l.changed = place(end, 2 * events * sizeof(uint32_t), line);

@@ -15,6 +15,8 @@
 #include "amd/devlib/abi/dispatch.h"
 #include "lowering.h"
 
+#define TASK_SWITCH "__devenq_run_task"
+
 /* The alignment of OpenCL's largest type. */
 #define LITERAL_ALIGN 128
 
@@ -156,7 +158,14 @@ build_kernel(struct devenq_lowering *l, const struct devenq_body *body,
 
    LLVMValueRef non_uniform = devenq_imm(l, kernel->non_uniform);
    devenq_build_call(l, "__devenq_enter_kernel", l->void_type, &non_uniform, 1);
+
+   const bool is_root = l->blocks.size && kernel->hidden & BITFIELD_BIT(DEVENQ_HIDDEN_TREE);
+   LLVMValueRef start =
+      is_root ? devenq_build_call(l, "__devenq_start_root", l->i64, NULL, 0) : NULL;
    build_body_call(l, body, args);
+   if (is_root)
+      devenq_build_call(l, "__devenq_end_root", l->void_type, &start, 1);
+
    LLVMBuildRetVoid(l->builder);
    return entry;
 }
@@ -182,13 +191,47 @@ build_block_call(struct devenq_lowering *l, const struct devenq_body *body, LLVM
    build_body_call(l, body, args);
 }
 
+static LLVMValueRef
+build_literal(struct devenq_lowering *l, const struct devenq_body *body)
+{
+   return build_alloca(l, DEVENQ_LITERAL_HEADER_B + body->captures_B, LITERAL_ALIGN, "literal");
+}
+
+void
+devenq_build_task_switch(struct devenq_lowering *l)
+{
+   LLVMTypeRef params[] = {l->i32, devenq_pointer_type(l, l->target->dispatch_space)};
+   LLVMValueRef function =
+      LLVMAddFunction(l->module, TASK_SWITCH, LLVMFunctionType(l->void_type, params, 2, false));
+   LLVMBasicBlockRef top = LLVMAppendBasicBlockInContext(l->context, function, "");
+   LLVMBasicBlockRef other = LLVMAppendBasicBlockInContext(l->context, function, "");
+
+   devenq_add_attribute(l, function, "convergent");
+   LLVMPositionBuilderAtEnd(l->builder, other);
+   LLVMBuildUnreachable(l->builder);
+   LLVMPositionBuilderAtEnd(l->builder, top);
+   LLVMValueRef cases = LLVMBuildSwitch(l->builder, LLVMGetParam(function, 0), other, 0);
+
+   util_dynarray_foreach (&l->blocks, struct devenq_body, body) {
+      if (!(body->traits & DEVENQ_BLOCK_IS_TASK))
+         continue;
+
+      LLVMBasicBlockRef label = LLVMAppendBasicBlockInContext(l->context, function, "");
+      LLVMAddCase(cases, devenq_imm(l, body->traits >> DEVENQ_BLOCK_TASK_SHIFT), label);
+      LLVMPositionBuilderBefore(l->builder, cases);
+      LLVMValueRef literal = build_literal(l, body);
+
+      LLVMPositionBuilderAtEnd(l->builder, label);
+      build_block_call(l, body, literal, LLVMGetParam(function, 1));
+      LLVMBuildRetVoid(l->builder);
+   }
+}
+
 static struct entry
-build_block(struct devenq_lowering *l, const struct devenq_body *body)
+begin_child_entry(struct devenq_lowering *l, const struct devenq_body *body)
 {
    LLVMTypeRef constant = devenq_pointer_type(l, l->target->dispatch_space);
    struct entry entry = begin_entry(l, body, &constant, 1);
-   LLVMValueRef literal =
-      build_alloca(l, DEVENQ_LITERAL_HEADER_B + body->captures_B, LITERAL_ALIGN, "literal");
 
    /* The record is the kernel-argument segment itself. */
    LLVMValueRef dispatch = LLVMGetParam(entry.function, 0);
@@ -202,23 +245,88 @@ build_block(struct devenq_lowering *l, const struct devenq_body *body)
       entry.hidden[i] = LLVMBuildLoad2(l->builder, devenq_pointer_type(l, DEVENQ_AS_GLOBAL),
                                        build_offset(l, dispatch, 8 * i), "");
    }
+   return entry;
+}
+
+/* Returns the group's number, with the builder where the group runs. One that starts
+ * too late in its round goes straight to `end`, and is left to the next round.
+ */
+static LLVMValueRef
+build_group_start(struct devenq_lowering *l, const struct entry *entry, LLVMBasicBlockRef *end)
+{
+   LLVMValueRef dispatch = LLVMGetParam(entry->function, 0);
+   LLVMBasicBlockRef enter = LLVMAppendBasicBlockInContext(l->context, entry->function, "enter");
+   *end = LLVMAppendBasicBlockInContext(l->context, entry->function, "end");
+
+   LLVMValueRef group = devenq_build_call(l, "__devenq_start_group", l->i32, &dispatch, 1);
+   LLVMBuildCondBr(l->builder, LLVMBuildICmp(l->builder, LLVMIntSGE, group, devenq_imm(l, 0), ""),
+                   enter, *end);
+
+   LLVMPositionBuilderAtEnd(l->builder, *end);
+   devenq_build_call(l, "__devenq_end_group", l->void_type, (LLVMValueRef[]){dispatch, group}, 2);
+   LLVMBuildRetVoid(l->builder);
+
+   LLVMPositionBuilderAtEnd(l->builder, enter);
+   return group;
+}
+
+static struct entry
+build_task_kernel(struct devenq_lowering *l)
+{
+   /* The blocks' own attributes come with them when they are inlined. */
+   struct devenq_body body = *util_dynarray_element(&l->blocks, struct devenq_body, 0);
+   body.name = ralloc_asprintf(l->mem_ctx, DEVENQ_BLOCK_PREFIX "%u", DEVENQ_TASK_KERNEL);
+
+   struct entry entry = begin_child_entry(l, &body);
+   if (!l->task_runner) {
+      LLVMBuildRetVoid(l->builder);
+      return entry;
+   }
+
+   LLVMBasicBlockRef end;
+   LLVMValueRef args[] = {
+      LLVMGetParam(entry.function, 0),
+      build_group_start(l, &entry, &end),
+      devenq_imm(l, l->options->trace),
+   };
+   devenq_build_call(l, l->task_runner, l->void_type, args, ARRAY_SIZE(args));
+   LLVMBuildBr(l->builder, end);
+
+   LLVMSetLinkage(LLVMGetNamedFunction(l->module, TASK_SWITCH), LLVMInternalLinkage);
+   return entry;
+}
+
+static struct entry
+build_block(struct devenq_lowering *l, const struct devenq_body *body)
+{
+   struct entry entry = begin_child_entry(l, body);
+
+   /* If every child of the block is packed, its own kernel is never launched. */
+   if (body->traits & DEVENQ_BLOCK_IS_TASK && !body->may_be_large) {
+      LLVMBuildRetVoid(l->builder);
+      return entry;
+   }
+
+   LLVMTypeRef constant = devenq_pointer_type(l, l->target->dispatch_space);
+   LLVMValueRef literal = build_literal(l, body);
+   LLVMValueRef payload = LLVMBuildAlloca(l->builder, constant, "payload");
+   LLVMBasicBlockRef end;
+   LLVMValueRef args[] = {
+      LLVMGetParam(entry.function, 0),
+      build_group_start(l, &entry, &end),
+      payload,
+      devenq_imm(l, l->options->trace),
+   };
 
    /* A dispatch has one group size, so the lanes that a smaller group does not need are idle. */
-   LLVMValueRef payload_slot = LLVMBuildAlloca(l->builder, constant, "");
-   LLVMValueRef active = devenq_build_call(l, devenq_block_prologue(l), l->i32,
-                                           (LLVMValueRef[]){dispatch, payload_slot}, 2);
-   LLVMValueRef payload = LLVMBuildLoad2(l->builder, constant, payload_slot, "payload");
-
-   LLVMBasicBlockRef run = LLVMAppendBasicBlockInContext(l->context, entry.function, "run");
-   LLVMBasicBlockRef end = LLVMAppendBasicBlockInContext(l->context, entry.function, "end");
+   LLVMValueRef active =
+      devenq_build_call(l, "__devenq_enter_block", l->i32, args, ARRAY_SIZE(args));
+   LLVMBasicBlockRef run = LLVMInsertBasicBlockInContext(l->context, end, "run");
    LLVMBuildCondBr(l->builder, LLVMBuildIsNotNull(l->builder, active, ""), run, end);
 
    LLVMPositionBuilderAtEnd(l->builder, run);
-   build_block_call(l, body, literal, payload);
+   build_block_call(l, body, literal, LLVMBuildLoad2(l->builder, constant, payload, ""));
    LLVMBuildBr(l->builder, end);
-
-   LLVMPositionBuilderAtEnd(l->builder, end);
-   LLVMBuildRetVoid(l->builder);
    return entry;
 }
 
@@ -259,6 +367,37 @@ resolve_placeholders(struct devenq_lowering *l, const struct entry *entry, LLVMV
    }
 }
 
+/* LLVM takes a read of the clock to write any memory, and then makes no later load a
+ * scalar one. This is memory(inaccessiblemem: readwrite).
+ */
+static void
+describe_clock(struct devenq_lowering *l)
+{
+   LLVMAttributeRef effects =
+      LLVMCreateEnumAttribute(l->context, LLVMGetEnumAttributeKindForName("memory", 6), 0x3 << 2);
+   struct util_dynarray calls = devenq_calls_of(l, "llvm.readsteadycounter");
+
+   util_dynarray_foreach (&calls, LLVMValueRef, call)
+      LLVMAddCallSiteAttribute(*call, LLVMAttributeFunctionIndex, effects);
+}
+
+const char *const *
+devenq_entry_helpers(struct devenq_lowering *l)
+{
+   const char **names = rzalloc_array(l->mem_ctx, const char *, 8), **end = names;
+
+   *end++ = "__devenq_enter_kernel";
+   if (l->blocks.size) {
+      *end++ = "__devenq_start_root";
+      *end++ = "__devenq_end_root";
+      *end++ = "__devenq_start_group";
+      *end++ = "__devenq_enter_block";
+      *end++ = "__devenq_end_group";
+      *end = l->task_runner;
+   }
+   return names;
+}
+
 void
 devenq_build_entries(struct devenq_lowering *l)
 {
@@ -277,11 +416,14 @@ devenq_build_entries(struct devenq_lowering *l)
       util_dynarray_append(&entries, struct entry, build_kernel(l, body, kernel));
       kernel++;
    }
+   if (l->blocks.size)
+      util_dynarray_append(&entries, struct entry, build_task_kernel(l));
    util_dynarray_foreach (&l->blocks, struct devenq_body, body)
       util_dynarray_append(&entries, struct entry, build_block(l, body));
 
-   LLVMSetLinkage(LLVMGetNamedFunction(l->module, "__devenq_enter_kernel"), LLVMInternalLinkage);
-   LLVMSetLinkage(LLVMGetNamedFunction(l->module, devenq_block_prologue(l)), LLVMInternalLinkage);
+   for (const char *const *name = devenq_entry_helpers(l); *name; name++)
+      LLVMSetLinkage(LLVMGetNamedFunction(l->module, *name), LLVMInternalLinkage);
+   describe_clock(l);
    devenq_run_llvm(l, "always-inline");
 
    LLVMValueRef scratch = add_group_scratch(l);

@@ -106,9 +106,9 @@ void
 devenq_link_libraries(struct devenq_lowering *l)
 {
    /* The entry points will call these. Declaring them links them, whatever the type. */
-   const char *const prologues[] = {"__devenq_enter_kernel", devenq_block_prologue(l)};
-   for (unsigned i = 0; i < ARRAY_SIZE(prologues); i++)
-      LLVMAddFunction(l->module, prologues[i], LLVMFunctionType(l->void_type, NULL, 0, false));
+   const char *const *helpers = devenq_entry_helpers(l);
+   for (unsigned i = 0; helpers[i]; i++)
+      LLVMAddFunction(l->module, helpers[i], LLVMFunctionType(l->void_type, NULL, 0, false));
 
    link_library(l,
                 LLVMCreateMemoryBufferWithMemoryRange(l->options->devlib, l->options->devlib_B,
@@ -119,8 +119,8 @@ devenq_link_libraries(struct devenq_lowering *l)
    if (l->log[0])
       return;
 
-   for (unsigned i = 0; i < ARRAY_SIZE(prologues); i++)
-      LLVMSetLinkage(LLVMGetNamedFunction(l->module, prologues[i]), LLVMExternalLinkage);
+   for (unsigned i = 0; helpers[i]; i++)
+      LLVMSetLinkage(LLVMGetNamedFunction(l->module, helpers[i]), LLVMExternalLinkage);
 
    devenq_foreach_function (function, l->module) {
       if (is_missing(function))

@@ -66,6 +66,7 @@ static const struct {
    {"describe-args", devenq_describe_args},
    {"printf", devenq_lower_printf},
    {"globals", devenq_lower_globals},
+   {"find-tasks", devenq_find_tasks},
    {"link-libraries", devenq_link_libraries},
    {"inline-libraries", inline_libraries},
    {"entries", devenq_build_entries},

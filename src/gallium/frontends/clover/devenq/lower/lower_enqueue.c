@@ -14,6 +14,7 @@
  * N is the number of local-memory arguments.
  */
 
+#include "amd/devlib/abi/wrap.h"
 #include "lowering.h"
 
 #define CLK_ENQUEUE_FAILURE (-101)
@@ -72,7 +73,7 @@ number_block(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef kernel,
       return -1;
    }
 
-   unsigned number = 0;
+   unsigned number = 1;
    util_dynarray_foreach (&l->blocks, struct devenq_body, known) {
       if (known->function == function)
          return number;
@@ -92,8 +93,8 @@ number_block(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef kernel,
    } else if (block.captures_B > l->options->max_captures_B) {
       devenq_error(l, call, "the enqueued block captures %u bytes, and the limit is %u",
                    block.captures_B, l->options->max_captures_B);
-   } else if (number == l->options->max_blocks) {
-      devenq_error(l, call, "the program enqueues more blocks than the limit of %u", number);
+   } else if (number > l->options->max_blocks) {
+      devenq_error(l, call, "the program enqueues more blocks than the limit of %u", number - 1);
    } else {
       /* Nothing calls it until it has an entry point. */
       LLVMSetLinkage(function, LLVMExternalLinkage);
@@ -105,10 +106,13 @@ number_block(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef kernel,
    return -1;
 }
 
-/* Only a unit built with -g may learn why an enqueue failed. */
+/* The host learns why an enqueue failed, but the program only if it was built with -g. */
 static LLVMValueRef
-build_visible_status(struct devenq_lowering *l, LLVMValueRef status)
+build_visible_status(struct devenq_lowering *l, LLVMValueRef status, LLVMValueRef call)
 {
+   LLVMValueRef args[] = {status, devenq_imm(l, LLVMGetDebugLocLine(call))};
+   devenq_build_call(l, "__devenq_note_refusal", l->void_type, args, ARRAY_SIZE(args));
+
    if (devenq_attribute(devenq_function_of(status), DEVENQ_DEBUG_ATTRIBUTE))
       return status;
 
@@ -122,6 +126,49 @@ imm_uniform(struct devenq_lowering *l, LLVMValueRef call)
    return devenq_imm(l, !!devenq_attribute(devenq_function_of(call), DEVENQ_UNIFORM_ATTRIBUTE));
 }
 
+/* Returns the call of ndrange_1D that makes a range, if nothing else can change it. */
+static LLVMValueRef
+range_maker(LLVMValueRef range)
+{
+   LLVMValueRef maker = NULL;
+
+   for (LLVMUseRef use = LLVMGetFirstUse(range); use; use = LLVMGetNextUse(use)) {
+      LLVMValueRef user = LLVMGetUser(use);
+      const char *name = devenq_callee(user) ? devenq_name(devenq_callee(user)) : "";
+
+      if (!maker && devenq_has_prefix(name, "_Z10ndrange_1D"))
+         maker = user;
+      else if (!devenq_has_prefix(name, "__enqueue_") && !devenq_has_prefix(name, "llvm.lifetime"))
+         return NULL;
+   }
+   return LLVMIsAAllocaInst(range) ? maker : NULL;
+}
+
+/* Most ranges are written out in the call. The block then needs compiling only once:
+ * as a kernel of its own, or into the task kernel.
+ */
+static void
+note_range(struct devenq_lowering *l, struct devenq_body *block, LLVMValueRef range)
+{
+   LLVMValueRef maker = range_maker(range);
+   bool is_small = false, is_large = false;
+
+   if (maker) {
+      /* The last argument bounds the size of a group, whether it is the local size or not. */
+      const unsigned count = LLVMGetNumArgOperands(maker);
+      LLVMValueRef last = LLVMGetOperand(maker, count - 1);
+      LLVMValueRef items = LLVMGetOperand(maker, MAX2(count - 2, 1));
+
+      if (LLVMIsAConstantInt(last)) {
+         is_large = LLVMConstIntGetZExtValue(last) > l->options->wave_size / 2;
+         is_small = !is_large && LLVMIsAConstantInt(items) &&
+                    LLVMConstIntGetZExtValue(items) <= DEVENQ_MAX_PACKED_ITEMS;
+      }
+   }
+   block->may_be_small |= !is_large;
+   block->may_be_large |= !is_small;
+}
+
 static void
 lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *form)
 {
@@ -131,7 +178,10 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
    if (number < 0)
       return;
 
-   const struct devenq_body *block = util_dynarray_element(&l->blocks, struct devenq_body, number);
+   struct devenq_body *block = util_dynarray_element(&l->blocks, struct devenq_body, number - 1);
+   note_range(l, block, LLVMGetOperand(call, 2));
+
+   LLVMValueRef imm_number = devenq_imm(l, number);
    LLVMValueRef null = LLVMConstNull(devenq_pointer_type(l, DEVENQ_AS_GENERIC));
    LLVMValueRef header_B = devenq_imm(l, DEVENQ_LITERAL_HEADER_B);
    LLVMPositionBuilderBefore(l->builder, call);
@@ -139,9 +189,10 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
    /* Both halves take these; the plain second half leaves off the last three. */
    LLVMValueRef args[] = {
       LLVMGetOperand(call, 0), /* the queue, and then the ticket */
-      devenq_imm(l, number),
+      imm_number,
       LLVMGetOperand(call, 2),
       imm_uniform(l, call),
+      devenq_build_call(l, DEVENQ_BLOCK_TRAITS, l->i32, &imm_number, 1),
       LLVMBuildInBoundsGEP2(l->builder, l->i8, LLVMGetOperand(call, kernel_arg + 1), &header_B, 1,
                             "captures"),
       devenq_imm(l, block->captures_B),
@@ -168,7 +219,7 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
    }
 
    l->program->uses_events |= !LLVMIsNull(args[ARRAY_SIZE(args) - 1]);
-   devenq_replace_instr(call, build_visible_status(l, status));
+   devenq_replace_instr(call, build_visible_status(l, status, call));
 }
 
 static void
@@ -186,7 +237,7 @@ lower_markers(struct devenq_lowering *l)
          LLVMValueRef traced[] = {status, devenq_imm(l, LLVMGetDebugLocLine(*call))};
          devenq_build_call(l, "__devenq_trace_marker", l->void_type, traced, ARRAY_SIZE(traced));
       }
-      devenq_replace_instr(*call, build_visible_status(l, status));
+      devenq_replace_instr(*call, build_visible_status(l, status, *call));
       l->program->uses_events = true;
    }
 }
@@ -227,8 +278,13 @@ static void
 describe_blocks(struct devenq_lowering *l)
 {
    struct devenq_program *program = l->program;
+   if (!l->blocks.size)
+      return;
+
    program->blocks = rzalloc_array(program, struct devenq_block,
-                                   util_dynarray_num_elements(&l->blocks, struct devenq_body));
+                                   1 + util_dynarray_num_elements(&l->blocks, struct devenq_body));
+   program->blocks[DEVENQ_TASK_KERNEL].function = "";
+   program->num_blocks = 1;
 
    util_dynarray_foreach (&l->blocks, struct devenq_body, body) {
       const char *name = devenq_name(body->function);

@@ -49,13 +49,21 @@ struct devenq_target {
 #define DEVENQ_LITERAL_HEADER_B 16
 
 /* Which argument of __enqueue_prep_N points to the captures. */
-#define DEVENQ_ENQUEUE_CAPTURES_ARG 4
+#define DEVENQ_ENQUEUE_CAPTURES_ARG 5
+
+/* Stands for a block's traits, given its number, until devenq_find_tasks() knows them. */
+#define DEVENQ_BLOCK_TRAITS "__devenq_block_traits"
 
 /* A kernel or an enqueued block, as an ordinary function. */
 struct devenq_body {
    LLVMValueRef function;
-   const char *name;    /* of the kernel that will call it */
-   unsigned captures_B; /* blocks only */
+   const char *name; /* of the kernel that will call it */
+
+   /* Blocks only. */
+   unsigned captures_B;
+   unsigned traits;   /* DEVENQ_BLOCK_* */
+   bool may_be_small; /* not every enqueue of it is known to have large groups */
+   bool may_be_large; /* not every one is known to be packed if it is a task */
 };
 
 struct devenq_lowering {
@@ -73,6 +81,9 @@ struct devenq_lowering {
    LLVMTypeRef i1, i8, i32, i64, void_type;
 
    struct util_dynarray kernels, blocks; /* of struct devenq_body */
+
+   /* The library's body for the task kernel, or NULL if no block is a task. */
+   const char *task_runner;
 };
 
 struct devenq_lowering devenq_begin_lowering(LLVMModuleRef module,
@@ -90,11 +101,18 @@ void devenq_check_captures(struct devenq_lowering *l);
 void devenq_describe_args(struct devenq_lowering *l);
 void devenq_lower_printf(struct devenq_lowering *l);
 void devenq_lower_globals(struct devenq_lowering *l);
+void devenq_find_tasks(struct devenq_lowering *l);
 void devenq_link_libraries(struct devenq_lowering *l);
 /* The libraries are inlined here. */
 void devenq_build_entries(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */
 void devenq_lower_generic(struct devenq_lowering *l);
+
+/* Defines the function through which the task kernel runs a block. */
+void devenq_build_task_switch(struct devenq_lowering *l);
+
+/* The library's functions that the entry points will call. The list ends with NULL. */
+const char *const *devenq_entry_helpers(struct devenq_lowering *l);
 
 void devenq_lower_allocas(struct devenq_lowering *l);
 
@@ -200,12 +218,6 @@ devenq_name(LLVMValueRef value)
 {
    size_t length;
    return LLVMGetValueName2(value, &length);
-}
-
-static inline const char *
-devenq_block_prologue(struct devenq_lowering *l)
-{
-   return l->options->trace ? "__devenq_enter_traced_block" : "__devenq_enter_block";
 }
 
 static inline bool

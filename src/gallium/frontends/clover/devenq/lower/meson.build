@@ -11,6 +11,7 @@ libdevenq_lower = static_library(
     'constants.c',
     'describe_args.c',
     'find_kernels.c',
+    'find_tasks.c',
     'ir.c',
     'link_libraries.c',
     'lower.c',

@@ -15,6 +15,7 @@ idep_devenq_runtime = declare_dependency(
       'code.c',
       'command.c',
       'device.c',
+      'failures.c',
       'fill.c',
       'launch.c',
       'process.c',

@@ -18,7 +18,8 @@
 #include "util/log.h"
 #include "util/ralloc.h"
 #include "util/u_debug.h"
-#include "util/u_dynarray.h"
+
+#include "failures.h"
 
 enum {
    DEBUG_FAILURES = 1 << 0,
@@ -49,6 +50,7 @@ struct devenq_tree_trace {
    struct kernel_run root;
    struct hash_table_u64 *children; /* by id */
    struct util_dynarray running;    /* those that started in this round */
+   struct util_dynarray failures;
    unsigned num_rounds, num_tracks;
    unsigned first_dispatch, num_dispatches; /* of this round */
 };
@@ -117,30 +119,6 @@ write_sizes(const char *name, const uint32_t *sizes, unsigned dims)
    fputc(']', file);
 }
 
-static const char *
-failure_reason(int status)
-{
-   switch (status) {
-   case -5:
-      return "CLK_OUT_OF_RESOURCES: too much local memory, or too long a wait list";
-   case -51:
-      return "CLK_INVALID_ARG_SIZE: a local argument has size 0";
-   case -57:
-      return "CLK_INVALID_EVENT_WAIT_LIST: the list and its length disagree, or an event is "
-             "invalid";
-   case -100:
-      return "CLK_EVENT_ALLOCATION_FAILURE: all events are in use; are they released?";
-   case -102:
-      return "CLK_INVALID_QUEUE: the queue is null or not this launch's; is there a default queue?";
-   case -160:
-      return "CLK_INVALID_NDRANGE: a size is 0 or too large, or the groups must be uniform";
-   case -161:
-      return "CLK_DEVICE_QUEUE_FULL: make the queue with a larger CL_QUEUE_SIZE";
-   default:
-      return "CLK_ENQUEUE_FAILURE";
-   }
-}
-
 static uint64_t
 to_ns(const struct devenq_tree_trace *trace, uint64_t ticks)
 {
@@ -157,16 +135,14 @@ find_parent(const struct devenq_tree_trace *trace, uint32_t id)
 }
 
 static void
-on_failure(const struct devenq_tree_trace *trace, const struct pipe_trace_record *record)
+on_failure(struct devenq_tree_trace *trace, const struct pipe_trace_record *record)
 {
-   const char *reason = failure_reason(record->enqueue.status);
+   const char *reason = devenq_failure_reason(record->enqueue.status);
    const char *call = record->enqueue.block < trace->code->program->num_blocks ? "enqueue_kernel"
                                                                                : "enqueue_marker";
 
-   if (debug_get_option_debug() & DEBUG_FAILURES) {
-      mesa_logw("%s at line %u, under kernel '%s', failed with %s", call, record->enqueue.line,
-                trace->name, reason);
-   }
+   if (debug_get_option_debug() & DEBUG_FAILURES)
+      devenq_count_failure(&trace->failures, call, record->enqueue.line, record->enqueue.status);
 
    if (file) {
       begin_event(trace, 'i', find_parent(trace, record->id)->track, to_ns(trace, record->ticks));
@@ -305,6 +281,8 @@ devenq_trace_add(struct devenq_tree_trace *trace, const struct pipe_launch_tree_
       flush_file();
       funlockfile(file);
    }
+   if (result->state != PIPE_LAUNCH_TREE_YIELDED)
+      devenq_print_failures(&trace->failures, trace->name);
    if (result->num_dropped)
       mesa_logw("the trace of kernel '%s' lacks %u records", trace->name, result->num_dropped);
 }
@@ -328,6 +306,7 @@ devenq_trace_create(const char *name, const struct devenq_code *code)
    trace->number = p_atomic_inc_return(&num_trees);
    trace->root.start_ns = UINT64_MAX;
    util_dynarray_init(&trace->running, trace);
+   util_dynarray_init(&trace->failures, trace);
    return trace;
 }
 

@@ -13,6 +13,7 @@
 
 #include "amd/devlib/abi/arguments.h"
 
+#include "failures.h"
 #include "trace.h"
 
 struct devenq_device_queue {
@@ -141,6 +142,15 @@ devenq_tree_retire(struct devenq_host_tree *tree, struct devenq_host_queue *queu
 
    if (result.state == PIPE_LAUNCH_TREE_YIELDED)
       return DEVENQ_AGAIN;
+
+   /* Few programs look at what enqueue_kernel returns, and the launch still completes. */
+   if (result.num_refused) {
+      devenq_notify(queue,
+                    "Under kernel '%s', %u enqueue(s) failed for lack of room, the first at line "
+                    "%u with %s",
+                    tree->name, result.num_refused, result.refused_line,
+                    devenq_failure_reason(result.refused_status));
+   }
 
    if (result.state == PIPE_LAUNCH_TREE_OVERFLOW) {
       devenq_notify(queue,
