@@ -39,6 +39,8 @@ resident *initial; /* in pinned memory */
 resident *on_device;
 bool tree_ran;
 
+std::map<device_memory, unsigned> last_turns; /* of each pipe */
+
 cudaEvent_t start, end;
 
 uint32_t
@@ -156,6 +158,7 @@ device_pipe(unsigned packet_B, unsigned num_packets)
 
    devenq_pipe_init(&header, packet_B, num_packets);
    device_write(pipe, &header, sizeof(header));
+   last_turns[pipe] = 0;
    return pipe;
 }
 
@@ -192,9 +195,24 @@ device_launch(const char *name, struct range range, const struct argument *args)
 {
    const kernel &k = find_kernel(name);
    std::vector<void *> values;
+   std::map<device_memory, std::vector<size_t>> pipe_args;
 
-   for (; args->size_B; args++)
+   for (; args->size_B; args++) {
+      device_memory memory = args->size_B == sizeof(memory) ? *(device_memory *)args->value : NULL;
+
+      if (last_turns.count(memory))
+         pipe_args[memory].push_back(values.size());
       values.push_back((void *)args->value);
+   }
+
+   /* As in the driver, a launch that has only one end of a pipe gets a turn. */
+   std::map<device_memory, char *> with_turns;
+   for (const auto &[pipe, indices] : pipe_args) {
+      if (indices.size() == 1) {
+         last_turns[pipe] = last_turns[pipe] % DEVENQ_PIPE_TURNS + 1;
+         values[indices[0]] = &(with_turns[pipe] = (char *)pipe + last_turns[pipe]);
+      }
+   }
 
    if (k.enqueues) {
       devenq_hidden &hidden = initial->tree.hidden;

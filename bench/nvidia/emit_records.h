@@ -25,8 +25,8 @@ block_wave_size(global struct devenq_tree *tree)
 }
 
 static void
-emit_dispatch(global struct devenq_tree *tree, uint index, uint kernel_index, uint shape, uint local_B,
-              uint num_groups)
+emit_dispatch(global struct devenq_tree *tree, uint index, uint kernel_index, uint shape,
+              uint local_B, uint num_groups)
 {
    /* The resident kernel has no local memory to give to children, only to the task kernel. */
    if (local_B && kernel_index != DEVENQ_TASK_KERNEL)

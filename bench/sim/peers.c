@@ -149,10 +149,7 @@ run_launch_time(unsigned count, unsigned run)
 }
 
 const struct workload device_workloads[] = {
-   {"rocm-pipes", run_rocm_pipes},
-   {"builds", run_builds},
-   {"build-enqueues", run_build_enqueues},
-   {"build-calls", run_build_calls},
-   {"launch-time", run_launch_time},
-   {NULL, NULL},
+   {"rocm-pipes", run_rocm_pipes},         {"builds", run_builds},
+   {"build-enqueues", run_build_enqueues}, {"build-calls", run_build_calls},
+   {"launch-time", run_launch_time},       {NULL, NULL},
 };

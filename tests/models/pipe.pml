@@ -3,9 +3,9 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* src/amd/devlib/enqueue/pipe_ring.h, with each atomic as one step, under sequential
- * consistency. A process is the work-item that acts for a wave or a group. The
- * counters are bytes that start just short of wrapping.
+/* The device library's pipe_ring.h and pipe_tickets.h, with each atomic as one step,
+ * under sequential consistency. A process is the work-item that acts for a wave or a
+ * group. The counters are bytes that start just short of wrapping.
  *
  * Define one scenario, and at most one FAULT_*, which must make a check fail.
  */
@@ -16,7 +16,7 @@
 #define ORIGIN 254
 #define SLOTS  4
 
-#if defined(BOTH_ENDS) || defined(BOTH_ENDS_MIXED)
+#if defined(BOTH_ENDS) || defined(BOTH_ENDS_MIXED) || defined(TICKETS_BETWEEN)
 #define CAPACITY 2
 #define ONE_END  false
 #else
@@ -38,6 +38,20 @@ byte demand[2] = ORIGIN, committed[2] = ORIGIN, tail[2] = ORIGIN, largest[2] = 1
 byte open_head[2] = ORIGIN, frozen[2];
 bool closed[2];
 
+/* The ticket counter's two halves, and the gate's. A state has 5 low bits here. */
+#define OPEN(low)        (turn << 5 | (low))
+#define CLOSED(low)      (128 | turn << 5 | (low) & 31)
+#define IS_OPEN(state)   (((state) & 224) == OPEN(0))
+#define IS_CLOSED(state) (((state) & 224) == CLOSED(0))
+#define MAX_WANTED       3
+#define TRUE_TICKETS(e)  (state[e] & 128 -> tickets[e] - ((tickets[e] - state[e]) & 31) : tickets[e])
+#define TICKET_LIMIT     (tickets[1 - e] + tail[1 - e] + (e == WRITE -> CAPACITY : 0))
+
+byte tickets[2] = ORIGIN, state[2] = 1, gate[2], gate_base[2];
+
+/* The host sets this between launches. */
+byte turn;
+
 /* What the checks know, and the protocol does not. */
 mtype = {FREE, WRITING, STORED, READING};
 mtype slot[SLOTS] = FREE;
@@ -53,8 +67,8 @@ inline forget_head() {
 
 inline move_slots(from, to) {
    for (i : 0 .. count - 1) {
-      assert(slot[(position + i) % SLOTS] == from);
-      slot[(position + i) % SLOTS] = to
+      assert(slot[(base + position + i) % SLOTS] == from);
+      slot[(base + position + i) % SLOTS] = to
    }
    i = 0
 }
@@ -102,7 +116,8 @@ inline reopen() {
 }
 
 inline claim() {
-   limit = BYTE(tail[1 - e] + (e == WRITE -> CAPACITY : 0));
+   /* The ticket counts hold still by now. */
+   atomic { base = BYTE(TRUE_TICKETS(e)); limit = BYTE(TICKET_LIMIT - base) }
    if
    :: skip /* the pipe is roomy, so there is no look */
    :: MINUS(limit, demand[e]) < unit ->
@@ -140,6 +155,99 @@ inline claim() {
    fi;
 claimed:
    atomic { limit = 0; slow = false }
+}
+
+#ifdef FAULT_ANY_UNIT
+#define SUITS(state) IS_OPEN(state)
+#else
+#define SUITS(state) ((state) == OPEN(unit))
+#endif
+
+#define TICKETS_UNCHANGED (tickets[e] == seen && state[e] == seen_state)
+
+inline load_tickets() {
+   atomic { seen = tickets[e]; seen_state = state[e] }
+}
+
+inline shut_gate() {
+   d_step { gate[e] = CLOSED(0); gate_base[e] = 0 }
+}
+
+inline open_tickets() {
+   base = tail[e];
+   load_tickets();
+   if
+   :: (seen_state & 96) != OPEN(0) && MINUS(TICKET_LIMIT, base + seen) >= unit ->
+      if
+      :: atomic { TICKETS_UNCHANGED -> state[e] = OPEN(unit); seen_state = OPEN(unit) };
+         d_step { gate[e] = OPEN(unit); gate_base[e] = base }
+      :: atomic { !TICKETS_UNCHANGED -> seen_state = state[e] }
+      fi
+   :: else
+   fi
+}
+
+inline take_tickets() {
+   atomic { seen_state = gate[e]; base = gate_base[e] }
+   if
+   :: !SUITS(seen_state) && !IS_CLOSED(seen_state) -> open_tickets()
+   :: else
+   fi;
+
+   if
+   :: SUITS(seen_state) ->
+      d_step {
+         position = tickets[e];
+         count = (state[e] & 128 -> 0 : FIT(MINUS(TICKET_LIMIT, base + position)));
+         tickets[e] = BYTE(position + wanted);
+         seen = 0
+      }
+      if
+      :: count < wanted ->
+#ifndef FAULT_NO_TAKE_BACK
+         tickets[e] = BYTE(tickets[e] - (wanted - count));
+#endif
+         shut_gate()
+      :: else
+      fi
+   :: else
+   fi;
+   atomic { seen = 0; seen_state = 0; by_ticket = count > 0 }
+}
+
+/* pipe_tickets_refuse(). A refusal sets `by_ticket`, with a count of 0. */
+inline refuse_or_close() {
+   atomic { base = 0; position = 0; load_tickets() }
+   if
+   :: !IS_CLOSED(seen_state) -> base = tail[e]; load_tickets()
+   :: else
+   fi;
+
+   do
+   :: IS_CLOSED(seen_state) -> break
+   :: else ->
+      d_step {
+         position = seen;
+#ifndef FAULT_KEEP_EXCESS
+         do
+         :: MINUS(base + position, TICKET_LIMIT) > 0 ->
+            assert(IS_OPEN(seen_state));
+            position = BYTE(position - (seen_state & 31))
+         :: else -> break
+         od;
+#endif
+         by_ticket = MINUS(TICKET_LIMIT, base + position) < unit
+      }
+      if
+      :: by_ticket -> break
+      :: else -> shut_gate()
+      fi;
+      if
+      :: atomic { TICKETS_UNCHANGED -> state[e] = CLOSED(position) }; break
+      :: atomic { !TICKETS_UNCHANGED -> load_tickets() }
+      fi
+   od;
+   atomic { seen = 0; seen_state = 0; base = 0; position = 0 }
 }
 
 inline commit() {
@@ -192,10 +300,24 @@ inline reset_if(condition) {
 
 proctype user(bit e; byte unit; byte wanted)
 {
-   byte limit, position, count, seen, was_frozen, was_open_head, i;
-   bool slow, was_closed;
+   byte limit, base, position, count, seen, seen_state, was_frozen, was_open_head, i;
+   bool slow, was_closed, by_ticket;
 
-   claim();
+   if
+   :: turn && wanted <= MAX_WANTED -> take_tickets()
+   :: else
+   fi;
+   if
+   :: turn && !by_ticket -> refuse_or_close()
+#ifndef FAULT_GATE_STAYS_OPEN
+   :: !turn && !(gate[e] & 128) -> shut_gate()
+#endif
+   :: else
+   fi;
+   if
+   :: !by_ticket -> claim()
+   :: else
+   fi;
    atomic {
       granted[e] = granted[e] + count;
       if
@@ -216,9 +338,13 @@ proctype user(bit e; byte unit; byte wanted)
          if
          :: e == WRITE -> move_slots(WRITING, STORED)
          :: e == READ -> move_slots(READING, FREE); in_use = in_use - count
-         fi
+         fi;
+         base = 0
       }
-      commit();
+      if
+      :: !by_ticket -> commit()
+      :: else
+      fi;
       reset_if(tail[READ] == tail[WRITE])
    :: else -> reset_if(MINUS(tail[WRITE], tail[READ]) + 1 == unit)
    fi
@@ -230,9 +356,11 @@ inline settle() {
    d_step {
       for (end : WRITE .. READ) {
          assert(!closed[end] && demand[end] == open_head[end]);
-         assert(committed[end] == open_head[end] && tail[end] == open_head[end])
+         assert(committed[end] == open_head[end] && tail[end] == open_head[end]);
+         assert(BYTE(TRUE_TICKETS(end)) == tickets[end])
       }
-      assert(MINUS(tail[WRITE], tail[READ]) == granted[WRITE] - granted[READ]);
+      assert(MINUS(tail[WRITE] + tickets[WRITE], tail[READ] + tickets[READ]) ==
+             granted[WRITE] - granted[READ]);
 
       /* While only one end ran, whatever was refused would still not fit. */
       assert(!ONE_END || smallest_refused[WRITE] > CAPACITY - in_use);
@@ -262,6 +390,37 @@ init
    run user(WRITE, 1, 1);
    settle();
    atomic { run user(WRITE, 2, 2); run user(WRITE, 1, 2); run user(READ, 1, 1); run user(READ, 2, 2) }
+#elif defined(TICKETS)
+   atomic { turn = 1; run user(WRITE, 1, 2); run user(WRITE, 1, 3); run user(WRITE, 1, 1) }
+   settle();
+   atomic { turn = 2; run user(READ, 3, 3); run user(READ, 3, 3); run user(READ, 3, 3) }
+#elif defined(TICKETS_MIXED)
+   atomic { turn = 1; run user(WRITE, 3, 3); run user(WRITE, 3, 3); run user(WRITE, 1, 1) }
+   settle();
+   atomic { turn = 2; run user(READ, 1, 4); run user(READ, 1, 1) }
+   settle();
+   atomic { turn = 3; run user(WRITE, 2, 2); run user(WRITE, 1, 3) }
+#elif defined(TICKETS_BETWEEN)
+   /* A turn comes round again, after a launch that had both ends. */
+   atomic { turn = 1; run user(WRITE, 1, 1) }
+   settle();
+#ifndef FAULT_TURN_WITH_BOTH_ENDS
+   turn = 0;
+#endif
+   atomic { run user(WRITE, 1, 1); run user(READ, 1, 2) }
+   settle();
+   atomic { turn = 1; run user(WRITE, 1, 1); run user(WRITE, 1, 2) }
+   settle();
+   atomic { turn = 2; run user(READ, 1, 1); run user(READ, 2, 2) }
+#elif defined(TICKETS_SAME_TURN)
+   /* Whatever one launch leaves in the counter and the gate, the next takes for its own. */
+   atomic { turn = 1; run user(WRITE, 1, 1); run user(WRITE, 2, 2) }
+   settle();
+   atomic { run user(WRITE, 1, 2); run user(WRITE, 1, 1) }
+   settle();
+   atomic { run user(READ, 2, 2); run user(READ, 2, 2) }
+   settle();
+   atomic { run user(WRITE, 1, 3); run user(WRITE, 2, 2) }
 #endif
    settle()
 }

@@ -80,8 +80,8 @@ run_program(cl_context context, cl_device_id device, cl_program program, cl_comm
 
    TRY(error = clEnqueueNDRangeKernel(queues[0], chain, 1, NULL, &one, &one, 0, NULL, &events[0]));
    TRY(error = clEnqueueNDRangeKernel(queues[1], sum, 1, NULL, &one, &one, 1, events, &events[1]));
-   error = clEnqueueReadBuffer(queues[0], out, CL_TRUE, 0, sizeof(result), &result, 1, &events[1],
-                               NULL);
+   error =
+      clEnqueueReadBuffer(queues[0], out, CL_TRUE, 0, sizeof(result), &result, 1, &events[1], NULL);
 
    const cl_int first = test_wait(events[0]), second = test_wait(events[1]);
    CHECK(first == CL_COMPLETE || second < 0);

@@ -7,6 +7,8 @@
  * pipe's capacity through it, with no event between them.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
+
 #include "test.h"
 
 #define ITEMS   128

@@ -53,8 +53,8 @@ static uint64_t enqueued, called_back;
 
 #define EXPECT(index, condition)                                                                   \
    ((condition) ? (void)0                                                                          \
-                : test_fail("seed %u, command %u of kind %d: %s is false", seed, (unsigned)(index), \
-                            program.commands[index].kind, #condition))
+                : test_fail("seed %u, command %u of kind %d: %s is false", seed,                   \
+                            (unsigned)(index), program.commands[index].kind, #condition))
 
 static void
 add_to(uint64_t *set, unsigned index)

@@ -15,6 +15,13 @@
 #define DEVENQ_PIPE_MAX_PACKET_B 1024
 #define DEVENQ_PIPE_MAX_PACKETS  (1u << 30)
 
+/* A kernel's argument is the pipe's address plus a turn. Turn 0 promises nothing. Any
+ * other says that the launch, with its descendants, uses one end, and that no other
+ * launch's kernels use the pipe while its own run. Such launches should take the turns in
+ * rotation: a launch with the same turn as the last at its end may be slower.
+ */
+#define DEVENQ_PIPE_TURNS 31u
+
 /* Counters start just short of wrapping, so that wrapping is an everyday event. */
 #define DEVENQ_PIPE_ORIGIN ((uint64_t)-256)
 
@@ -38,17 +45,32 @@ DEVENQ_ASSERT_OFFSET(devenq_pipe_end, committed, 2048);
 DEVENQ_ASSERT_OFFSET(devenq_pipe_end, tail, 3072);
 DEVENQ_ASSERT_OFFSET(devenq_pipe_end, largest, 3080);
 
+/* A word of the ticket protocol, on a cache line of its own. See pipe_tickets.h. */
+struct devenq_pipe_word {
+   uint64_t value;
+   uint64_t pad[31];
+};
+
+/* What the ticket protocol uses comes first, where an instruction's offset reaches it. */
 struct devenq_pipe {
-   uint32_t packet_B; /* host */
-   uint32_t capacity; /* host */
-   uint32_t pad[254];
+   uint32_t packet_B;  /* host */
+   uint32_t slot_mask; /* host */
+   uint32_t capacity;  /* host */
+   uint32_t pad0[125];
+
+   /* The readers' and then the writers'. Each end's kernels write their own. */
+   struct devenq_pipe_word gate[2];
+   struct devenq_pipe_word tickets[2];
+   uint32_t pad1[128];
+
    struct devenq_pipe_end write;
    struct devenq_pipe_end read;
 };
-DEVENQ_ASSERT_OFFSET(devenq_pipe, capacity, 4);
-DEVENQ_ASSERT_OFFSET(devenq_pipe, write, 1024);
-DEVENQ_ASSERT_OFFSET(devenq_pipe, read, 5120);
-DEVENQ_ASSERT_SIZE(devenq_pipe, 9216);
+DEVENQ_ASSERT_OFFSET(devenq_pipe, gate, 512);
+DEVENQ_ASSERT_OFFSET(devenq_pipe, tickets, 1024);
+DEVENQ_ASSERT_OFFSET(devenq_pipe, write, 2048);
+DEVENQ_ASSERT_OFFSET(devenq_pipe, read, 6144);
+DEVENQ_ASSERT_SIZE(devenq_pipe, 10240);
 
 static inline uint32_t
 devenq_pipe_slots(uint32_t max_packets)
@@ -65,7 +87,9 @@ devenq_pipe_size_B(uint32_t packet_B, uint32_t max_packets)
    if (max_packets > DEVENQ_PIPE_MAX_PACKETS)
       return UINT64_MAX;
 
-   return sizeof(struct devenq_pipe) + (uint64_t)packet_B * devenq_pipe_slots(max_packets);
+   const uint64_t size_B =
+      sizeof(struct devenq_pipe) + (uint64_t)packet_B * devenq_pipe_slots(max_packets);
+   return size_B <= UINT32_MAX ? size_B : UINT64_MAX;
 }
 
 static inline void
@@ -80,7 +104,13 @@ devenq_pipe_init(struct devenq_pipe *header, uint32_t packet_B, uint32_t max_pac
 
    header->packet_B = packet_B;
    header->capacity = max_packets;
+   header->slot_mask = devenq_pipe_slots(max_packets) - 1;
    header->write = end;
    header->read = end;
+
+   for (unsigned i = 0; i < 2; i++) {
+      header->gate[i].value = UINT32_MAX;
+      header->tickets[i].value = DEVENQ_PIPE_ORIGIN << 32;
+   }
 }
 #endif

@@ -83,7 +83,7 @@ struct devenq_tree {
    uint32_t num_batches;
    uint32_t num_running;
    uint32_t num_spawners;  /* those of the running that can enqueue */
-   uint32_t running_tasks; /* a bit for each task of a round that runs in place */
+   uint32_t running_tasks; /* a bit for each task among them that could run in place */
    uint32_t num_ready;     /* the height of that stack */
    uint32_t num_deferred;  /* those on it that an earlier round has passed over */
    uint32_t no_in_place;   /* host: every round is to be a dispatch */

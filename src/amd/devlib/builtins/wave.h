@@ -46,8 +46,9 @@ devenq_take_number(uint *counter, bool want)
    const uint leader = devenq_first_lane(lanes);
    uint first = 0;
    if (devenq_lane() == leader) {
-      first = __opencl_atomic_fetch_add((atomic_uint *)counter + devenq_hidden_zero(), __builtin_popcountl(lanes),
-                                        memory_order_relaxed, memory_scope_device);
+      first = __opencl_atomic_fetch_add((atomic_uint *)counter + devenq_hidden_zero(),
+                                        __builtin_popcountl(lanes), memory_order_relaxed,
+                                        memory_scope_device);
    }
    return devenq_read_lane(first, leader) + devenq_lanes_below(lanes);
 }

@@ -13,7 +13,8 @@ __devenq_enter_block(DEVENQ_CONSTANT struct devenq_dispatch *dispatch, uint in_d
                      DEVENQ_CONSTANT void *private *payload, uint is_traced)
 {
    __private struct devenq_item *item = __devenq_item();
-   const struct devenq_place place = devenq_find_child(devenq_children_of(dispatch), in_dispatch, true);
+   const struct devenq_place place =
+      devenq_find_child(devenq_children_of(dispatch), in_dispatch, true);
    DEVENQ_CONSTANT struct devenq_wrap *wrap = devenq_enter_wrap(dispatch, place.wrap);
    const uint lane = devenq_hw_local_id().x;
 

@@ -63,7 +63,8 @@ pop_dead(global struct devenq_tree *tree)
                                     memory_scope_device);
 
    while ((uint)old) {
-      if (swap_dead_top(tree, &old, devenq_load(&devenq_setup(tree)->events[(uint)old - 1].next_dead)))
+      if (swap_dead_top(tree, &old,
+                        devenq_load(&devenq_setup(tree)->events[(uint)old - 1].next_dead)))
          break;
    }
    return (uint)old - 1;
@@ -82,14 +83,16 @@ clk_event_t
 __devenq_event_create(bool is_user)
 {
    global struct devenq_tree *tree = __devenq_tree();
-   const struct devenq_claim claim = devenq_pool_claim(&tree->event_pool, devenq_setup(tree)->free_events, true);
+   const struct devenq_claim claim =
+      devenq_pool_claim(&tree->event_pool, devenq_setup(tree)->free_events, true);
    const uint index = claim.index == DEVENQ_NONE ? pop_dead(tree) : claim.index;
    if (index == DEVENQ_NONE)
       return CLK_NULL_EVENT;
 
    global struct devenq_event *event = &devenq_setup(tree)->events[index];
-   const ulong handle = claim.is_new ? (ulong)devenq_setup(tree)->serial << DEVENQ_HANDLE_SERIAL_SHIFT | index
-                                     : devenq_load(&event->handle);
+   const ulong handle = claim.is_new
+                           ? (ulong)devenq_setup(tree)->serial << DEVENQ_HANDLE_SERIAL_SHIFT | index
+                           : devenq_load(&event->handle);
 
    *event = (struct devenq_event){
       .handle = handle,

@@ -4,7 +4,8 @@
  */
 
 /* The pipe built-ins, under the names that clang calls. They gather the requests
- * of a wave or a work-group, so that one work-item runs pipe_ring.h for all.
+ * of a wave or a work-group, so that one work-item runs the protocol for all: that
+ * of pipe_tickets.h if it can, and else that of pipe_ring.h.
  *
  * Clang passes each the packet type's size and alignment, which are constants
  * once these are inlined. Where lanes take turns, the loop is
@@ -13,35 +14,136 @@
  */
 
 #include "builtins/hidden.h"
-#include "pipe_ring.h"
+#include "pipe_tickets.h"
 
-/* A reserve_id_t holds a pipe_span. CLK_NULL_RESERVE_ID has all bits set. */
-#define INVALID_COUNT UINT_MAX
-#define INVALID_SPAN  ((struct pipe_span){UINT_MAX, INVALID_COUNT})
+/* A kernel's pipe argument, which has the launch's turn in its low bits. */
+typedef global uchar *pipe_argument;
 
+/* A reservation is a pipe_span with a flag in its count. One that failed has a count of 0. */
+#define NO_COMMIT    0x80000000u
+#define EMPTY_SPAN   ((struct pipe_span){0, NO_COMMIT})
+#define INVALID_SPAN ((struct pipe_span){0, 0})
+
+/* A reserve_id_t has the bits inverted, because CLK_NULL_RESERVE_ID has all of them set. */
 static reserve_id_t
 id_of(struct pipe_span span)
 {
-   return __builtin_astype(span.position | (ulong)span.count << 32, reserve_id_t);
+   return __builtin_astype(~span.position | (ulong)~span.count << 32, reserve_id_t);
 }
 
 static struct pipe_span
 span_of(reserve_id_t id)
 {
    ulong bits = __builtin_astype(id, ulong);
-   return (struct pipe_span){bits, bits >> 32};
+   return (struct pipe_span){~(uint)bits, ~(uint)(bits >> 32)};
 }
 
 static uint
 packets_of(struct pipe_span span)
 {
-   return span.count == INVALID_COUNT ? 0 : span.count;
+   return span.count & ~NO_COMMIT;
+}
+
+static bool
+needs_commit(struct pipe_span span)
+{
+   return (int)span.count > 0;
 }
 
 __attribute__((overloadable)) bool
 is_valid_reserve_id(reserve_id_t id)
 {
-   return span_of(id).count != INVALID_COUNT;
+   return span_of(id).count;
+}
+
+static uint
+turn_of(pipe_argument p)
+{
+   return (ulong)p & DEVENQ_PIPE_TURNS;
+}
+
+static global struct devenq_pipe *
+ring_of(pipe_argument p)
+{
+   return (global struct devenq_pipe *)(p - turn_of(p));
+}
+
+/* A kernel whose packets are larger than the pipe's would run off its end. */
+static bool
+packet_fits(pipe_argument p, uint size_B)
+{
+   return size_B <= pipe_header(ring_of(p))->packet_B;
+}
+
+static uint
+usable_turn(pipe_argument p, uint size_B)
+{
+   return packet_fits(p, size_B) ? turn_of(p) : 0;
+}
+
+static bool
+can_ever_fit(pipe_argument p, uint count, uint size_B)
+{
+   return count <= pipe_header(ring_of(p))->capacity && packet_fits(p, size_B);
+}
+
+/* Whether pipe_take_tickets() is to be tried. */
+static bool
+suits_tickets(pipe_argument p, uint wanted)
+{
+   return turn_of(p) && wanted - 1 < TICKETS_MAX_WANTED;
+}
+
+static uint
+load_tickets(pipe_argument p, bool write)
+{
+   return tickets_count(devenq_load(&ring_of(p)->tickets[write].value));
+}
+
+/* Reserves as many whole units as fit, up to `wanted` packets. If the result needs a
+ * commit, those who use the packets must first call pipe_acquire().
+ */
+static inline __attribute__((always_inline)) struct pipe_span
+claim(pipe_argument p, bool write, uint unit, uint wanted)
+{
+   global struct devenq_pipe *ring = ring_of(p);
+   struct pipe_span span = INVALID_SPAN;
+
+   if (suits_tickets(p, wanted))
+      span = pipe_take_tickets(ring, write, turn_of(p), unit, wanted, false);
+   if (__builtin_expect(span.count, true))
+      return (struct pipe_span){span.position, span.count | NO_COMMIT};
+
+   if (!unit)
+      return EMPTY_SPAN;
+   if (unit > pipe_header(ring)->capacity)
+      return INVALID_SPAN;
+   if (turn_of(p) && pipe_tickets_refuse(ring, write, turn_of(p), unit))
+      return INVALID_SPAN;
+
+   /* An open gate has a copy of the tail, which we are about to outdate. */
+   if (!turn_of(p) && !(devenq_load(&ring->gate[write].value) & TICKETS_CLOSED))
+      tickets_shut_gate(ring, write, 0);
+
+   const uint tickets = load_tickets(p, write);
+   span = pipe_claim(ring, write, tickets_at_rest(ring, !write) - tickets, unit, wanted);
+   span.position += tickets;
+   return span;
+}
+
+/* Commits `count` packets, among which are those of `span`. */
+static void
+commit(pipe_argument p, bool write, uint count, struct pipe_span span)
+{
+   span.position -= load_tickets(p, write);
+   pipe_commit(ring_of(p), write, count, span);
+}
+
+static struct pipe_span
+read_span(struct pipe_span span, uint lane)
+{
+   return (struct pipe_span){devenq_read_lane(span.position, lane),
+                             devenq_read_lane(span.count, lane)};
 }
 
 static bool
@@ -57,10 +159,17 @@ lanes_like_first(ulong lanes, uint value)
    return lanes & devenq_ballot(value == devenq_read_lane(value, devenq_first_lane(lanes)));
 }
 
-static ulong
-lanes_on_first_pipe(ulong lanes, global struct devenq_pipe *ring)
+static bool
+is_pipe_of_lane(pipe_argument p, uint lane)
 {
-   return lanes_like_first(lanes, (ulong)ring) & lanes_like_first(lanes, (ulong)ring >> 32);
+   return (ulong)p ==
+          (devenq_read_lane((ulong)p, lane) | (ulong)devenq_read_lane((ulong)p >> 32, lane) << 32);
+}
+
+static ulong
+lanes_on_first_pipe(ulong lanes, pipe_argument p)
+{
+   return lanes & devenq_ballot(is_pipe_of_lane(p, devenq_first_lane(lanes)));
 }
 
 struct lane_sum {
@@ -92,52 +201,43 @@ sum_lanes(ulong lanes, uint value, bool ones)
    return sum;
 }
 
-/* A kernel whose packets are larger than the pipe's would run off its end. */
-static bool
-can_ever_fit(global struct devenq_pipe *ring, ulong count, uint size_B)
-{
-   constant struct devenq_pipe *header = pipe_header(ring);
-   return (count <= header->capacity) & (size_B <= header->packet_B);
-}
-
-/* Reserves `count` packets for each work-item that calls. The lanes on one pipe
- * share a claim. If their counts differ and do not all fit, each count gets its own.
+/* The lanes on one pipe share a claim. If their counts differ and do not all fit, each
+ * count gets its own.
  */
 static inline __attribute__((always_inline)) struct pipe_span
-reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones, uint size_B)
+reserve_any_lanes(pipe_argument p, bool write, uint count, bool ones, uint size_B)
 {
-   struct pipe_span mine = count ? INVALID_SPAN : (struct pipe_span){0, 0};
-
    devenq_gather();
-   ulong left = devenq_ballot(count && can_ever_fit(ring, count, size_B));
+
+   struct pipe_span mine = count ? INVALID_SPAN : EMPTY_SPAN;
+   ulong left = devenq_ballot(count && can_ever_fit(p, count, size_B));
    bool by_count = false;
 
    while (left) {
       uint leader = devenq_first_lane(left);
-      ulong lanes = lanes_on_first_pipe(left, ring);
+      ulong lanes = lanes_on_first_pipe(left, p);
       ulong alike = ones ? lanes : lanes_like_first(lanes, count);
 
       if (by_count)
          lanes = alike;
 
       struct lane_sum sum = sum_lanes(lanes, count, ones);
-      struct pipe_span span = {0, 0};
+      struct pipe_span span = INVALID_SPAN;
 
       /* No more than the capacity is granted, so a larger total need not be exact. */
       if (devenq_lane() == leader) {
          uint wanted = devenq_min(sum.total, (ulong)INT_MAX);
-         span = pipe_claim(ring, write, lanes == alike ? count : wanted, wanted);
+         span = claim(p, write, lanes == alike ? count : wanted, wanted);
       }
-      span.position = devenq_read_lane(span.position, leader);
-      span.count = devenq_read_lane(span.count, leader);
+      span = read_span(span, leader);
 
       if (lanes != alike && !span.count) {
          by_count = true;
          continue;
       }
 
-      if (has_this_lane(lanes) && sum.below < span.count)
-         mine = (struct pipe_span){span.position + sum.below, count};
+      if (has_this_lane(lanes) && sum.below < packets_of(span))
+         mine = (struct pipe_span){span.position + sum.below, count | (span.count & NO_COMMIT)};
       left &= ~lanes;
    }
 
@@ -146,81 +246,109 @@ reserve_lanes(global struct devenq_pipe *ring, bool write, uint count, bool ones
    return mine;
 }
 
-static inline __attribute__((always_inline)) void
-commit_lanes(global struct devenq_pipe *ring, bool write, struct pipe_span span, bool ones)
+/* Reserves `count` packets for each work-item that calls. Mostly they all ask the same. */
+static inline __attribute__((always_inline)) struct pipe_span
+reserve_lanes(pipe_argument p, bool write, uint count, bool ones, uint size_B)
 {
-   const uint count = ones ? 1 : packets_of(span);
+   devenq_gather();
+
+   const uint first = devenq_first_lane(devenq_ballot(true));
+   const bool same_pipe = is_pipe_of_lane(p, first);
+   const bool same_count = ones || count == devenq_read_lane(count, first);
+
+   if (same_pipe && same_count &&
+       suits_tickets(p, devenq_min(count, TICKETS_MAX_WANTED) * devenq_wave_size())) {
+      devenq_gather();
+
+      const ulong lanes = devenq_ballot(true);
+      const uint below = devenq_lanes_below(lanes);
+      const struct pipe_span span =
+         pipe_take_tickets(ring_of(p), write, usable_turn(p, size_B), count,
+                           count * __builtin_popcountl(lanes), true);
+
+      if (__builtin_expect(span.count, true)) {
+         return (struct pipe_span){span.position + below * count,
+                                   below * count < span.count ? count | NO_COMMIT : 0};
+      }
+   }
+   return reserve_any_lanes(p, write, count, ones, size_B);
+}
+
+static inline __attribute__((always_inline)) void
+commit_lanes(pipe_argument p, bool write, struct pipe_span span, bool ones)
+{
+   if (!needs_commit(span))
+      return;
 
    devenq_gather();
    pipe_release();
    devenq_rejoin();
 
-   for (ulong left = devenq_ballot(count), lanes; left; left &= ~lanes) {
-      lanes = lanes_on_first_pipe(left, ring);
+   for (ulong left = devenq_ballot(true), lanes; left; left &= ~lanes) {
+      lanes = lanes_on_first_pipe(left, p);
 
-      uint total = sum_lanes(lanes, count, ones).total;
+      uint total = sum_lanes(lanes, span.count, ones).total;
       if (devenq_lane() == devenq_first_lane(lanes))
-         pipe_commit(ring, write, total, span);
+         commit(p, write, total, span);
    }
 }
 
 static struct pipe_span
-reserve_each(global struct devenq_pipe *ring, bool write, uint count, uint size_B)
+reserve_each(pipe_argument p, bool write, uint count, uint size_B)
 {
-   return reserve_lanes(ring, write, count, false, size_B);
+   return reserve_lanes(p, write, count, false, size_B);
 }
 
 static void
-commit_each(global struct devenq_pipe *ring, bool write, struct pipe_span span)
+commit_each(pipe_argument p, bool write, struct pipe_span span)
 {
-   commit_lanes(ring, write, span, false);
+   commit_lanes(p, write, span, false);
 }
 
-/* What can never fit is refused at the first look, whose loads then need not wait for
- * the header's. All lanes ask, and so have the header by the time they move packets.
- */
-static uint
-count_to_claim(global struct devenq_pipe *ring, uint count, uint size_B)
+/* For the work-item that acts for a sub-group or a work-group. The others acquire through it. */
+static inline __attribute__((always_inline)) struct pipe_span
+reserve_for_all(pipe_argument p, bool write, uint count, uint size_B)
 {
-   return can_ever_fit(ring, count, size_B) || !count ? count : INVALID_COUNT;
-}
+   if (!packet_fits(p, size_B))
+      return INVALID_SPAN;
 
-static struct pipe_span
-reserve_alone(global struct devenq_pipe *ring, bool write, uint count)
-{
-   if (!count)
-      return (struct pipe_span){0, 0};
-
-   struct pipe_span span = pipe_claim(ring, write, count, count);
-   return span.count ? span : INVALID_SPAN;
-}
-
-static struct pipe_span
-reserve_sub_group(global struct devenq_pipe *ring, bool write, uint count, uint size_B)
-{
-   devenq_wave_barrier();
-
-   uint leader = devenq_first_lane(devenq_ballot(true));
-   struct pipe_span span = INVALID_SPAN;
-
-   count = count_to_claim(ring, count, size_B);
-   if (devenq_lane() == leader)
-      span = reserve_alone(ring, write, count);
-   devenq_rejoin();
-   span.position = devenq_read_lane(span.position, leader);
-   span.count = devenq_read_lane(span.count, leader);
-
-   pipe_acquire();
+   struct pipe_span span = claim(p, write, count, count);
+   if (needs_commit(span))
+      pipe_acquire();
    return span;
 }
 
-static void
-commit_sub_group(global struct devenq_pipe *ring, bool write, struct pipe_span span)
+static struct pipe_span
+reserve_sub_group(pipe_argument p, bool write, uint count, uint size_B)
 {
+   devenq_wave_barrier();
+
+   const uint leader = devenq_first_lane(devenq_ballot(true));
+   struct pipe_span span = INVALID_SPAN;
+
+   count = devenq_uniform(count);
+   if (count - 1 < TICKETS_MAX_WANTED) {
+      span = pipe_take_tickets(ring_of(p), write, usable_turn(p, size_B), count, count, true);
+      if (__builtin_expect(span.count, true))
+         return (struct pipe_span){span.position, count | NO_COMMIT};
+   }
+
+   if (devenq_lane() == leader)
+      span = reserve_for_all(p, write, count, size_B);
+   devenq_rejoin();
+   return read_span(span, leader);
+}
+
+static void
+commit_sub_group(pipe_argument p, bool write, struct pipe_span span)
+{
+   if (!needs_commit(span))
+      return;
+
    pipe_release();
    devenq_wave_barrier();
-   if (devenq_lane() == devenq_first_lane(devenq_ballot(true)) && packets_of(span))
-      pipe_commit(ring, write, span.count, span);
+   if (devenq_lane() == devenq_first_lane(devenq_ballot(true)))
+      commit(p, write, span.count, span);
 }
 
 /* Each work-item's release pairs with the acquire of every other in the group. */
@@ -232,34 +360,39 @@ group_sync(void)
    devenq_fence(memory_order_acquire, memory_scope_work_group);
 }
 
+/* In a host's launch, this is far cheaper than the linear id. */
+static bool
+is_first_in_group(void)
+{
+   return !(get_local_id(0) | get_local_id(1) | get_local_id(2));
+}
+
 static struct pipe_span
-reserve_group(global struct devenq_pipe *ring, bool write, uint count, uint size_B)
+reserve_group(pipe_argument p, bool write, uint count, uint size_B)
 {
    local struct pipe_span *shared = __devenq_group_scratch();
 
-   count = count_to_claim(ring, count, size_B);
-
-   /* The others acquire through this one, at the barrier. */
-   if (get_local_linear_id() == 0) {
-      *shared = reserve_alone(ring, write, count);
-      pipe_acquire();
-   }
+   if (is_first_in_group())
+      *shared = reserve_for_all(p, write, count, size_B);
    group_sync();
 
    /* Nothing may reuse the scratch until all have read it. */
-   struct pipe_span span = *shared;
+   const struct pipe_span span = *shared;
    group_sync();
-   return span;
+   return (struct pipe_span){devenq_uniform(span.position), devenq_uniform(span.count)};
 }
 
 static void
-commit_group(global struct devenq_pipe *ring, bool write, struct pipe_span span)
+commit_group(pipe_argument p, bool write, struct pipe_span span)
 {
-   /* The others release through this one, at the barrier. */
+   if (!needs_commit(span))
+      return;
+
+   /* The others release through the first work-item, at the barrier. */
    group_sync();
-   if (get_local_linear_id() == 0 && packets_of(span)) {
+   if (is_first_in_group()) {
       pipe_release();
-      pipe_commit(ring, write, span.count, span);
+      commit(p, write, span.count, span);
    }
 }
 
@@ -280,11 +413,13 @@ copy_packet(void *to, const void *from, uint size_B, uint align_B)
 }
 
 static void
-move_packet(global struct devenq_pipe *ring, bool write, uint position, void *packet, uint size_B,
-            uint align_B)
+move_packet(pipe_argument p, bool write, uint position, void *packet, uint size_B, uint align_B)
 {
-   const uint slot = position & (devenq_pipe_slots(pipe_header(ring)->capacity) - 1);
-   global uchar *stored = (global uchar *)(ring + 1) + (ulong)slot * size_B;
+   global struct devenq_pipe *ring = ring_of(p);
+   const uint slot = position & pipe_header(ring)->slot_mask;
+
+   /* A pipe's buffer is smaller than 4 GiB. */
+   global uchar *stored = (global uchar *)ring + ((uint)sizeof(*ring) + slot * size_B);
 
    if (write)
       copy_packet(stored, packet, size_B, align_B);
@@ -294,51 +429,58 @@ move_packet(global struct devenq_pipe *ring, bool write, uint position, void *pa
 
 /* Whatever the span holds, this stays inside the ring. */
 static int
-transfer(global struct devenq_pipe *ring, bool write, struct pipe_span span, uint index,
-         void *packet, uint size_B, uint align_B)
+transfer(pipe_argument p, bool write, struct pipe_span span, uint index, void *packet, uint size_B,
+         uint align_B)
 {
-   if (index >= packets_of(span) || size_B > pipe_header(ring)->packet_B)
+   if (index >= packets_of(span) || !packet_fits(p, size_B))
       return -1;
 
-   move_packet(ring, write, span.position + index, packet, size_B, align_B);
+   move_packet(p, write, span.position + index, packet, size_B, align_B);
    return 0;
 }
 
 static int
-transfer_one(global struct devenq_pipe *ring, bool write, void *packet, uint size_B, uint align_B)
+transfer_one(pipe_argument p, bool write, void *packet, uint size_B, uint align_B)
 {
-   struct pipe_span span = reserve_lanes(ring, write, 1, true, size_B);
+   struct pipe_span span = reserve_lanes(p, write, 1, true, size_B);
 
-   if (!packets_of(span))
+   if (!span.count)
       return -1;
 
-   move_packet(ring, write, span.position, packet, size_B, align_B);
-   commit_lanes(ring, write, span, true);
+   move_packet(p, write, span.position, packet, size_B, align_B);
+   commit_lanes(p, write, span, true);
    return 0;
 }
 
 static uint
-stored_packets(global struct devenq_pipe *ring)
+stored_packets(pipe_argument p, bool write)
 {
-   /* Pairs with the readers' pipe_release(): what they took was written before. */
-   ulong taken = pipe_load(&ring->read, committed, memory_order_acquire);
-   ulong stored = pipe_load(&ring->write, committed, memory_order_relaxed) - taken;
+   global struct devenq_pipe *ring = ring_of(p);
+   const int capacity = pipe_header(ring)->capacity;
 
-   return devenq_min(stored, (ulong)pipe_header(ring)->capacity);
+   /* Pairs with the readers' pipe_release(): what they took was written before. */
+   const uint taken = pipe_load(&ring->read, committed, memory_order_acquire);
+   const uint given = pipe_load(&ring->write, committed, memory_order_relaxed);
+   const ulong tickets = devenq_load(&ring->tickets[write].value);
+   const int sign = write ? 1 : -1;
+   int stored = given - taken + sign * (tickets_count(tickets) - tickets_at_rest(ring, !write));
+
+   if (!(tickets & TICKETS_CLOSED))
+      stored -= sign * tickets_excess(tickets, write ? stored - capacity : -stored);
+   return devenq_min(devenq_max(stored, 0), capacity);
 }
 
 #define PACKET_TYPE __attribute__((unused)) uint size_B, __attribute__((unused)) uint align_B
 
 #define DEFINE_RESERVATIONS(prefix, scope, end, write)                                             \
-   reserve_id_t prefix##reserve_##end##_pipe(global struct devenq_pipe *ring, uint count,          \
-                                             PACKET_TYPE)                                          \
+   reserve_id_t prefix##reserve_##end##_pipe(pipe_argument p, uint count, PACKET_TYPE)             \
    {                                                                                               \
-      return id_of(reserve_##scope(ring, write, count, size_B));                                   \
+      return id_of(reserve_##scope(p, write, count, size_B));                                      \
    }                                                                                               \
                                                                                                    \
-   void prefix##commit_##end##_pipe(global struct devenq_pipe *ring, reserve_id_t id, PACKET_TYPE) \
+   void prefix##commit_##end##_pipe(pipe_argument p, reserve_id_t id, PACKET_TYPE)                 \
    {                                                                                               \
-      commit_##scope(ring, write, span_of(id));                                                    \
+      commit_##scope(p, write, span_of(id));                                                       \
    }
 
 #define DEFINE_END(end, access, write)                                                             \
@@ -346,25 +488,24 @@ stored_packets(global struct devenq_pipe *ring)
    DEFINE_RESERVATIONS(__sub_group_, sub_group, end, write)                                        \
    DEFINE_RESERVATIONS(__work_group_, group, end, write)                                           \
                                                                                                    \
-   int __##end##_pipe_2(global struct devenq_pipe *ring, void *packet, PACKET_TYPE)                \
+   int __##end##_pipe_2(pipe_argument p, void *packet, PACKET_TYPE)                                \
    {                                                                                               \
-      return transfer_one(ring, write, packet, size_B, align_B);                                   \
+      return transfer_one(p, write, packet, size_B, align_B);                                      \
    }                                                                                               \
                                                                                                    \
-   int __##end##_pipe_4(global struct devenq_pipe *ring, reserve_id_t id, uint index,              \
-                        void *packet, PACKET_TYPE)                                                 \
+   int __##end##_pipe_4(pipe_argument p, reserve_id_t id, uint index, void *packet, PACKET_TYPE)   \
    {                                                                                               \
-      return transfer(ring, write, span_of(id), index, packet, size_B, align_B);                   \
+      return transfer(p, write, span_of(id), index, packet, size_B, align_B);                      \
    }                                                                                               \
                                                                                                    \
-   uint __get_pipe_num_packets_##access(global struct devenq_pipe *ring, PACKET_TYPE)              \
+   uint __get_pipe_num_packets_##access(pipe_argument p, PACKET_TYPE)                              \
    {                                                                                               \
-      return stored_packets(ring);                                                                 \
+      return stored_packets(p, write);                                                             \
    }                                                                                               \
                                                                                                    \
-   uint __get_pipe_max_packets_##access(global struct devenq_pipe *ring, PACKET_TYPE)              \
+   uint __get_pipe_max_packets_##access(pipe_argument p, PACKET_TYPE)                              \
    {                                                                                               \
-      return pipe_header(ring)->capacity;                                                          \
+      return pipe_header(ring_of(p))->capacity;                                                    \
    }
 
 DEFINE_END(read, ro, false)

@@ -3,8 +3,9 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The protocol of a pipe, as one work-item runs it on behalf of many. Both ends
- * run the same one. tests/models/pipe.pml is a model of this file.
+/* The full protocol of a pipe, which lets writers and readers run at once. One work-item
+ * runs it on behalf of many, and both ends run the same.
+ * tests/models/pipe.pml is a model of this file.
  *
  *    read.tail     read.head        write.tail      write.head     read.tail + capacity
  *        |  being read  |    readable    | being written |      free      |
@@ -36,10 +37,14 @@
 /* More than the waves that any GPU holds at once. */
 #define PIPE_MAX_CLAIMANTS 16384
 
+/* The address for an atomic that only one lane makes. */
+#define for_one_lane(word) ((global ulong *)((global uchar *)(word) + devenq_hidden_zero()))
+
 #define pipe_load(end, field, order)                                                               \
    __opencl_atomic_load(devenq_atomic(&(end)->field), order, memory_scope_device)
 #define pipe_add(end, field, value, order)                                                         \
-   __opencl_atomic_fetch_add(devenq_atomic(&(end)->field), value, order, memory_scope_device)
+   __opencl_atomic_fetch_add(devenq_atomic(for_one_lane(&(end)->field)), value, order,             \
+                             memory_scope_device)
 
 /* Consecutive packets. A position is the low bits of a counter. */
 struct pipe_span {
@@ -155,24 +160,25 @@ pipe_reopen(global struct devenq_pipe_end *end)
 }
 
 /* Reserves as many whole units as fit, up to `wanted` packets. Those who use the
- * packets must first call pipe_acquire().
+ * packets must first call pipe_acquire(). `lead` is how many more packets the other
+ * end has moved with tickets than this one.
  */
 static inline struct pipe_span
-pipe_claim(global struct devenq_pipe *ring, bool write, uint unit, uint wanted)
+pipe_claim(global struct devenq_pipe *ring, bool write, uint lead, uint unit, uint wanted)
 {
    global struct devenq_pipe_end *end = pipe_end(ring, write);
-   ulong limit = pipe_load(pipe_end(ring, !write), tail, memory_order_relaxed);
+   const uint other_tail = pipe_load(pipe_end(ring, !write), tail, memory_order_relaxed);
    const ulong own_tail = pipe_load(end, tail, memory_order_relaxed);
    const uint largest = unit > 1 ? devenq_load(&end->largest) : 1;
    struct pipe_span span = {0, 0};
 
-   if (write)
-      limit += pipe_header(ring)->capacity;
+   const int room = other_tail + lead + (write ? pipe_header(ring)->capacity : 0) - (uint)own_tail;
+   const ulong limit = own_tail + room;
 
    /* Looking first keeps those who retry from holding `demand` too high for ever. They
     * cannot do that where there is room for all of them, and the word is a hot one.
     */
-   const bool is_roomy = (long)(limit - own_tail) / PIPE_MAX_CLAIMANTS >= wanted;
+   const bool is_roomy = room / PIPE_MAX_CLAIMANTS >= (int)wanted;
    if (!is_roomy && (long)(limit - pipe_load(end, demand, memory_order_relaxed)) < unit) {
       /* The acquire pairs with pipe_commit(), as pipe_reserved() needs. */
       if (pipe_refusal_holds(end, unit) ||

@@ -56,7 +56,8 @@ devenq_pool_claim(global struct devenq_pool *pool, global uint *stacks, bool wan
 static inline global struct devenq_wrap *
 devenq_wrap(global struct devenq_tree *tree, uint index)
 {
-   return (global struct devenq_wrap *)(devenq_setup(tree)->wraps + (ulong)index * devenq_setup(tree)->wrap_B);
+   return (global struct devenq_wrap *)(devenq_setup(tree)->wraps +
+                                        (ulong)index * devenq_setup(tree)->wrap_B);
 }
 
 static inline global struct devenq_waits *

@@ -33,8 +33,8 @@ block_wave_size(global struct devenq_tree *tree)
 
 /* Launches tree->dispatches[index], and goes on to the next command buffer. */
 static void
-emit_dispatch(global struct devenq_tree *tree, uint index, uint kernel_index, uint shape, uint local_B,
-              uint num_groups)
+emit_dispatch(global struct devenq_tree *tree, uint index, uint kernel_index, uint shape,
+              uint local_B, uint num_groups)
 {
    global const struct devenq_pm4_launch *block = &tree->pm4.templates[kernel_index];
    global struct devenq_pm4_launch *launch = launch_buffer(tree, index);

@@ -121,6 +121,8 @@ launch_batches(global struct devenq_tree *tree, struct launches *l)
             if (!needs_probe(pace, bucket))
                continue;
             probed_tasks |= bucket < DEVENQ_MAX_TASKS ? 1u << bucket : 0;
+            probed_tasks |=
+               num_batches == 1 && bucket > DEVENQ_IN_PLACE_BUCKET ? tree->running_tasks : 0;
          }
 
          const bool is_done = launch_batch(tree, l, i, probes ? 1 : window - l->num_groups);

@@ -116,7 +116,8 @@ sort_children(struct round *r, local struct bucket *buckets, struct list list)
       const struct devenq_entry entry = list.entries[i];
       const uint first = buckets[bucket_of(entry, quick_tasks)].first_child;
 
-      setup(r)->running[first + (entry.rank & DEVENQ_RANK_MASK)] = table_row(entry.rank, entry.wrap);
+      setup(r)->running[first + (entry.rank & DEVENQ_RANK_MASK)] =
+         table_row(entry.rank, entry.wrap);
    }
 }
 

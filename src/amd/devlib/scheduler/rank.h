@@ -59,8 +59,8 @@ take_ranks(struct round *r, local ulong *total, ulong members, uint groups)
 
    ulong first = 0;
    if (devenq_lane() == leader) {
-      first = __opencl_atomic_fetch_add((local atomic_ulong *)total, sum,
-                                        memory_order_relaxed, memory_scope_work_group);
+      first = __opencl_atomic_fetch_add((local atomic_ulong *)total, sum, memory_order_relaxed,
+                                        memory_scope_work_group);
       if (first + sum < first)
          r->counters->overflow = true;
    }

@@ -42,7 +42,9 @@ devenq_scheduler(global struct devenq_tree *tree)
    local struct bucket buckets[DEVENQ_MAX_BUCKETS];
    local uint needs_plan;
 
-   struct round r = {.tree = tree, .counters = &counters, 
+   struct round r = {
+      .tree = tree,
+      .counters = &counters,
       .id = devenq_hw_local_id().x,
       .num_queues = devenq_setup(tree)->num_queues,
       .has_events = devenq_setup(tree)->waits_offset_B,

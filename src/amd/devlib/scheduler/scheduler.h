@@ -52,7 +52,7 @@ struct counters {
 
    uint num_ready; /* the height of that stack */
    uint num_fired;
-   uint overflow; /* see devenq_report */
+   uint overflow;    /* see devenq_report */
    ulong item_total; /* a rank, for a round that runs in place */
    ulong now_ticks;
    struct tally tally;
@@ -105,8 +105,8 @@ first_wave_barrier(void)
 }
 
 #define local_atomic(operation, word, value)                                                       \
-   __opencl_atomic_fetch_##operation((local atomic_uint *)(word) + devenq_hidden_zero(), value, memory_order_relaxed,     \
-                                     memory_scope_work_group)
+   __opencl_atomic_fetch_##operation((local atomic_uint *)(word) + devenq_hidden_zero(), value,    \
+                                     memory_order_relaxed, memory_scope_work_group)
 
 static inline uint
 whole_waves(uint lanes)

@@ -40,7 +40,7 @@ tally_mixed(struct round *r, struct list list, struct devenq_entry first)
 
       num_spawners += entry.spawns;
       num_items = devenq_min(num_items + (entry.items ?: TOO_MANY_ITEMS), (uint)TOO_MANY_ITEMS);
-      tasks |= 1u << entry.task;
+      tasks |= (uint) !!entry.items << entry.task;
       needs_sort |= (bucket_of(entry, quick_tasks) ^ bucket_of(first, quick_tasks)) |
                     (entry.local_16B ^ first.local_16B) | (entry.groups ^ first.groups);
    }
@@ -88,7 +88,7 @@ survey(struct round *r, struct list list)
    const struct tally tally = {
       .num_spawners = first.spawns ? list.count : 0,
       .num_items = (first.items ?: TOO_MANY_ITEMS) * devenq_min(list.count, (uint)TOO_MANY_ITEMS),
-      .tasks = 1u << first.task,
+      .tasks = (uint) !!first.items << first.task,
    };
    return (struct survey){list, first, tally};
 }

@@ -71,8 +71,8 @@ look_back(struct round *r, const struct progress *p)
       const uint passes = (p->num_items + DEVENQ_IN_PLACE_LANES - 1) / DEVENQ_IN_PLACE_LANES;
       const bool was_quick = (uint)now_ticks - p->start_ticks < passes * quick_ticks(tree);
 
-      tree->pace.quick_tasks = (tree->pace.quick_tasks & ~tree->running_tasks) |
-                               (was_quick ? tree->running_tasks : 0);
+      tree->pace.quick_tasks =
+         (tree->pace.quick_tasks & ~tree->running_tasks) | (was_quick ? tree->running_tasks : 0);
    }
    begin_round(r, now_ticks);
 
@@ -204,7 +204,7 @@ run_tasks(DEVENQ_CONSTANT struct devenq_dispatch *dispatch, uint group, uint tra
    void __devenq_run_##name(DEVENQ_CONSTANT struct devenq_dispatch *dispatch, uint group,          \
                             uint is_traced)                                                        \
    {                                                                                               \
-      run_tasks(dispatch, group, (traits) | (is_traced ? IS_TRACED : 0));           \
+      run_tasks(dispatch, group, (traits) | (is_traced ? IS_TRACED : 0));                          \
    }
 
 DEFINE_RUNNER(packed, 0)

@@ -13,13 +13,13 @@
  * uint  devenq_read_lane(uint v, uint lane)    lane is active, and uniform
  * uint  devenq_shuffle(uint v, uint lane)      lane is active, and may vary
  * uint  devenq_uniform(uint v)                 v, which all active lanes are known to share
- * uint  devenq_hidden_zero(void)               to add to the address of an atomic that few lanes make
- * void  devenq_gather(void)                    the lanes that are here become the active ones
+ * uint  devenq_hidden_zero(void)               to add to the address of an atomic that few lanes
+ * make void  devenq_gather(void)                    the lanes that are here become the active ones
  * void  devenq_rejoin(void)                    orders memory among the active lanes
  * void  devenq_group_barrier(void)             execution only: it orders no memory
  * void  devenq_wave_barrier(void)              likewise, for the wave's lanes
- * void  devenq_partial_barrier(uint lanes)     orders memory too; is for one wave, or all that are left
- * void  devenq_order_lanes(void)               orders local memory among a whole wave's lanes
+ * void  devenq_partial_barrier(uint lanes)     orders memory too; is for one wave, or all that are
+ * left void  devenq_order_lanes(void)               orders local memory among a whole wave's lanes
  * void  devenq_forget_memory(void)             the compiler must take any memory to have changed
  * local void *devenq_dynamic_local_memory(void)  what the dispatch gave a kernel that declares none
  * void  devenq_fence(order, scope)             the order is a constant

@@ -21,6 +21,8 @@
  * stamps, must ask has_room before each launch, and must not flush the context a
  * second time before it knows that no tree yielded.
  *
+ * The submissions of two contexts do not overlap if they share a buffer.
+ *
  * Hooks that take no context may be called from any thread.
  */
 

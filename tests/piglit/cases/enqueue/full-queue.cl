@@ -12,7 +12,7 @@
 //! queue default 32768
 //! launch parent 1000 100
 //! expect 1000 : 256 744
-//! notified 744 enqueue(s) failed for lack of room, the first at line 23 with CLK_DEVICE_QUEUE_FULL
+//! notified 744 enqueue(s) failed for lack of room, the first at line 24
 //! launch parent 1000 250
 //! expect 1000 : 512 1488
 //! expect 0 x1000 : 0

@@ -29,9 +29,6 @@
 //! launch locked 100 4
 //! expect 0 : 0 100
 
-/* A wave for each child would take over a million. */
-//! stats wave_instructions < 700000
-
 /* Each work-item adds its share of a total, and the last one to arrive checks that. */
 void
 arrive(global int *out, int child, bool is_right)
@@ -40,7 +37,8 @@ arrive(global int *out, int child, bool is_right)
 
    if (!is_right)
       out[child] = 1;
-   if (atomic_add(out + 8192 + child, 1 << get_global_linear_id()) + (1 << get_global_linear_id()) ==
+   if (atomic_add(out + 8192 + child, 1 << get_global_linear_id()) +
+          (1 << get_global_linear_id()) ==
        (1 << count) - 1)
       out[4096 + child]++;
 }

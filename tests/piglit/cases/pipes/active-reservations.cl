@@ -7,6 +7,7 @@
  * work-items, sub-groups and work-groups. The last groups are partial.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! also unoptimised
 
 //! pipe p 4 9600

@@ -4,15 +4,16 @@
  */
 
 /* 64 waves compete for room that runs out in the middle of one of them, and then
- * for the packets. On average, a wave still takes fewer than three atomics.
+ * for the packets. On average, a wave still takes fewer than two atomics.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 4 1001
 //! launch put 2048 32 p
 //! launch get 2048 32 p
 //! expect 0 x2048 : 0
 //! expect 2048 : 1
-//! stats global_atomics < 384
+//! stats global_atomics < 256
 
 kernel void
 put(global int *out, write_only pipe int p)

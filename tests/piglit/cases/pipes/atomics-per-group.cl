@@ -3,10 +3,11 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A work-group reserves and commits with three atomics, and a fourth if it is
- * the largest reservation so far. Each end sees one group and then eight.
+/* A work-group reserves with one atomic, and those that race to begin a launch's turn take
+ * another. Each end sees one group and then eight.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 4 2304
 //! launch put 256 256 p
 //! launch put 2048 256 p
@@ -14,7 +15,7 @@
 //! launch get 2048 256 p
 //! expect 0 x256 : 2
 //! expect 256 x1792 : 1
-//! stats global_atomics == 56
+//! stats global_atomics <= 36
 
 kernel void
 put(global int *out, write_only pipe int p)

@@ -3,8 +3,11 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A wave writes or reads with three atomics. A group of 32 is one wave on every GPU. */
+/* A wave writes or reads with one atomic, and those that race to begin a launch's turn take
+ * another. A group of 32 is one wave on every GPU.
+ */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 4 2048
 //! launch put 2048 32 p
 //! launch get 2048 32 p
@@ -13,7 +16,7 @@
 /* A full or empty pipe costs none. */
 //! launch get 2048 32 p
 //! expect 0 x2048 : 1
-//! stats global_atomics == 384
+//! stats global_atomics <= 160
 
 kernel void
 put(global int *out, write_only pipe int p)

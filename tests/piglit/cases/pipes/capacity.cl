@@ -7,6 +7,7 @@
  * do, and they get the packets of those writers.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! also unoptimised
 
 //! pipe p 4 1

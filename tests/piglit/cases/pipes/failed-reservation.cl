@@ -5,6 +5,7 @@
 
 /* A reservation that fails, by one packet or by billions, changes nothing. */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 4 6
 //! launch put 1 1 p
 //! expect 0 : 0 0 0 0 4

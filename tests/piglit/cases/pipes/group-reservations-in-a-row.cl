@@ -7,6 +7,7 @@
  * gets the wrong one. A group's reservations are in the pipe in program order.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 8 6912
 //! launch put 768 192 p
 //! launch get 192 192 p

@@ -7,6 +7,7 @@
  * the call fails, and the pipe and the caller's packet stay as they were.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! also unoptimised
 
 //! pipe p 4 4

@@ -7,6 +7,7 @@
  * have fitted in what is left at the end, and what was granted adds up.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 4 1000
 //! launch laps_begin 1 1
 //! launch put 2048 32 p 1

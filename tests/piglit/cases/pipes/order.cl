@@ -7,6 +7,7 @@
  * also when the lanes of a wave reserve different amounts or none.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! also unoptimised AMD_DEBUG=w64cs
 
 //! pipe p 12 2000

@@ -5,6 +5,7 @@
 
 /* Packets of every size and alignment arrive whole, between all address spaces. */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! also unoptimised binary linked
 
 //! pipe p 1 70

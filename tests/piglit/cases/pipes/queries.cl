@@ -5,6 +5,7 @@
 
 /* The packet counts, from both ends. */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 2 37
 //! launch put 1 1 p
 //! expect 0 : 37 0 1 6

@@ -7,6 +7,7 @@
  * holds n + 1 packets, and 16 work-items try to write to it.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! also binary
 
 //! pipe a 4 1

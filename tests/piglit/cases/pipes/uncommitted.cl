@@ -7,6 +7,7 @@
  * an open one, whatever has been committed after it.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 4 3
 //! launch both 1 1 p p
 //! expect 0 : 10 0 11 12 0 1

@@ -7,6 +7,7 @@
  * reservation, and the ring goes round many times, always from a different slot.
  */
 
+//! also DEVENQ_DEBUG=sharedpipes
 //! pipe p 4 100
 //! launch put 1 1 p 0 97
 //! launch get 64 64 p 0 90

@@ -100,7 +100,8 @@ build(devenq_request request, const device &dev, const std::string &options, std
 try {
    const auto mem_ctx = adopt(ralloc_context(nullptr), ralloc_free);
    const std::string ir_target = dev.ir_target();
-   const std::string extensions = join_names(extensions_of(dev)) + ' ' + join_names(features_of(dev));
+   const std::string extensions =
+      join_names(extensions_of(dev)) + ' ' + join_names(features_of(dev));
 
    request.target = {ir_target.c_str(),
                      extensions.c_str(),

@@ -12,8 +12,8 @@
 
 #include "util/ralloc.h"
 
-#include "clang.h"
 #include "amd/devlib/abi/program.h"
+#include "clang.h"
 
 static const struct language {
    const char *name, *clang_name;

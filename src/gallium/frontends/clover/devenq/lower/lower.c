@@ -61,6 +61,7 @@ static const struct {
    {"check-inlining", devenq_check_inlining},
    {"intrinsics", devenq_lower_intrinsics},
    {"inline-program", inline_program},
+   {"forward-packets", devenq_forward_packets},
    {"check-inlined-sizes", devenq_check_sizes},
    {"check-captures", devenq_check_captures},
    {"describe-args", devenq_describe_args},

@@ -12,6 +12,7 @@ libdevenq_lower = static_library(
     'describe_args.c',
     'find_kernels.c',
     'find_tasks.c',
+    'forward_packets.c',
     'ir.c',
     'link_libraries.c',
     'lower.c',

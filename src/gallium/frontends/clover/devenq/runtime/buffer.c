@@ -116,6 +116,7 @@ devenq_pipe_create(const struct devenq_buffer_owner *owner, struct devenq_device
       return NULL;
    }
 
+   pipe->is_pipe = true;
    pipe->storage->copies[dev->index] = resource;
    pipe->storage->devices[dev->index] = dev;
    if (!add_first_span(pipe->storage, dev)) {
@@ -260,7 +261,8 @@ update_spans(struct devenq_storage *storage, struct devenq_device *dev, size_t s
    const uint32_t here = BITFIELD_BIT(dev->index);
 
    /* This form of the loop allows a span to be inserted behind the current one. */
-   list_for_each_entry_from (struct span, span, storage->spans.next, &storage->spans, link) {
+   list_for_each_entry_from(struct span, span, storage->spans.next, &storage->spans, link)
+   {
       const uint32_t valid = access == DEVENQ_READ ? span->valid | here : here;
       if (span->end <= start || span->start >= end || span->valid == valid)
          continue;

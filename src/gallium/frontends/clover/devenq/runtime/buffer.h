@@ -36,8 +36,9 @@ struct devenq_buffer {
    struct devenq_buffer_owner owner;
    struct devenq_storage *storage;
    size_t offset, size_B;
-   bool is_sub_buffer;
-   bool is_read_only; /* to kernels */
+   bool is_sub_buffer, is_pipe;
+   uint32_t num_turns; /* that launches have taken at a pipe; atomic */
+   bool is_read_only;  /* to kernels */
    struct list_head mappings;
 };
 

@@ -7,8 +7,24 @@
 
 #include "device.h"
 
+#include "util/u_debug.h"
 #include "util/u_inlines.h"
 #include "util/u_memory.h"
+
+static const struct debug_named_value debug_names[] = {
+   {"failures", DEVENQ_DEBUG_FAILURES, "Print the reason and the count of enqueues that fail"},
+   {"sharedpipes", DEVENQ_DEBUG_SHARED_PIPES,
+    "Use the protocol for both ends of a pipe in every launch"},
+   DEBUG_NAMED_VALUE_END,
+};
+
+DEBUG_GET_ONCE_FLAGS_OPTION(debug, "DEVENQ_DEBUG", debug_names, 0)
+
+bool
+devenq_debug(enum devenq_debug_flag flag)
+{
+   return debug_get_option_debug() & flag;
+}
 
 static simple_mtx_t indices_lock = SIMPLE_MTX_INITIALIZER;
 static uint32_t free_indices = BITFIELD_MASK(DEVENQ_MAX_DEVICES);

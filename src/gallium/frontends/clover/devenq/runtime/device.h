@@ -31,6 +31,13 @@ struct devenq_device {
    struct pipe_context *ctx;
 };
 
+enum devenq_debug_flag {
+   DEVENQ_DEBUG_FAILURES = 1 << 0,
+   DEVENQ_DEBUG_SHARED_PIPES = 1 << 1,
+};
+
+bool devenq_debug(enum devenq_debug_flag flag);
+
 struct pipe_context *devenq_create_context(struct devenq_device *dev);
 
 /* These move data that belongs to no one queue, such as a buffer's first contents. They

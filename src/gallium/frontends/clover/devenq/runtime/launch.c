@@ -8,6 +8,7 @@
 #include "util/u_inlines.h"
 
 #include "amd/devlib/abi/arguments.h"
+#include "amd/devlib/abi/pipe.h"
 #include "amd/devlib/abi/printf.h"
 
 #include "buffer.h"
@@ -111,6 +112,22 @@ create_printf_buffer(struct launch *launch)
    return launch->printf_buffer && empty_printf_buffer(launch, true);
 }
 
+/* A kernel's pipe argument is one end, so a launch that is given a pipe once has only that end.
+ * No other queue's launch runs on the pipe meanwhile, so it may use the short protocol.
+ */
+static unsigned
+take_turn(const struct launch *launch, struct devenq_buffer *pipe)
+{
+   unsigned count = 0;
+
+   for (unsigned i = 0; i < launch->base.num_buffers; i++)
+      count += launch->base.buffers[i] == pipe;
+   if (count > 1 || devenq_debug(DEVENQ_DEBUG_SHARED_PIPES))
+      return 0;
+
+   return p_atomic_inc_return(&pipe->num_turns) % DEVENQ_PIPE_TURNS + 1;
+}
+
 /* Puts the buffers' addresses in the input, and their resources in `resources`. */
 static bool
 bind_buffers(struct launch *launch, struct pipe_resource **resources)
@@ -125,7 +142,8 @@ bind_buffers(struct launch *launch, struct pipe_resource **resources)
       if (!resources[i])
          return false;
 
-      const uint64_t address = dev->driver->get_address(resources[i]) + buffer->offset;
+      const uint64_t address = dev->driver->get_address(resources[i]) +
+                               (buffer->is_pipe ? take_turn(launch, buffer) : buffer->offset);
       memcpy(&launch->input[launch->address_offsets[i]], &address, sizeof(address));
    }
    return true;

@@ -21,17 +21,7 @@
 
 #include "failures.h"
 
-enum {
-   DEBUG_FAILURES = 1 << 0,
-};
-
-static const struct debug_named_value debug_names[] = {
-   {"failures", DEBUG_FAILURES, "Print the reason for each enqueue that fails"},
-   DEBUG_NAMED_VALUE_END,
-};
-
 DEBUG_GET_ONCE_OPTION(trace_path, "DEVENQ_TRACE", "")
-DEBUG_GET_ONCE_FLAGS_OPTION(debug, "DEVENQ_DEBUG", debug_names, 0)
 
 /* The root, or a child that has been enqueued. */
 struct kernel_run {
@@ -141,7 +131,7 @@ on_failure(struct devenq_tree_trace *trace, const struct pipe_trace_record *reco
    const char *call = record->enqueue.block < trace->code->program->num_blocks ? "enqueue_kernel"
                                                                                : "enqueue_marker";
 
-   if (debug_get_option_debug() & DEBUG_FAILURES)
+   if (devenq_debug(DEVENQ_DEBUG_FAILURES))
       devenq_count_failure(&trace->failures, call, record->enqueue.line, record->enqueue.status);
 
    if (file) {
@@ -313,5 +303,5 @@ devenq_trace_create(const char *name, const struct devenq_code *code)
 bool
 devenq_is_tracing(void)
 {
-   return *debug_get_option_trace_path() || debug_get_option_debug() & DEBUG_FAILURES;
+   return *debug_get_option_trace_path() || devenq_debug(DEVENQ_DEBUG_FAILURES);
 }
