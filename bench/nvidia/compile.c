@@ -66,6 +66,52 @@ mark_block_kernels(LLVMModuleRef module)
    }
 }
 
+static bool
+is_passed_to_function(LLVMValueRef pointer)
+{
+   for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
+      if (LLVMIsACallInst(LLVMGetUser(use)) && !LLVMIsAIntrinsicInst(LLVMGetUser(use)))
+         return true;
+   }
+   return false;
+}
+
+/* Clang returns even a large struct in registers here, where AMDGPU's convention uses memory.
+ * Once the function is inlined, a variable that needs an address anyway can be copied from
+ * where the value was loaded.
+ */
+static void
+copy_returned_structs(struct devenq_lowering *l)
+{
+   devenq_foreach_function (function, l->module) {
+      LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+      if (LLVMGetTypeKind(result) == LLVMStructTypeKind)
+         devenq_add_attribute(l, function, "alwaysinline");
+   }
+   devenq_run_llvm(l, "always-inline");
+
+   devenq_foreach_function (function, l->module) {
+      struct util_dynarray instrs = devenq_instructions_of(l, function);
+
+      util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
+         LLVMValueRef part =
+            LLVMIsAStoreInst(*instr) ? LLVMIsAExtractValueInst(LLVMGetOperand(*instr, 0)) : NULL;
+         LLVMValueRef load = part ? LLVMIsALoadInst(LLVMGetOperand(part, 0)) : NULL;
+         LLVMValueRef to = load ? LLVMIsAGetElementPtrInst(LLVMGetOperand(*instr, 1)) : NULL;
+         if (!to || LLVMCountStructElementTypes(LLVMTypeOf(load)) != 1 ||
+             !is_passed_to_function(LLVMGetOperand(to, 0)))
+            continue;
+
+         /* The callee's variable ends before the store, and the caller's starts before the call. */
+         LLVMPositionBuilderBefore(l->builder, load);
+         LLVMBuildMemCpy(l->builder, LLVMGetOperand(to, 0), LLVMGetAlignment(*instr),
+                         LLVMGetOperand(load, 0), LLVMGetAlignment(load),
+                         devenq_imm(l, LLVMABISizeOfType(l->layout, LLVMTypeOf(load))));
+         LLVMInstructionEraseFromParent(*instr);
+      }
+   }
+}
+
 static void
 export_number(struct devenq_lowering *l, const char *prefix, const char *name, uint32_t value)
 {
@@ -315,6 +361,7 @@ main(int argc, char **argv)
    struct devenq_lowering l = devenq_begin_lowering(module, &options);
 
    mark_block_kernels(module);
+   copy_returned_structs(&l);
    l.program = devenq_lower(l.mem_ctx, module, &options, &l.log);
    if (!l.program)
       die(argv[1], l.log);

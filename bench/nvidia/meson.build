@@ -23,6 +23,7 @@ _clang = generator(
 _units = ['scratch.cl']
 foreach _unit : [
   'builtins/collective',
+  'builtins/shared_add',
   'builtins/sync',
   'builtins/work_item',
   'enqueue/enqueue',

@@ -20,6 +20,7 @@ foreach _unit : [
   'builtins/collective',
   'builtins/math',
   'builtins/printf',
+  'builtins/shared_add',
   'builtins/sync',
   'builtins/vector_data',
   'builtins/work_item',

@@ -16,7 +16,13 @@
 /* The size of devenq_tree::postponed. A round reads one half and writes the other. */
 #define DEVENQ_NUM_POSTPONED (2 * DEVENQ_ROUND_GROUPS)
 
+/* The scheduler has no scratch. On GFX8 it needs more registers than 1,024 lanes would get. */
+#define DEVENQ_GFX8_SCHEDULER_LANES 512
+#ifdef __GFX8__
+#define DEVENQ_SCHEDULER_LANES DEVENQ_GFX8_SCHEDULER_LANES
+#else
 #define DEVENQ_SCHEDULER_LANES 1024
+#endif
 
 /* The ready children of one bucket. The scheduler writes these. */
 struct devenq_batch {

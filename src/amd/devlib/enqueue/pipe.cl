@@ -159,17 +159,10 @@ lanes_like_first(ulong lanes, uint value)
    return lanes & devenq_ballot(value == devenq_read_lane(value, devenq_first_lane(lanes)));
 }
 
-static bool
-is_pipe_of_lane(pipe_argument p, uint lane)
-{
-   return (ulong)p ==
-          (devenq_read_lane((ulong)p, lane) | (ulong)devenq_read_lane((ulong)p >> 32, lane) << 32);
-}
-
 static ulong
 lanes_on_first_pipe(ulong lanes, pipe_argument p)
 {
-   return lanes & devenq_ballot(is_pipe_of_lane(p, devenq_first_lane(lanes)));
+   return lanes & devenq_ballot(devenq_is_as_in_lane((ulong)p, devenq_first_lane(lanes)));
 }
 
 struct lane_sum {
@@ -253,7 +246,7 @@ reserve_lanes(pipe_argument p, bool write, uint count, bool ones, uint size_B)
    devenq_gather();
 
    const uint first = devenq_first_lane(devenq_ballot(true));
-   const bool same_pipe = is_pipe_of_lane(p, first);
+   const bool same_pipe = devenq_is_as_in_lane((ulong)p, first);
    const bool same_count = ones || count == devenq_read_lane(count, first);
 
    if (same_pipe && same_count &&

@@ -43,12 +43,7 @@ emit_dispatch(global struct devenq_tree *tree, uint index, uint kernel_index, ui
    const uint rsrc2 = block->rsrc2 | granules << DEVENQ_PM4_LOCAL_SHIFT;
    const ulong args = (ulong)&tree->dispatches[index], next = launch_address(tree, index + 1);
 
-   /* A copy of all 32 words at once would take half of the registers that GFX8 gives us. */
-   global uint16 *halves = (global uint16 *)launch;
-   halves[0] = ((global const uint16 *)block)[0];
-   devenq_forget_memory();
-   halves[1] = ((global const uint16 *)block)[1];
-
+   *launch = *block;
    launch->rsrc2 = rsrc2;
    launch->limits = limits;
    launch->lanes = DEVENQ_SHAPE_LANES(shape);

@@ -35,15 +35,13 @@ tally_mixed(struct round *r, struct list list, struct devenq_entry first)
    uint num_spawners = 0, num_items = 0, tasks = 0;
    bool needs_sort = false;
 
-   foreach_in_lanes (r, i, list.count) {
-      const struct devenq_entry entry = list.entries[i];
-
+   foreach_item(r, i, struct devenq_entry, entry, list.entries, list.count, {
       num_spawners += entry.spawns;
       num_items = devenq_min(num_items + (entry.items ?: TOO_MANY_ITEMS), (uint)TOO_MANY_ITEMS);
       tasks |= (uint) !!entry.items << entry.task;
       needs_sort |= (bucket_of(entry, quick_tasks) ^ bucket_of(first, quick_tasks)) |
                     (entry.local_16B ^ first.local_16B) | (entry.groups ^ first.groups);
-   }
+   });
 
    if (needs_sort)
       tally->needs_sort = true;
@@ -68,13 +66,11 @@ survey(struct round *r, struct list list)
    } else {
       bool is_mixed = false;
 
-      foreach_in_lanes (r, i, list.count) {
-         const struct devenq_entry entry = list.entries[i];
-
+      foreach_item(r, i, struct devenq_entry, entry, list.entries, list.count, {
          running[i] = entry.wrap;
          is_mixed |= (entry.bucket ^ first.bucket) | (entry.local_16B ^ first.local_16B) |
                      (entry.rank ^ first.rank);
-      }
+      });
       if (is_mixed)
          r->counters->tally.is_mixed = true;
       step_barrier(r);

@@ -151,9 +151,8 @@ emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_la
    /* Its one argument is the tree's address, which is the tree's own first field. */
    assert(!kernel->workitem_private_segment_byte_size);
    launch.rsrc2 = kernel->compute_pgm_resource_registers >> 32;
-   launch.limits =
-      si_vqueue_resource_limits(sctx, DEVENQ_SCHEDULER_LANES, si_vqueue_wave_size(kernel));
-   launch.lanes = DEVENQ_SCHEDULER_LANES;
+   launch.lanes = sctx->gfx_level == GFX8 ? DEVENQ_GFX8_SCHEDULER_LANES : DEVENQ_SCHEDULER_LANES;
+   launch.limits = si_vqueue_resource_limits(sctx, launch.lanes, si_vqueue_wave_size(kernel));
    launch.args_lo = tree_va;
    launch.args_hi = tree_va >> 32;
 

@@ -68,6 +68,7 @@ static const struct {
    {"printf", devenq_lower_printf},
    {"globals", devenq_lower_globals},
    {"find-tasks", devenq_find_tasks},
+   {"share-atomics", devenq_share_atomics},
    {"link-libraries", devenq_link_libraries},
    {"inline-libraries", inline_libraries},
    {"entries", devenq_build_entries},

@@ -103,6 +103,7 @@ void devenq_describe_args(struct devenq_lowering *l);
 void devenq_lower_printf(struct devenq_lowering *l);
 void devenq_lower_globals(struct devenq_lowering *l);
 void devenq_find_tasks(struct devenq_lowering *l);
+void devenq_share_atomics(struct devenq_lowering *l);
 void devenq_link_libraries(struct devenq_lowering *l);
 /* The libraries are inlined here. */
 void devenq_build_entries(struct devenq_lowering *l);

@@ -23,6 +23,7 @@ libdevenq_lower = static_library(
     'lower_intrinsics.c',
     'lower_printf.c',
     'program.c',
+    'share_atomics.c',
     'target.c',
   ),
   c_args : devenq_warning_args,
