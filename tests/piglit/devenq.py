@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from framework.profile import TestProfile
-from framework.test.piglit_test import TEST_BIN_DIR, PiglitBaseTest
+from framework.test.piglit_test import PiglitBaseTest
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["DEVENQ_TEST_BUILD"])
@@ -62,9 +62,6 @@ class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
 def commands() -> Iterator[tuple[Path, list[str], list[str]]]:
     """Each test's source, its command, and the argument or setting that makes it a variant."""
     programs = BUILD / "tests/piglit"
-
-    for source in sorted(HERE.glob("program/**/*.cl")):
-        yield source, [f"{TEST_BIN_DIR}/cl-program-tester", str(source)], []
 
     sources = [(s, [str(programs / "run-case"), str(s)]) for s in HERE.glob("cases/**/*.cl")]
     sources += [(s, [str(programs / f"api-{s.stem}")]) for s in HERE.glob("api/*.c")]

@@ -6,6 +6,7 @@
 /* Binaries that earlier drivers saved still load and run. All are for vega10, so
  * every other GPU must refuse the executables as foreign.
  *
+ * Those named after a commit were saved by it, from stock.cl as OpenCL C 1.2 and from lowered.cl.
  * Never rebuild a file in binaries/. For a new format version, add one:
  *    devenq-run --sim vega10 api-saved-binaries save executable|object SOURCE OPTIONS >FILE
  */
@@ -94,6 +95,19 @@ check_stock_object(struct test *t)
    TEST_RELEASE(clReleaseProgram, units[0], units[1]);
 }
 
+/* A unit with blocks, which is lowered only when it is linked. */
+static void
+check_object(struct test *t, const char *path, cl_mem pipe)
+{
+   cl_program unit = load(t, path, CL_SUCCESS);
+   cl_int error;
+
+   cl_program program = clLinkProgram(t->context, 0, NULL, "", 1, &unit, NULL, NULL, &error);
+   CHECK_CL(error);
+   check_runs(t, program, 1, pipe);
+   CHECK_CL(clReleaseProgram(unit));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -107,17 +121,31 @@ main(int argc, char **argv)
 
    CHECK_CL(clGetDeviceInfo(t.device, CL_DEVICE_NAME, sizeof(name), name, NULL));
    const cl_int expected = strstr(name, "vega10") ? CL_SUCCESS : CL_INVALID_BINARY;
-   cl_program stock = load(&t, TEST_DIR "/binaries/stock.bin", expected);
-   cl_program version1 = load(&t, TEST_DIR "/binaries/version1.bin", expected);
+   cl_program plain[] = {
+      load(&t, TEST_DIR "/binaries/stock.bin", expected),
+      load(&t, TEST_DIR "/binaries/00cbbbe-plain.bin", expected),
+   };
+   cl_program lowered[] = {
+      load(&t, TEST_DIR "/binaries/version1.bin", expected),
+      load(&t, TEST_DIR "/binaries/00cbbbe-lowered.bin", expected),
+      load(&t, TEST_DIR "/binaries/version2.bin", expected),
+   };
 
    if (expected == CL_SUCCESS) {
       cl_command_queue queue = test_device_queue(&t, 16384, true);
-      cl_mem pipe = test_pipe(&t, sizeof(cl_int), 8);
+      cl_mem pipes[ARRAY_SIZE(lowered) + 1];
 
-      check_runs(&t, built(stock), 8, NULL);
-      check_runs(&t, built(version1), 1, pipe);
+      for (unsigned i = 0; i < ARRAY_SIZE(pipes); i++)
+         pipes[i] = test_pipe(&t, sizeof(cl_int), 8);
+      for (unsigned i = 0; i < ARRAY_SIZE(plain); i++)
+         check_runs(&t, built(plain[i]), 8, NULL);
+      for (unsigned i = 0; i < ARRAY_SIZE(lowered); i++)
+         check_runs(&t, built(lowered[i]), 1, pipes[i]);
+      check_object(&t, TEST_DIR "/binaries/00cbbbe-object.bin", pipes[ARRAY_SIZE(lowered)]);
       check_stock_object(&t);
-      CHECK_CL(clReleaseMemObject(pipe));
+
+      for (unsigned i = 0; i < ARRAY_SIZE(pipes); i++)
+         CHECK_CL(clReleaseMemObject(pipes[i]));
       CHECK_CL(clReleaseCommandQueue(queue));
    }
 

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* versionN.bin, with -cl-std=CL2.0. */
+/* versionN.bin and its like, with -cl-std=CL2.0. */
 
 global int next;
 

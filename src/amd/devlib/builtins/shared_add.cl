@@ -21,7 +21,8 @@ __devenq_shared_add(global int *word, int step)
 
    devenq_rejoin();
    if (!shares || devenq_lane() == first)
-      old = atomic_add(word + devenq_hidden_zero(), shares ? (uint)step * __builtin_popcountl(lanes) : step);
+      old = atomic_add(word + devenq_hidden_zero(),
+                       shares ? (uint)step * __builtin_popcountl(lanes) : step);
    devenq_rejoin();
 
    const uint shared = devenq_read_lane(old, first) + (uint)step * devenq_lanes_below(lanes);

@@ -36,7 +36,8 @@ devenq_first_lane(ulong mask)
 static inline bool
 devenq_is_as_in_lane(ulong value, uint lane)
 {
-   return value == (devenq_read_lane(value, lane) | (ulong)devenq_read_lane(value >> 32, lane) << 32);
+   return value ==
+          (devenq_read_lane(value, lane) | (ulong)devenq_read_lane(value >> 32, lane) << 32);
 }
 
 /* Gives each lane that wants one the next number from a counter, in one atomic. */

@@ -32,6 +32,9 @@ work(global int *out, int index, int steps)
    uint x = index;
 
    steps = steps * get_max_sub_group_size() / 64;
+#ifdef __GFX11__
+   steps = steps * 7 / 10; /* its loop has ten instructions, not seven */
+#endif
    for (int i = 0; i < steps; i++)
       x = (x ^ x >> 7) * 2654435761u + i;
    out[(1 << 20) + index] = x;

@@ -45,8 +45,8 @@ static void
 share_call(struct devenq_lowering *l, LLVMValueRef call, int sign)
 {
    LLVMValueRef address = LLVMGetOperand(call, 0);
-   LLVMValueRef step =
-      LLVMGetNumArgOperands(call) > 1 ? LLVMIsAConstantInt(LLVMGetOperand(call, 1)) : devenq_imm(l, 1);
+   LLVMValueRef step = LLVMGetNumArgOperands(call) > 1 ? LLVMIsAConstantInt(LLVMGetOperand(call, 1))
+                                                       : devenq_imm(l, 1);
 
    if (step && follows_from_captures(address, 0)) {
       LLVMValueRef args[] = {address, devenq_imm(l, sign * LLVMConstIntGetZExtValue(step))};
