@@ -66,19 +66,9 @@ mark_block_kernels(LLVMModuleRef module)
    }
 }
 
-static bool
-is_passed_to_function(LLVMValueRef pointer)
-{
-   for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
-      if (LLVMIsACallInst(LLVMGetUser(use)) && !LLVMIsAIntrinsicInst(LLVMGetUser(use)))
-         return true;
-   }
-   return false;
-}
-
-/* Clang returns even a large struct in registers here, where AMDGPU's convention uses memory.
- * Once the function is inlined, a variable that needs an address anyway can be copied from
- * where the value was loaded.
+/* Clang returns even a large struct in registers here, where AMDGPU's convention uses memory. A
+ * packet that is held like that across a work-group's reservation is spilled again and again.
+ * Once the function is inlined, the packet can be copied from where it was loaded.
  */
 static void
 copy_returned_structs(struct devenq_lowering *l)
@@ -90,16 +80,16 @@ copy_returned_structs(struct devenq_lowering *l)
    }
    devenq_run_llvm(l, "always-inline");
 
-   devenq_foreach_function (function, l->module) {
-      struct util_dynarray instrs = devenq_instructions_of(l, function);
+   struct util_dynarray calls = devenq_calls_of(l, "__work_group_reserve_write_pipe");
+   util_dynarray_foreach (&calls, LLVMValueRef, call) {
+      struct util_dynarray instrs = devenq_instructions_of(l, devenq_function_of(*call));
 
       util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
          LLVMValueRef part =
             LLVMIsAStoreInst(*instr) ? LLVMIsAExtractValueInst(LLVMGetOperand(*instr, 0)) : NULL;
          LLVMValueRef load = part ? LLVMIsALoadInst(LLVMGetOperand(part, 0)) : NULL;
          LLVMValueRef to = load ? LLVMIsAGetElementPtrInst(LLVMGetOperand(*instr, 1)) : NULL;
-         if (!to || LLVMCountStructElementTypes(LLVMTypeOf(load)) != 1 ||
-             !is_passed_to_function(LLVMGetOperand(to, 0)))
+         if (!to || LLVMCountStructElementTypes(LLVMTypeOf(load)) != 1)
             continue;
 
          /* The callee's variable ends before the store, and the caller's starts before the call. */
@@ -291,15 +281,20 @@ static void
 keep_only_kernels(struct devenq_lowering *l)
 {
    LLVMValueRef scheduler = LLVMGetNamedFunction(l->module, "devenq_scheduler");
+   const unsigned noinline = LLVMGetEnumAttributeKindForName("noinline", strlen("noinline"));
 
+   LLVMRemoveEnumAttributeAtIndex(scheduler, LLVMAttributeFunctionIndex, noinline);
    devenq_foreach_function (function, l->module) {
       if (LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv && function != scheduler)
          LLVMSetFunctionCallConv(function, LLVMPTXKernelCallConv);
       else if (!LLVMIsDeclaration(function))
          LLVMSetLinkage(function, LLVMInternalLinkage);
+
+      if (!LLVMIsDeclaration(function) &&
+          !LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline))
+         devenq_add_attribute(l, function, "alwaysinline");
    }
-   devenq_inline_all(l);
-   devenq_run_llvm(l, "globaldce,function(sroa,infer-address-spaces),default<O2>");
+   devenq_run_llvm(l, "always-inline,globaldce,function(sroa,infer-address-spaces),default<O2>");
 }
 
 static void

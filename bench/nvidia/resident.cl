@@ -60,33 +60,61 @@ count_workers(global struct resident *r)
 }
 
 /* Groups are dealt out to the workers, and each worker deals its share to its slots. */
+static inline void
+run_dispatch(const struct devenq_dispatch *dispatch, struct devenq_record record, uint first,
+             uint num_workers, local uchar *scratch)
+{
+   const uint id = REGISTERS(tid).x, shape = record.shape;
+   const uint slot = id / DEVENQ_SHAPE_LANES(0) >> shape;
+   const uint num_slots =
+      shape ? devenq_min(MAX_SLOTS >> shape, DEVENQ_NVPTX_BARRIERS - 1u) : MAX_SLOTS;
+
+   for (uint number = first + slot * num_workers; slot < num_slots && number < record.num_groups;
+        number += num_slots * num_workers) {
+      struct devenq_nvptx_group group = {
+         .local_id = (uint3)(id & (DEVENQ_SHAPE_LANES(shape) - 1), 0, 0),
+         .group_id = (uint3)(number, 0, 0),
+         .barrier = 1 + slot,
+         .scratch = scratch + slot * DEVENQ_GROUP_SCRATCH_B,
+      };
+
+      devenq_run_block(record.kernel_index, dispatch, &group);
+      __nvvm_bar_warp_sync(~0u);
+   }
+}
+
+/* On a Radeon the scheduler and the task kernel have registers of their own. Inlined, they would
+ * make the other blocks spill.
+ */
+static __attribute__((noinline)) void
+run_scheduler(global struct devenq_tree *tree)
+{
+   devenq_scheduler(tree);
+}
+
+static __attribute__((noinline)) void
+run_tasks(global const struct devenq_dispatch *dispatch, uint shape, uint num_groups, uint first,
+          uint num_workers, local uchar *scratch)
+{
+   /* The group that runs rounds in place is a whole thread block, and so all the slots. */
+   const struct devenq_record record = {DEVENQ_TASK_KERNEL, shape ? __builtin_ctz(MAX_SLOTS) : 0,
+                                        num_groups};
+   run_dispatch(dispatch, record, first, num_workers, scratch);
+}
+
 static void
 run_dispatches(global struct resident *r, uint worker, uint num_workers, local uchar *scratch)
 {
-   const uint id = REGISTERS(tid).x, count = r->records.count;
+   const uint count = r->records.count;
 
    for (uint i = 0, first = worker; i < count; i++) {
       const struct devenq_record record = r->records.list[i];
+      global const struct devenq_dispatch *dispatch = &r->tree.dispatches[i];
 
-      /* The group that runs rounds in place is a whole thread block, and so all the slots. */
-      const bool is_in_place = record.kernel_index == DEVENQ_TASK_KERNEL && record.shape;
-      const uint shape = is_in_place ? __builtin_ctz(MAX_SLOTS) : record.shape;
-      const uint slot = id / DEVENQ_SHAPE_LANES(0) >> shape;
-      const uint num_slots =
-         shape ? devenq_min(MAX_SLOTS >> shape, DEVENQ_NVPTX_BARRIERS - 1u) : MAX_SLOTS;
-
-      for (uint number = first + slot * num_workers; slot < num_slots && number < record.num_groups;
-           number += num_slots * num_workers) {
-         struct devenq_nvptx_group group = {
-            .local_id = (uint3)(id & (DEVENQ_SHAPE_LANES(shape) - 1), 0, 0),
-            .group_id = (uint3)(number, 0, 0),
-            .barrier = 1 + slot,
-            .scratch = scratch + slot * DEVENQ_GROUP_SCRATCH_B,
-         };
-
-         devenq_run_block(record.kernel_index, &r->tree.dispatches[i], &group);
-         __nvvm_bar_warp_sync(~0u);
-      }
+      if (record.kernel_index == DEVENQ_TASK_KERNEL)
+         run_tasks(dispatch, record.shape, record.num_groups, first, num_workers, scratch);
+      else
+         run_dispatch(dispatch, record, first, num_workers, scratch);
 
       block_barrier();
       if (i + 1 < count)
@@ -152,7 +180,7 @@ devenq_resident(global struct resident *r)
       if (schedules) {
          const ulong cycle = cycles();
 
-         devenq_scheduler(&r->tree);
+         run_scheduler(&r->tree);
          block_barrier();
 
          round++;

@@ -79,6 +79,38 @@ private:
    const devenq_quirk &quirk;
 };
 
+/* The time of the load and store vectoriser, and of some later passes, grows with the square of
+ * a basic block's length.
+ */
+class split_pass : public FunctionPass {
+public:
+   split_pass() : FunctionPass(id)
+   {
+   }
+
+   bool runOnFunction(Function &function) override
+   {
+      SmallVector<Instruction *> starts;
+
+      for (BasicBlock &block : function) {
+         unsigned accesses = 0;
+         for (Instruction &instr : block) {
+            if (instr.mayReadOrWriteMemory() && ++accesses % max_accesses == 0)
+               starts.push_back(&instr);
+         }
+      }
+
+      /* Backwards, so that no instruction is moved twice. */
+      for (Instruction *start : reverse(starts))
+         start->getParent()->splitBasicBlock(start);
+      return !starts.empty();
+   }
+
+private:
+   static constexpr unsigned max_accesses = 256;
+   static inline char id;
+};
+
 /* The back end hands its passes to add(), in order. */
 class pipeline : public legacy::PassManager {
 public:
@@ -96,6 +128,9 @@ public:
    {
       const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
       bool removed = false;
+
+      if (info && info->getPassArgument() == "load-store-vectorizer")
+         PassManager::add(new split_pass());
 
       for (const devenq_quirk *quirk : std::exchange(unplaced, {})) {
          if (!info || info->getPassArgument() != quirk->pass)

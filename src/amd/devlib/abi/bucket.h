@@ -11,11 +11,12 @@
 
 /* Blocks are numbered from 1, and each has a kernel. Kernel 0 is the task kernel, in
  * which each lane can run a work-item of a different child. The blocks that it holds
- * are the tasks, which have numbers of their own from 0.
+ * are the tasks, which have numbers of their own from 0. The scheduler times and sorts
+ * tasks by class, which is that number modulo the number of classes.
  */
-#define DEVENQ_TASK_KERNEL 0
-#define DEVENQ_MAX_KERNELS (1 + DEVENQ_MAX_BLOCKS)
-#define DEVENQ_MAX_TASKS   32
+#define DEVENQ_TASK_KERNEL  0
+#define DEVENQ_MAX_KERNELS  (1 + DEVENQ_MAX_BLOCKS)
+#define DEVENQ_TASK_CLASSES 32
 
 /* What the lowering tells an enqueue about its block. */
 #define DEVENQ_BLOCK_SPAWNS     (1u << 0) /* it can enqueue */
@@ -36,9 +37,9 @@
 #define DEVENQ_SHAPE_LANES(shape) (32u << (shape))
 
 /* Children can share a dispatch if they are in the same bucket. The first buckets are
- * for the packed children of each task. Then there is one for each shape of each kernel.
+ * for the packed children of each class. Then there is one for each shape of each kernel.
  */
-#define DEVENQ_BUCKET(kernel, shape)    (DEVENQ_MAX_TASKS + DEVENQ_NUM_SHAPES * (kernel) + (shape))
+#define DEVENQ_BUCKET(kernel, shape)    (DEVENQ_TASK_CLASSES + DEVENQ_NUM_SHAPES * (kernel) + (shape))
 #define DEVENQ_NUM_BUCKETS(num_kernels) DEVENQ_BUCKET(num_kernels, 0)
 #define DEVENQ_MAX_BUCKETS              DEVENQ_NUM_BUCKETS(DEVENQ_MAX_KERNELS)
 

@@ -48,7 +48,7 @@ struct devenq_entry {
       struct {
          uint32_t groups; /* each work-item of a packed child counts as one */
          uint16_t items;  /* if it can run in place, and else 0 */
-         uint8_t task;    /* its block's number among the tasks, if it is one */
+         uint8_t task;    /* its block's class, if that is a task */
          uint8_t spawns;  /* whether its block can enqueue */
       };
       uint64_t rank; /* the scheduler, once the child is in a plan */
@@ -79,7 +79,7 @@ struct devenq_wrap {
     */
    uint32_t scope;
    uint16_t owns_scope;
-   uint16_t task; /* as in devenq_entry */
+   uint16_t task; /* its block's number among the tasks, if it is one */
    uint32_t num_waits;
 } __attribute__((aligned(16)));
 DEVENQ_ASSERT_SIZE(devenq_wrap, 64);

@@ -232,7 +232,8 @@ submit(uint num_locals, union ticket ticket, ENQUEUE_PARAMS, EVENT_PARAMS)
    if (traits & DEVENQ_BLOCK_IS_TASK) {
       const uint items = count_items(g);
 
-      wrap->task = entry.task = traits >> DEVENQ_BLOCK_TASK_SHIFT;
+      wrap->task = traits >> DEVENQ_BLOCK_TASK_SHIFT;
+      entry.task = (traits >> DEVENQ_BLOCK_TASK_SHIFT) % DEVENQ_TASK_CLASSES;
       if (traits & DEVENQ_BLOCK_IN_PLACE && items <= DEVENQ_MAX_IN_PLACE_ITEMS)
          entry.items = items;
 
@@ -272,6 +273,19 @@ DEFINE_ENQUEUE(7)
 DEFINE_ENQUEUE(8)
 DEFINE_ENQUEUE(9)
 DEFINE_ENQUEUE(10)
+
+/* All that an enqueue needs of its work-item. The lowering's outline_enqueues.c passes it on. */
+uint
+__devenq_scope(void)
+{
+   return __devenq_item()->scope;
+}
+
+void
+__devenq_set_scope(uint scope)
+{
+   __devenq_item()->scope = scope;
+}
 
 int
 __enqueue_marker(queue_t queue, EVENT_PARAMS)

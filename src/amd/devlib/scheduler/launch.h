@@ -49,8 +49,9 @@ add_dispatch(global struct devenq_tree *tree, struct launches *l, struct devenq_
    dispatch.plain_ticks = must_agree || dispatch.is_relaunch ? 0 : dispatch.cutoff_ticks;
    dispatch.num_postponed = 0;
    tree->dispatches[l->num_dispatches] = dispatch;
-   emit_dispatch(tree, l->num_dispatches, (dispatch.bucket - DEVENQ_MAX_TASKS) / DEVENQ_NUM_SHAPES,
-                 shape, devenq_max(dispatch.local_16B, (uint)must_agree) * 16, num_groups);
+   emit_dispatch(tree, l->num_dispatches,
+                 (dispatch.bucket - DEVENQ_TASK_CLASSES) / DEVENQ_NUM_SHAPES, shape,
+                 devenq_max(dispatch.local_16B, (uint)must_agree) * 16, num_groups);
 
    l->num_dispatches++;
    l->num_groups += num_groups;
@@ -120,7 +121,7 @@ launch_batches(global struct devenq_tree *tree, struct launches *l)
             const uint bucket = tree->batches[i].bucket;
             if (!needs_probe(pace, bucket))
                continue;
-            probed_tasks |= bucket < DEVENQ_MAX_TASKS ? 1u << bucket : 0;
+            probed_tasks |= bucket < DEVENQ_TASK_CLASSES ? 1u << bucket : 0;
             probed_tasks |=
                num_batches == 1 && bucket > DEVENQ_IN_PLACE_BUCKET ? tree->running_tasks : 0;
          }

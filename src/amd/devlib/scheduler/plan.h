@@ -112,12 +112,13 @@ sort_children(struct round *r, local struct bucket *buckets, struct list list)
    step_barrier(r);
 
    const uint quick_tasks = r->counters->quick_tasks;
-   foreach_item(r, i, struct devenq_entry, entry, list.entries, list.count, {
+   foreach_in_lanes (r, i, list.count) {
+      const struct devenq_entry entry = list.entries[i];
       const uint first = buckets[bucket_of(entry, quick_tasks)].first_child;
 
       setup(r)->running[first + (entry.rank & DEVENQ_RANK_MASK)] =
          table_row(entry.rank, entry.wrap);
-   });
+   }
 }
 
 /* Leaves the batches that are to be launched in the tree. */

@@ -80,8 +80,10 @@ free_running(struct round *r, uint num_running, bool is_last)
    global uint *top = setup(r)->free_wraps + r->counters->pools[QUEUE_POOL(0)].num_free;
 
    /* If nothing is left to run, the tree is done and nobody needs them. */
-   if (!is_last)
-      foreach_item(r, i, ulong, row, running, num_running, top[i] = row & DEVENQ_RANK_MASK);
+   if (!is_last) {
+      foreach_in_lanes (r, i, num_running)
+         top[i] = running[i] & DEVENQ_RANK_MASK;
+   }
    r->num_freed = num_running;
 }
 
@@ -89,9 +91,8 @@ free_running(struct round *r, uint num_running, bool is_last)
 static void
 push_list(struct round *r, struct list list, uint height)
 {
-   /* As a struct, an entry that is only copied would pass through scratch. */
-   global uint4 *to = (global uint4 *)setup(r)->ready + height;
-   foreach_item(r, i, uint4, entry, (global uint4 *)list.entries, list.count, to[i] = entry);
+   foreach_in_lanes (r, i, list.count)
+      setup(r)->ready[height + i] = list.entries[i];
 }
 
 /* Returns all the commands that are ready, with the deferred ones first. */

@@ -47,7 +47,6 @@ devenq_scheduler(global struct devenq_tree *tree)
       .counters = &counters,
       .id = devenq_hw_local_id().x,
       .num_queues = devenq_setup(tree)->num_queues,
-      .may_be_long = true,
       .has_events = devenq_setup(tree)->waits_offset_B,
    };
    const uint first_id = devenq_uniform(r.id & -devenq_wave_size());

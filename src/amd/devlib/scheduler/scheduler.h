@@ -67,8 +67,7 @@ struct round {
    uint num_lanes; /* that take part */
    uint num_queues;
    bool has_events;
-   bool may_be_long; /* its lists, which they cannot be in the task kernel */
-   uint num_freed;   /* wraps of the only queue that its pool_state does not count */
+   uint num_freed; /* wraps of the only queue that its pool_state does not count */
    ulong now_ticks;
 };
 
@@ -85,34 +84,6 @@ struct list {
 
 #define foreach_in_lanes(r, i, count)                                                              \
    _Pragma("nounroll") for (uint i = (r)->id; i < (count); i += (r)->num_lanes)
-
-/* Like foreach_in_lanes, for a body that needs `array[i]` as `item`. One group cannot hide the
- * latency of a load, so in a long list each lane has several under way.
- */
-#define foreach_item(r, i, type, item, array, count, ...)                                          \
-   do {                                                                                            \
-      const uint stride = (r)->num_lanes;                                                          \
-      uint next = (r)->id;                                                                         \
-      _Pragma("nounroll") for (; (r)->may_be_long && next + 3 * stride < (count);                  \
-                               next += 4 * stride)                                                 \
-      {                                                                                            \
-         const type a = (array)[next], b = (array)[next + stride];                                 \
-         const type c = (array)[next + 2 * stride], d = (array)[next + 3 * stride];                \
-         WITH_ITEM(i, next, type, item, a, __VA_ARGS__)                                            \
-         WITH_ITEM(i, next + stride, type, item, b, __VA_ARGS__)                                   \
-         WITH_ITEM(i, next + 2 * stride, type, item, c, __VA_ARGS__)                               \
-         WITH_ITEM(i, next + 3 * stride, type, item, d, __VA_ARGS__)                               \
-      }                                                                                            \
-      _Pragma("nounroll") for (; next < (count); next += stride)                                   \
-         WITH_ITEM(i, next, type, item, (array)[next], __VA_ARGS__)                                \
-   } while (0)
-
-#define WITH_ITEM(i, index, type, item, value, ...)                                                \
-   {                                                                                               \
-      __attribute__((unused)) const uint i = index;                                                \
-      const type item = value;                                                                     \
-      __VA_ARGS__;                                                                                 \
-   }
 
 static inline DEVENQ_CONSTANT struct devenq_tree *
 setup(struct round *r)

@@ -330,6 +330,18 @@ build_block(struct devenq_lowering *l, const struct devenq_body *body)
    return entry;
 }
 
+/* It is no entry point, but its placeholders need values too. */
+static struct entry
+adopt_outlined(struct devenq_lowering *l, LLVMValueRef function)
+{
+   LLVMPositionBuilderBefore(l->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+   return (struct entry){
+      .function = function,
+      .item = build_alloca(l, DEVENQ_ITEM_B, 16, "item"),
+      .hidden[DEVENQ_HIDDEN_TREE] = LLVMGetLastParam(function),
+   };
+}
+
 static LLVMValueRef
 add_group_scratch(struct devenq_lowering *l)
 {
@@ -420,6 +432,11 @@ devenq_build_entries(struct devenq_lowering *l)
       util_dynarray_append(&entries, struct entry, build_task_kernel(l));
    util_dynarray_foreach (&l->blocks, struct devenq_body, body)
       util_dynarray_append(&entries, struct entry, build_block(l, body));
+
+   devenq_foreach_function (function, l->module) {
+      if (devenq_is_outlined(function))
+         util_dynarray_append(&entries, struct entry, adopt_outlined(l, function));
+   }
 
    for (const char *const *name = devenq_entry_helpers(l); *name; name++)
       LLVMSetLinkage(LLVMGetNamedFunction(l->module, *name), LLVMInternalLinkage);

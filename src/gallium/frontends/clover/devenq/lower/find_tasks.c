@@ -22,6 +22,7 @@
  */
 #define MAX_TOTAL_SIZE 20000
 #define CALL_SIZE      40
+#define CASE_SIZE      20 /* what a task adds to the switch over them */
 
 /* Clang's value for memory_scope_device. Narrower scopes are below it, or are 4. */
 #define SCOPE_DEVICE 2
@@ -180,7 +181,7 @@ can_be_task(struct devenq_lowering *l, LLVMValueRef function, unsigned *size_lef
    }
 
    struct util_dynarray instrs = devenq_instructions_of(l, function);
-   unsigned size = 0;
+   unsigned size = CASE_SIZE;
 
    util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
       size += LLVMIsACallInst(*instr) && !LLVMIsAIntrinsicInst(*instr) ? CALL_SIZE : 1;
@@ -224,7 +225,7 @@ choose_tasks(struct devenq_lowering *l)
       util_dynarray_foreach (&l->blocks, struct devenq_body, block) {
          const bool is_link = l->program->uses_events || block->traits & DEVENQ_BLOCK_SPAWNS;
 
-         if (block->may_be_small == small && (small || is_link) && count < DEVENQ_MAX_TASKS &&
+         if (block->may_be_small == small && (small || is_link) &&
              can_be_task(l, block->function, &size_left))
             block->traits |= DEVENQ_BLOCK_IS_TASK | count++ << DEVENQ_BLOCK_TASK_SHIFT;
       }

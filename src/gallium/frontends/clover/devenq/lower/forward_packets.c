@@ -35,12 +35,6 @@ strip_casts(LLVMValueRef pointer)
    return LLVMIsAAddrSpaceCastInst(pointer) ? strip_casts(LLVMGetOperand(pointer, 0)) : pointer;
 }
 
-static bool
-calls(LLVMValueRef instr, const char *prefix)
-{
-   return devenq_callee(instr) && devenq_has_prefix(devenq_name(devenq_callee(instr)), prefix);
-}
-
 static LLVMAttributeRef
 call_attribute(LLVMValueRef call, LLVMAttributeIndex index, const char *name)
 {
@@ -79,10 +73,10 @@ is_harmless(LLVMValueRef instr)
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(prefixes); i++) {
-      if (calls(instr, prefixes[i]) && LLVMIsDeclaration(devenq_callee(instr)))
+      if (devenq_calls(instr, prefixes[i]) && LLVMIsDeclaration(devenq_callee(instr)))
          return true;
    }
-   return is_pure(instr) || LLVMIsABranchInst(instr) || calls(instr, "llvm.lifetime.");
+   return is_pure(instr) || LLVMIsABranchInst(instr) || devenq_calls(instr, "llvm.lifetime.");
 }
 
 /* The instruction that always runs just before this one, or NULL. */
@@ -152,7 +146,7 @@ find_only_copy(const struct transfer *t, LLVMValueRef pointer, LLVMValueRef *cop
             return false;
       } else if (!*copy && is_whole_copy(t, user, 1)) {
          *copy = user;
-      } else if (user != t->call && !calls(user, "llvm.lifetime.")) {
+      } else if (user != t->call && !devenq_calls(user, "llvm.lifetime.")) {
          return false;
       }
    }
@@ -183,7 +177,7 @@ static bool
 starts_undefined(const struct transfer *t)
 {
    for (LLVMValueRef instr = only_predecessor(t->call); instr; instr = only_predecessor(instr)) {
-      if (calls(instr, "llvm.lifetime.start") &&
+      if (devenq_calls(instr, "llvm.lifetime.start") &&
           strip_casts(LLVMGetOperand(instr, 1)) == t->variable)
          return true;
    }

@@ -85,7 +85,7 @@ devenq_inline_all(struct devenq_lowering *l)
    const unsigned noinline = attribute_kind("noinline");
 
    devenq_foreach_function (function, l->module) {
-      if (LLVMIsDeclaration(function))
+      if (LLVMIsDeclaration(function) || devenq_is_outlined(function))
          continue;
 
       LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline);

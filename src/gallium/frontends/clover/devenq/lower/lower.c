@@ -69,6 +69,7 @@ static const struct {
    {"globals", devenq_lower_globals},
    {"find-tasks", devenq_find_tasks},
    {"share-atomics", devenq_share_atomics},
+   {"outline-enqueues", devenq_outline_enqueues},
    {"link-libraries", devenq_link_libraries},
    {"inline-libraries", inline_libraries},
    {"entries", devenq_build_entries},

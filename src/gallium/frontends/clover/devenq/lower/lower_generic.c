@@ -264,8 +264,13 @@ lower_accesses(struct devenq_lowering *l, LLVMValueRef function)
 {
    struct util_dynarray instrs = devenq_instructions_of(l, function);
 
-   /* A narrow pointer does not outlive its kernel, so only this kernel's casts can make one. */
+   /* A narrow pointer does not outlive its kernel, so only this kernel's casts can make one. An
+    * outlined function may be given any of its callers'.
+    */
    unsigned any = BITFIELD_BIT(DEVENQ_AS_GLOBAL);
+   if (devenq_is_outlined(function))
+      any |= BITFIELD_BIT(DEVENQ_AS_LOCAL) | BITFIELD_BIT(DEVENQ_AS_PRIVATE);
+
    util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
       if (LLVMIsAAddrSpaceCastInst(*instr))
          any |= space_bit(LLVMGetOperand(*instr, 0));
@@ -316,7 +321,8 @@ devenq_lower_generic(struct devenq_lowering *l)
    LLVMValueRef last = LLVMGetLastFunction(l->module);
 
    devenq_foreach_function (function, l->module) {
-      if (LLVMGetFunctionCallConv(function) != l->target->kernel_convention)
+      if (LLVMGetFunctionCallConv(function) != l->target->kernel_convention &&
+          !devenq_is_outlined(function))
          continue;
 
       devenq_rewrite_constants(l, function, lower_constant_cast, NULL);

@@ -38,6 +38,7 @@ struct devenq_target {
    enum devenq_address_space private_space;
    enum devenq_address_space dispatch_space; /* the library's DEVENQ_CONSTANT */
    bool has_generic_pointers;
+   bool has_calls;             /* the library works in a function that is not inlined */
    const char *enqueue_marker; /* as clang mangles it */
 
    /* Either may be NULL. */
@@ -53,6 +54,9 @@ struct devenq_target {
 
 /* Stands for a block's traits, given its number, until devenq_find_tasks() knows them. */
 #define DEVENQ_BLOCK_TRAITS "__devenq_block_traits"
+
+/* The only functions that stay calls. The last argument of each is the tree. */
+#define DEVENQ_OUTLINED_PREFIX "__devenq_outlined"
 
 /* A kernel or an enqueued block, as an ordinary function. */
 struct devenq_body {
@@ -104,6 +108,7 @@ void devenq_lower_printf(struct devenq_lowering *l);
 void devenq_lower_globals(struct devenq_lowering *l);
 void devenq_find_tasks(struct devenq_lowering *l);
 void devenq_share_atomics(struct devenq_lowering *l);
+void devenq_outline_enqueues(struct devenq_lowering *l);
 void devenq_link_libraries(struct devenq_lowering *l);
 /* The libraries are inlined here. */
 void devenq_build_entries(struct devenq_lowering *l);
@@ -123,7 +128,7 @@ const struct devenq_target *devenq_target_of(LLVMTargetMachineRef machine);
 /* Runs a pipeline of LLVM's own passes. */
 void devenq_run_llvm(struct devenq_lowering *l, const char *pipeline);
 
-/* Inlines every call of a function that has a body. */
+/* Inlines every call of a function that has a body, but for the outlined ones. */
 void devenq_inline_all(struct devenq_lowering *l);
 
 /* Fails the build. The message gets the source position of `where`, which is
@@ -226,6 +231,18 @@ static inline bool
 devenq_has_prefix(const char *text, const char *prefix)
 {
    return !strncmp(text, prefix, strlen(prefix));
+}
+
+static inline bool
+devenq_is_outlined(LLVMValueRef function)
+{
+   return devenq_has_prefix(devenq_name(function), DEVENQ_OUTLINED_PREFIX);
+}
+
+static inline bool
+devenq_calls(LLVMValueRef instr, const char *prefix)
+{
+   return devenq_callee(instr) && devenq_has_prefix(devenq_name(devenq_callee(instr)), prefix);
 }
 
 static inline LLVMValueRef

@@ -22,6 +22,7 @@ libdevenq_lower = static_library(
     'lower_globals.c',
     'lower_intrinsics.c',
     'lower_printf.c',
+    'outline_enqueues.c',
     'program.c',
     'share_atomics.c',
     'target.c',

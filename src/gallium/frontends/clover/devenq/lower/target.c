@@ -70,6 +70,7 @@ static const struct devenq_target amdgcn = {
    .kernel_convention = LLVMAMDGPUKERNELCallConv,
    .private_space = DEVENQ_AS_PRIVATE,
    .dispatch_space = DEVENQ_AS_CONSTANT,
+   .has_calls = true,
    .enqueue_marker = "_Z14enqueue_marker9ocl_queuejPU3AS0K12ocl_clkeventPU3AS0S0_",
    .before_optimiser = promote_arrays,
    .finish = finish_amdgcn,

@@ -13,9 +13,6 @@
 
 #include "buffer.h"
 
-/* How long a command that nobody flushes waits for others to share its submission. */
-#define LINGER_NS 1000000
-
 void *
 devenq_command_create(const struct devenq_command_kind *kind, size_t size_B, unsigned max_buffers)
 {
@@ -269,7 +266,7 @@ devenq_enqueue(struct devenq_host_queue *queue, struct devenq_command *command, 
 
       list_addtail(&command->link, &queue->ready);
       if (is_first)
-         devenq_start_by(queue, os_time_get_nano() + LINGER_NS);
+         devenq_start_by(queue, os_time_get_nano() + DEVENQ_LINGER_NS);
    }
    mtx_unlock(&devenq_lock);
    return CL_SUCCESS;

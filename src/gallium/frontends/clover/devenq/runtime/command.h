@@ -23,6 +23,9 @@
 
 #include "device.h"
 
+/* How long a command that nobody flushes waits for others to share its submission. */
+#define DEVENQ_LINGER_NS 1000000
+
 /* From a command's retire(): it has more to do, and must be recorded again. */
 #define DEVENQ_AGAIN 1
 
@@ -145,6 +148,7 @@ struct devenq_host_queue {
    struct devenq_command *barrier; /* the last one, while it is blocked */
    unsigned num_commands;          /* that have not ended */
    int64_t start_at;               /* when the worker should take what is ready */
+   int64_t wakes_at;               /* when it will look without being woken */
    bool is_released;
    struct list_head callbacks; /* that are due */
    bool has_caller;            /* a thread that makes those calls */

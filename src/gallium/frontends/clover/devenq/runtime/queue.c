@@ -31,7 +31,8 @@ devenq_start_by(struct devenq_host_queue *queue, int64_t at)
 {
    if (at < queue->start_at && !list_is_empty(&queue->ready)) {
       queue->start_at = at;
-      u_cnd_monotonic_signal(&queue->wake);
+      if (at < queue->wakes_at)
+         u_cnd_monotonic_signal(&queue->wake);
    }
 }
 
@@ -122,9 +123,15 @@ retire_first(struct in_flight *flight)
    flight->count--;
 }
 
+/* Just after a batch, more commands are likely. The worker then sleeps only for as long as they
+ * would linger, so that they need not wake it to start that clock.
+ */
 static void
-idle(struct devenq_host_queue *queue)
+idle(struct devenq_host_queue *queue, bool was_busy)
 {
+   queue->wakes_at =
+      MIN2(queue->start_at, was_busy ? os_time_get_nano() + DEVENQ_LINGER_NS : NEVER);
+
    if (!queue->has_caller && !list_is_empty(&queue->callbacks)) {
       struct list_head due;
       list_replace(&queue->callbacks, &due);
@@ -136,12 +143,12 @@ idle(struct devenq_host_queue *queue)
       devenq_run_callbacks(&due);
       mtx_lock(&devenq_lock);
       queue->num_commands--;
-   } else if (queue->start_at == NEVER) {
+   } else if (queue->wakes_at == NEVER) {
       u_cnd_monotonic_wait(&queue->wake, &devenq_lock);
    } else {
       const struct timespec until = {
-         .tv_sec = queue->start_at / ONE_SECOND_IN_NS,
-         .tv_nsec = queue->start_at % ONE_SECOND_IN_NS,
+         .tv_sec = queue->wakes_at / ONE_SECOND_IN_NS,
+         .tv_nsec = queue->wakes_at % ONE_SECOND_IN_NS,
       };
       u_cnd_monotonic_timedwait(&queue->wake, &devenq_lock, &until);
    }
@@ -152,6 +159,7 @@ worker_thread(void *data)
 {
    struct devenq_host_queue *queue = data;
    struct in_flight flight = {0};
+   bool was_busy = false;
 
    u_thread_setname("devenq-queue");
    mtx_lock(&devenq_lock);
@@ -169,10 +177,13 @@ worker_thread(void *data)
       if (submit_next(queue, &flight))
          continue;
 
-      if (!flight.count)
-         idle(queue);
-      else if (wait_for_fence(queue, &flight))
+      if (!flight.count) {
+         idle(queue, was_busy);
+         was_busy = false;
+      } else if (wait_for_fence(queue, &flight)) {
          retire_first(&flight);
+         was_busy = true;
+      }
    }
 
    devenq_enter_driver();
