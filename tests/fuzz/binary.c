@@ -13,6 +13,7 @@
 #include "util/ralloc.h"
 
 #include "compiler/binary.h"
+#include "lower/program.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B);
 

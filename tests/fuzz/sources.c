@@ -64,7 +64,7 @@ static void
 split(struct mutant *m, const char *text)
 {
    while (*text && m->count < MAX_TOKENS / 2) {
-      const char *end = text + 1;
+      const char *end;
 
       if (!strncmp(text, "//", 2)) {
          text += strcspn(text, "\n");
@@ -101,8 +101,9 @@ find(struct mutant *m, const char *characters)
 static unsigned
 end_of_line(const struct mutant *m, unsigned at)
 {
-   while (++at < m->count && *m->tokens[at].text != '\n')
-      continue;
+   do {
+      at++;
+   } while (at < m->count && *m->tokens[at].text != '\n');
    return at;
 }
 
@@ -203,7 +204,7 @@ main(int argc, char **argv)
       char *options = make_options(text, number / num_files);
 
       if (!count)
-         return printf("// %s\n%s", options, source) < 0;
+         exit(printf("// %s\n%s", options, source) < 0);
 
       cl_program program = test_source(&t, source);
       const cl_int error = clBuildProgram(program, 0, NULL, options, NULL, NULL);

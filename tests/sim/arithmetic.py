@@ -124,7 +124,9 @@ def count_failures(device: Device, seed: int, count: int) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seeds", type=int, nargs="+")
-    parser.add_argument("--checks", type=int, default=60, help="groups of expressions for each seed")
+    parser.add_argument(
+        "--checks", type=int, default=60, help="groups of expressions for each seed"
+    )
     args = parser.parse_args()
 
     device = Device()

@@ -81,9 +81,11 @@ same_binding(const struct sim_inst *a, const struct sim_inst *b)
       if (!same_operand(&a->src[i], &b->src[i]))
          return false;
    }
+   /* NOLINTBEGIN(bugprone-suspicious-memory-comparison): decoded instructions start as zeros. */
    return a->execute == b->execute && same_operand(&a->dst, &b->dst) &&
           !memcmp(&a->valu, &b->valu, MAX2(sizeof(a->valu), sizeof(a->access))) &&
           same_swizzle(a->swizzle, b->swizzle) && same_binding(a->second, b->second);
+   /* NOLINTEND(bugprone-suspicious-memory-comparison) */
 }
 
 /* Branches, waits and the like read their constant as they run. */
@@ -142,7 +144,7 @@ decode(const uint32_t *words)
 static void
 check_opcode(const struct format *format, uint32_t opcode)
 {
-   const uint64_t opcode_field = BITFIELD64_RANGE(format->opcode_shift, format->opcode_bits);
+   const uint64_t opcode_field = ((UINT64_C(1) << format->opcode_bits) - 1) << format->opcode_shift;
    uint32_t words[SIM_MAX_INST_WORDS];
 
    memcpy(words, format->words, sizeof(words));

@@ -186,7 +186,11 @@ class Check:
         forms += ["-{a} * EACH(abs, {b})", "-{a}", "EACH(abs, {a})"]
         forms += [f"EACH({name}, {{a}})" for name in ("floor", "ceil", "trunc", "rint")]
         # Adding zero hides which of two zeros was picked.
-        picks = ["EACH(min, {a}, {b})", "EACH(max, {a}, {b})", "EACH(min, EACH(max, {a}, {b}), {c})"]
+        picks = [
+            "EACH(min, {a}, {b})",
+            "EACH(max, {a}, {b})",
+            "EACH(min, EACH(max, {a}, {b}), {c})",
+        ]
         low, high = (t.splat(n) for n in self.rng.choice([(0, 1), (1, 2), (-4, 0.5)]))
         picks += [f"{sign}EACH(min, EACH(max, {{a}} * {{b}}, {low}), {high})" for sign in "+-"]
         forms += [f"{pick} + {t.splat(0)}" for pick in picks]

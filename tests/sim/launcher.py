@@ -15,7 +15,7 @@ from pathlib import Path
 LAUNCHER, SIM_TEST = (Path(argument).resolve() for argument in sys.argv[1:3])
 
 # Two submissions of an empty dispatch and one of 5 groups, each of 100 threads in two waves.
-# Every thread runs 8 instructions, one of them an atomic. Only the first submission ends with a wait.
+# Every thread runs 8 instructions, one of them an atomic. Only the first ends with a wait.
 KNOWN_TOTALS = {
     "submissions": 2,
     "dispatches": 4,

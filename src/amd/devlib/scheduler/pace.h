@@ -31,7 +31,7 @@ static void
 measure_round(struct round *r)
 {
    global struct devenq_pace *pace = &r->tree->pace;
-   if (!DEVENQ_HAS_TIMEOUT || !pace->num_groups || pace->was_cut)
+   if (!pace->num_groups || pace->was_cut)
       return;
 
    const float ticks = (uint)devenq_min(r->now_ticks - pace->launch_ticks, (ulong)INT_MAX) + 1;

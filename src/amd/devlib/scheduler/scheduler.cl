@@ -53,7 +53,7 @@ devenq_scheduler(global struct devenq_tree *tree)
 
    if (!first_id) {
       r.now_ticks = devenq_clock();
-      if (r.id == 0)
+      if (DEVENQ_HAS_TIMEOUT && r.id == 0)
          measure_round(&r);
       begin_round(&r, r.now_ticks);
 

@@ -86,6 +86,7 @@ bool
 parse_args(CompilerInvocation &invocation, ArrayRef<const char *> args)
 {
    const auto diagnostics = CompilerInstance::createDiagnostics(new DiagnosticOptions);
+   /* NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the engine counts a reference. */
    return CompilerInvocation::CreateFromArgs(invocation, args, *diagnostics);
 }
 

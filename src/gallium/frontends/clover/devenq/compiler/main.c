@@ -34,9 +34,10 @@
 static void
 report_limit(int number)
 {
+   const int error = errno; /* NOLINT(bugprone-signal-handler): POSIX allows this */
    const char *message =
       number == SIGXCPU ? "error: the build needs more CPU time than DEVENQ_BUILD_SECONDS allows\n"
-      : errno == ENOMEM ? "error: the build needs more memory than DEVENQ_BUILD_MIB allows\n"
+      : error == ENOMEM ? "error: the build needs more memory than DEVENQ_BUILD_MIB allows\n"
                         : NULL;
 
    if (message && write(STDERR_FILENO, message, strlen(message)) > 0)

@@ -33,8 +33,10 @@ static const char *const fixed_args[] = {
    "-fno-builtin",
    "-internal-isystem",
    DEVENQ_CLANG_INCLUDE_DIR,
-   "-include" DEVENQ_PRELUDE_PATH,
-   "-I" DEVENQ_HEADER_DIR,
+   "-include",
+   DEVENQ_PRELUDE_PATH,
+   "-I",
+   DEVENQ_HEADER_DIR,
    "-disable-llvm-passes",
    "-debug-info-kind=line-tables-only", /* for the lowering's error messages */
    "-fdebug-compilation-dir=.",         /* the IR is saved in binaries */

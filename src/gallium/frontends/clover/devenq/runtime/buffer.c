@@ -109,10 +109,13 @@ devenq_pipe_create(const struct devenq_buffer_owner *owner, struct devenq_device
                    unsigned packet_B, unsigned max_packets)
 {
    struct pipe_resource *resource = dev->driver->create_pipe(dev->screen, packet_B, max_packets);
+   if (!resource)
+      return NULL;
+
    struct devenq_buffer *pipe =
-      resource ? devenq_buffer_create(owner, CL_MEM_READ_WRITE, resource->width0, NULL) : NULL;
+      devenq_buffer_create(owner, CL_MEM_READ_WRITE, resource->width0, NULL);
    if (!pipe) {
-      pipe_resource_reference(&resource, NULL);
+      pipe_drop_resource_references(resource, 1);
       return NULL;
    }
 

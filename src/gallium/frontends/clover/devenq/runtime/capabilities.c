@@ -12,9 +12,8 @@
     CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |                           \
     CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)
 
-/* Pipes have no such limits. These are the figures that programs may rely on. */
-#define MAX_PIPE_ARGS           16
-#define MAX_ACTIVE_RESERVATIONS 16
+/* Pipe arguments and open reservations have no limit. This is what programs may rely on. */
+#define NOMINAL_PIPE_LIMIT 16
 
 const char *const devenq_c_features[] = {
    "__opencl_c_atomic_order_acq_rel",
@@ -108,9 +107,8 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
       return as_uint(limits->max_events);
 
    case CL_DEVICE_MAX_PIPE_ARGS:
-      return as_uint(MAX_PIPE_ARGS);
    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-      return as_uint(MAX_ACTIVE_RESERVATIONS);
+      return as_uint(NOMINAL_PIPE_LIMIT);
    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
       return as_uint(limits->max_packet_B);
 
