@@ -85,8 +85,8 @@ struct emit_ir_action : EmitLLVMOnlyAction {
 bool
 parse_args(CompilerInvocation &invocation, ArrayRef<const char *> args)
 {
-   const auto diagnostics = CompilerInstance::createDiagnostics(new DiagnosticOptions);
    /* NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the engine counts a reference. */
+   const auto diagnostics = CompilerInstance::createDiagnostics(new DiagnosticOptions);
    return CompilerInvocation::CreateFromArgs(invocation, args, *diagnostics);
 }
 

@@ -115,7 +115,7 @@ devenq_pipe_create(const struct devenq_buffer_owner *owner, struct devenq_device
    struct devenq_buffer *pipe =
       devenq_buffer_create(owner, CL_MEM_READ_WRITE, resource->width0, NULL);
    if (!pipe) {
-      pipe_drop_resource_references(resource, 1);
+      dev->screen->resource_destroy(dev->screen, resource);
       return NULL;
    }
 
