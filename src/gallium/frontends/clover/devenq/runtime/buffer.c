@@ -114,19 +114,17 @@ devenq_pipe_create(const struct devenq_buffer_owner *owner, struct devenq_device
 
    struct devenq_buffer *pipe =
       devenq_buffer_create(owner, CL_MEM_READ_WRITE, resource->width0, NULL);
-   if (!pipe) {
-      dev->screen->resource_destroy(dev->screen, resource);
-      return NULL;
+   if (pipe && add_first_span(pipe->storage, dev)) {
+      pipe->is_pipe = true;
+      pipe->storage->copies[dev->index] = resource;
+      pipe->storage->devices[dev->index] = dev;
+      return pipe;
    }
 
-   pipe->is_pipe = true;
-   pipe->storage->copies[dev->index] = resource;
-   pipe->storage->devices[dev->index] = dev;
-   if (!add_first_span(pipe->storage, dev)) {
+   if (pipe)
       devenq_buffer_destroy(pipe);
-      return NULL;
-   }
-   return pipe;
+   dev->screen->resource_destroy(dev->screen, resource);
+   return NULL;
 }
 
 static void
