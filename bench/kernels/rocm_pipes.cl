@@ -38,6 +38,18 @@ DECLARE_END(write)
                          : name(p, __VA_ARGS__, TYPE(p)))
 #define BY_FORM(a, b, c, d, name, ...) name
 
+/* Our compiler has macros of these names. */
+#undef read_pipe
+#undef write_pipe
+#undef sub_group_reserve_read_pipe
+#undef sub_group_reserve_write_pipe
+#undef sub_group_commit_read_pipe
+#undef sub_group_commit_write_pipe
+#undef work_group_reserve_read_pipe
+#undef work_group_reserve_write_pipe
+#undef work_group_commit_read_pipe
+#undef work_group_commit_write_pipe
+
 #define read_pipe(...)  BY_SIZE_OF(BY_FORM(__VA_ARGS__, read_4, , read_2, ), __VA_ARGS__)
 #define write_pipe(...) BY_SIZE_OF(BY_FORM(__VA_ARGS__, write_4, , write_2, ), __VA_ARGS__)
 #define BY_SIZE_OF(...) BY_SIZE(__VA_ARGS__)

@@ -17,16 +17,43 @@
 #include "lower/lower.h"
 #include "steps.h"
 
-/* Clang's CLK_NULL_QUEUE is a plain 0, which enqueue_kernel does not accept. */
-static const char prelude[] = "#ifdef CLK_NULL_QUEUE\n"
-                              "#undef CLK_NULL_QUEUE\n"
-                              "#define CLK_NULL_QUEUE (__builtin_astype((size_t)0, queue_t))\n"
-                              "#endif\n"
-                              "#ifdef cl_clang_storage_class_specifiers\n"
-                              "#ifndef NULL\n"
-                              "#define NULL ((void *)0)\n"
-                              "#endif\n"
-                              "#endif\n";
+#define BARE_PIPE(name) "#define " name "(p, ...) " name "(__devenq_bare(p), __VA_ARGS__)\n"
+#define BARE_PIPES(scope, end)                                                                     \
+   BARE_PIPE(scope "reserve_" end "_pipe") BARE_PIPE(scope "commit_" end "_pipe")
+
+/* clang-format off */
+static const char prelude[] =
+   /* Clang's CLK_NULL_QUEUE is a plain 0, which enqueue_kernel does not accept. */
+   "#ifdef CLK_NULL_QUEUE\n"
+   "#undef CLK_NULL_QUEUE\n"
+   "#define CLK_NULL_QUEUE (__builtin_astype((size_t)0, queue_t))\n"
+   "#endif\n"
+
+   "#ifdef cl_clang_storage_class_specifiers\n"
+   "#ifndef NULL\n"
+   "#define NULL ((void *)0)\n"
+   "#endif\n"
+   "#endif\n"
+
+   /* Clang crashes while it checks a pipe in parentheses, as macros write them. Each
+    * __devenq_peel takes one pair off: __devenq_open swallows the pair if there is one,
+    * and its name is then pasted into that of an empty macro.
+    */
+   "#ifdef __opencl_c_pipes\n"
+   "#define __devenq_open(...) __devenq_open __VA_ARGS__\n"
+   "#define __devenq_no__devenq_open\n"
+   "#define __devenq_paste(...) __devenq_no##__VA_ARGS__\n"
+   "#define __devenq_drop(...) __devenq_paste(__VA_ARGS__)\n"
+   "#define __devenq_peel(p) __devenq_drop(__devenq_open p)\n"
+   "#define __devenq_peel2(p) __devenq_peel(__devenq_peel(p))\n"
+   "#define __devenq_peel4(p) __devenq_peel2(__devenq_peel2(p))\n"
+   "#define __devenq_bare(p) __devenq_peel4(__devenq_peel4(p))\n"
+   BARE_PIPE("read_pipe") BARE_PIPE("write_pipe")
+   BARE_PIPES("", "read") BARE_PIPES("", "write")
+   BARE_PIPES("work_group_", "read") BARE_PIPES("work_group_", "write")
+   BARE_PIPES("sub_group_", "read") BARE_PIPES("sub_group_", "write")
+   "#endif\n";
+/* clang-format on */
 
 static void
 add_dependency(void *reply, const char *path)
