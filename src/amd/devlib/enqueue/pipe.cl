@@ -365,6 +365,10 @@ reserve_group(pipe_argument p, bool write, uint count, uint size_B)
 {
    local struct pipe_span *shared = __devenq_group_scratch();
 
+   /* A reservation changes get_pipe_num_packets() at once, and each wave may have to ask
+    * that for its count.
+    */
+   group_sync();
    if (is_first_in_group())
       *shared = reserve_for_all(p, write, count, size_B);
    group_sync();
