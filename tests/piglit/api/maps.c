@@ -45,6 +45,34 @@ check_map(struct test *t, cl_kernel kernel, cl_mem_flags kind, cl_map_flags flag
    CHECK_CL(clReleaseMemObject(buffer));
 }
 
+/* A failed map of another queue has the same pointer, and must not swallow what is written. */
+static void
+check_beside_failed_map(struct test *t)
+{
+   cl_int zero = 0;
+   cl_mem buffer = clCreateBuffer(t->context, CL_MEM_COPY_HOST_PTR, sizeof(zero), &zero, NULL);
+   cl_command_queue other = clCreateCommandQueueWithProperties(t->context, t->device, NULL, NULL);
+   cl_event gate = clCreateUserEvent(t->context, NULL), failed;
+
+   void *unusable = clEnqueueMapBuffer(other, buffer, CL_FALSE, CL_MAP_WRITE, 0, sizeof(zero), 1,
+                                       &gate, &failed, NULL);
+   CHECK_CL(clSetUserEventStatus(gate, -1));
+   CHECK(test_wait(failed) < 0);
+
+   cl_int *word = clEnqueueMapBuffer(t->queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, sizeof(zero), 0,
+                                     NULL, NULL, NULL);
+   CHECK(word);
+   *word = 7;
+   CHECK_CL(clEnqueueUnmapMemObject(t->queue, buffer, word, 0, NULL, NULL));
+   CHECK_EQ(test_read_int(t, buffer, 0), 7);
+
+   CHECK_CL(clEnqueueUnmapMemObject(other, buffer, unusable, 0, NULL, NULL));
+   CHECK_CL(clFinish(other));
+   CHECK_CL(clReleaseEvent(gate));
+   CHECK_CL(clReleaseCommandQueue(other));
+   CHECK_CL(clReleaseMemObject(buffer));
+}
+
 int
 main(void)
 {
@@ -67,6 +95,7 @@ main(void)
          check_map(&t, kernel, kinds[i], flags[j], CL_FALSE);
       }
    }
+   check_beside_failed_map(&t);
 
    CHECK_CL(clReleaseKernel(kernel));
    CHECK_CL(clReleaseProgram(program));

@@ -163,11 +163,13 @@ map_buffer(const request &req, const memory_obj &mem, cl_map_flags flags, size_t
            size_t size_B, cl_int *r_errcode)
 {
    void *pointer = nullptr;
-   const cl_int status = enqueue(req, devenq_map(buffer_of(mem), flags, offset, size_B, &pointer));
+   const cl_int status =
+      enqueue(req, devenq_map(req.q.ext.get(), buffer_of(mem), flags, offset, size_B, &pointer));
 
    /* The application will not unmap what it was not given. */
    devenq_command *unmap;
-   if (status != CL_SUCCESS && pointer && !devenq_unmap(buffer_of(mem), pointer, &unmap))
+   if (status != CL_SUCCESS && pointer &&
+       !devenq_unmap(req.q.ext.get(), buffer_of(mem), pointer, &unmap))
       devenq_command_release(unmap);
 
    ret_error(r_errcode, status);
@@ -180,7 +182,7 @@ unmap_buffer(const request &req, const memory_obj &mem, void *pointer)
    require(mem.context() == req.q.context(), CL_INVALID_CONTEXT);
 
    devenq_command *command;
-   const cl_int status = devenq_unmap(buffer_of(mem), pointer, &command);
+   const cl_int status = devenq_unmap(req.q.ext.get(), buffer_of(mem), pointer, &command);
    return status == CL_SUCCESS ? enqueue(req, command) : status;
 }
 

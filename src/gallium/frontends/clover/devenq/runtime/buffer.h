@@ -49,6 +49,7 @@ struct devenq_mapping {
    size_t offset;
    size_t written_B; /* how much the application may change */
    struct devenq_command *command;
+   const struct devenq_host_queue *queue; /* only compared: it may be gone */
 };
 
 enum devenq_access {

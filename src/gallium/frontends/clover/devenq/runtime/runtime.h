@@ -150,11 +150,13 @@ struct devenq_command *devenq_copy(const struct devenq_place *dst, const struct 
 struct devenq_command *devenq_fill(struct devenq_buffer *buffer, size_t offset, size_t size_B,
                                    const void *pattern, unsigned pattern_B);
 struct devenq_command *devenq_migrate(struct devenq_buffer *const *buffers, unsigned count);
-struct devenq_command *devenq_map(struct devenq_buffer *buffer, cl_map_flags flags, size_t offset,
+struct devenq_command *devenq_map(const struct devenq_host_queue *queue,
+                                  struct devenq_buffer *buffer, cl_map_flags flags, size_t offset,
                                   size_t size_B, void **pointer);
 
 /* Returns CL_INVALID_VALUE if the buffer is not mapped there. */
-cl_int devenq_unmap(struct devenq_buffer *buffer, void *pointer, struct devenq_command **command);
+cl_int devenq_unmap(const struct devenq_host_queue *queue, struct devenq_buffer *buffer,
+                    void *pointer, struct devenq_command **command);
 
 enum devenq_argument_kind {
    DEVENQ_ARGUMENT_VALUE,

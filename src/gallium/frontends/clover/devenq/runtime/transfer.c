@@ -261,8 +261,8 @@ devenq_copy(const struct devenq_place *dst, const struct devenq_place *src, cons
 }
 
 struct devenq_command *
-devenq_map(struct devenq_buffer *buffer, cl_map_flags flags, size_t offset, size_t size_B,
-           void **pointer)
+devenq_map(const struct devenq_host_queue *queue, struct devenq_buffer *buffer, cl_map_flags flags,
+           size_t offset, size_t size_B, void **pointer)
 {
    uint8_t *memory = devenq_buffer_host_memory(buffer);
    const struct devenq_place host = {.host = memory, .offset = offset};
@@ -283,6 +283,7 @@ devenq_map(struct devenq_buffer *buffer, cl_map_flags flags, size_t offset, size
 
    p_atomic_inc(&command->reference.count);
    mapping->command = command;
+   mapping->queue = queue;
    mapping->pointer = *pointer = memory + offset;
    mapping->offset = offset;
    mapping->written_B = flags == CL_MAP_READ ? 0 : size_B;
@@ -312,13 +313,18 @@ create_unmap(struct devenq_buffer *buffer, const struct devenq_mapping *mapping)
 }
 
 cl_int
-devenq_unmap(struct devenq_buffer *buffer, void *pointer, struct devenq_command **command)
+devenq_unmap(const struct devenq_host_queue *queue, struct devenq_buffer *buffer, void *pointer,
+             struct devenq_command **command)
 {
    struct devenq_mapping *found = NULL;
 
+   /* Maps at one offset share a pointer. This undoes the oldest, and prefers those of its own
+    * queue: another's may be waiting, or may have failed.
+    */
    simple_mtx_lock(&buffer->storage->lock);
    list_for_each_entry (struct devenq_mapping, mapping, &buffer->mappings, link) {
-      if (mapping->pointer == pointer)
+      if (mapping->pointer == pointer &&
+          (!found || found->queue != queue || mapping->queue == queue))
          found = mapping;
    }
 
