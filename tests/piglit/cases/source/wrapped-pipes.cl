@@ -10,11 +10,17 @@
 //! launch get 1 1 p
 //! expect 0 : 4 16 1 2 3 4 5 6 7 8
 
-#define WRAPPED(x)         (x)
-#define WRITE(p, ...)      write_pipe((p), __VA_ARGS__)
-#define READ(p, ...)       read_pipe((p), __VA_ARGS__)
-#define RESERVE(how, p, n) how##_pipe((p), (n))
-#define COMMIT(how, p, id) how##_pipe((p), (id))
+/* The lint uses plain clang, which crashes on these parentheses. */
+#ifdef __clang_analyzer__
+#define WRAPPED(x) x
+#else
+#define WRAPPED(x) (x)
+#endif
+
+#define WRITE(p, ...)      write_pipe(WRAPPED(p), __VA_ARGS__)
+#define READ(p, ...)       read_pipe(WRAPPED(p), __VA_ARGS__)
+#define RESERVE(how, p, n) how##_pipe(WRAPPED(p), (n))
+#define COMMIT(how, p, id) how##_pipe(WRAPPED(p), (id))
 
 struct pair {
    int a, b;
