@@ -36,6 +36,12 @@ if not dependency('libdrm_amdgpu', version : '>= 2.4.121', required : false).fou
   )
 endif
 
+# Likewise for Khronos's translator and validator.
+if get_option('devenq')
+  dependency('LLVMSPIRVLib', version : ['>= 19', '< 20'], fallback : 'spirv-llvm-translator')
+  dependency('SPIRV-Tools', version : '>= 2025.1', fallback : 'spirv-tools')
+endif
+
 mesa = subproject(
   'mesa',
   default_options : {
@@ -70,6 +76,12 @@ mesa = subproject(
 )
 
 dep_opencl = dependency('OpenCL')
+
+# These make SPIR-V for the tests and for an example.
+if get_option('devenq')
+  prog_clang = mesa.get_variable('prog_devenq_clang')
+  prog_llvm_spirv = find_program('llvm-spirv-19')
+endif
 
 subdir('tools')
 devenq_run = configure_file(

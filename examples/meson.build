@@ -21,3 +21,27 @@ example_bfs = executable(
 )
 
 install_man('devenq-bfs.1', 'devenq-mandelbrot.1')
+
+if get_option('devenq')
+  _module = custom_target(
+    input : ['make-module', 'tree_search.clcpp'],
+    output : 'tree_search.spv',
+    command : ['bash', '@INPUT@', '@OUTPUT@', prog_clang, prog_llvm_spirv],
+  )
+
+  # A header with the module's checksum has the example compiled again when that changes.
+  _stamp = custom_target(
+    input : _module,
+    output : 'tree_search.h',
+    command : ['sh', '-c', 'echo "#define CHECKSUM $(cksum <"$0")"', '@INPUT@'],
+    capture : true,
+  )
+  executable(
+    'devenq-tree-search',
+    ['tree_search.c', _stamp],
+    c_args : [_args, _stamp.full_path(), '-Wa,-I' + meson.current_build_dir()],
+    dependencies : dep_opencl,
+    install : true,
+  )
+  install_man('devenq-tree-search.1')
+endif

@@ -87,7 +87,7 @@ create_tree(unsigned capacity)
    t.budget_ticks = INT64_MAX / 2;
    t.event_pool.capacity = events;
 
-   t.static_local_B = new_array<uint32_t>(blocks);
+   t.blocks = new_array<devenq_block_limits>(blocks);
    t.report = (uint64_t)&on_device->report;
    t.wraps = new_array<uint8_t>((size_t)capacity * t.wrap_B);
    t.free_wraps = new_array<uint32_t>(capacity);

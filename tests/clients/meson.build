@@ -10,7 +10,7 @@ executable(
 
 _check = find_program('check')
 
-foreach _client : ['Bench', 'Bfs', 'Bindings', 'Clinfo', 'Mandelbrot', 'PyOpenCL']
+foreach _client : ['Bench', 'Bfs', 'Bindings', 'Clinfo', 'Mandelbrot', 'PyOpenCL', 'TreeSearch']
   test(
     _client,
     _check,

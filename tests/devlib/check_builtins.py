@@ -12,8 +12,12 @@ import argparse
 import re
 import subprocess
 import sys
+from pathlib import Path
 
-EXTENSIONS = [
+CAPABILITIES = Path(__file__).parents[2] / "src/gallium/frontends/clover/devenq/runtime/capabilities.c"
+
+# What Clover reports by itself, and what we add.
+NAMES = [
     "cl_khr_byte_addressable_store",
     "cl_khr_fp64",
     "cl_khr_global_int32_base_atomics",
@@ -22,20 +26,8 @@ EXTENSIONS = [
     "cl_khr_int64_extended_atomics",
     "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics",
-    "cl_khr_subgroups",
-    "__opencl_c_device_enqueue",
     "__opencl_c_fp64",
-    "__opencl_c_generic_address_space",
-    "__opencl_c_pipes",
-    "__opencl_c_program_scope_global_variables",
-    "__opencl_c_subgroups",
-]
-FEATURES = [
-    "__opencl_c_atomic_order_acq_rel",
-    "__opencl_c_atomic_order_seq_cst",
-    "__opencl_c_atomic_scope_all_devices",
-    "__opencl_c_atomic_scope_device",
-    "__opencl_c_work_group_collective_functions",
+    *re.findall(r'"((?:cl_|__opencl_c_)\w+)"', CAPABILITIES.read_text()),
 ]
 
 # Left out: images, which we do not have, and what the lowering replaces.
@@ -54,19 +46,22 @@ def run(*command: str, stdin: str = "") -> str:
 def names_called(clang: str, std: str) -> set[str]:
     """The symbols that calls of all the built-ins leave undefined."""
     command = [clang, "-target", "amdgcn-mesa-mesa3d", "-nogpulib", "-w", f"-cl-std={std}"]
-    command += ["-Xclang", "-cl-ext=" + ",+".join(["-all", *EXTENSIONS]), "-x", "cl", "-"]
-    if std == "CL3.0":
-        command += [f"-D{feature}" for feature in FEATURES]
+    command += ["-Xclang", "-cl-ext=" + ",+".join(["-all", *NAMES]), "-x", "cl", "-"]
+    if std != "CL1.2":
+        command += [f"-D{name}" for name in NAMES]
 
     # The header declares some image functions whatever the features.
     dump_ast = ["-cl-no-stdinc", "-fsyntax-only", "-Xclang", "-ast-dump"]
     dump_ast += ["-Xclang", "-cl-ext=+__opencl_c_images"]
     ast = run(*command, *dump_ast, stdin="#include <opencl-c.h>")
 
-    source = []
+    # The table lacks AMD's functions, so these are declared as in the header.
+    source = ["#pragma OPENCL EXTENSION cl_khr_fp16 : enable"]
     for index, (name, signature) in enumerate(PROTOTYPE.findall(ast)):
         if NOT_IN_A_LIBRARY.search(name) or NOT_IN_A_LIBRARY.search(signature):
             continue
+        if name.startswith("amd_"):
+            source.append(f"void __attribute__((overloadable)) {name}({signature});")
         types = [] if signature == "void" else signature.split(", ")
         params = ", ".join(f"{type_} a{i}" for i, type_ in enumerate(types))
         args = ", ".join(f"a{i}" for i in range(len(types)))

@@ -10,3 +10,4 @@ static_library(
 )
 
 executable('fuzz-sources', 'sources.c', dependencies : idep_cl_test)
+executable('fuzz-modules', 'modules.c', dependencies : idep_cl_test)

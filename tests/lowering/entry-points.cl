@@ -31,7 +31,7 @@ parent(global int *out)
 // CHECK: define amdgpu_kernel void @__devenq_block_0(
 // CHECK-NEXT: ret void
 
-// CHECK: define amdgpu_kernel void @__devenq_block_1(ptr addrspace(4) {{[^!]*}}{{$}}
-// CHECK-NOT: {{alloca|call .* @_|dispatch.ptr}}
+// CHECK: define amdgpu_kernel void @__devenq_block_1(ptr addrspace(4)
+// {{[^!]*}}!reqd_work_group_size {{![0-9]+}} {{.$}} CHECK-NOT: {{alloca|call .* @_|dispatch.ptr}}
 // CHECK: store i32 1, ptr addrspace(1)
 // CHECK-NOT: define

@@ -20,6 +20,9 @@ from framework.test.piglit_test import PiglitBaseTest
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["DEVENQ_TEST_BUILD"])
+RUN_CASE = BUILD / "tests/piglit/run-case"
+GPUS = os.environ["DEVENQ_TEST_GPUS"].split()
+SEEDS = os.environ["DEVENQ_TEST_SEEDS"].split()
 COMPARISONS = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge}
 
 
@@ -41,29 +44,44 @@ class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
         self.env["MALLOC_PERTURB_"] = "165"  # a use after free crashes, as under Meson
         self.limits = limits
 
-    def run(self) -> None:
-        if not self.limits:
-            super().run()
-            return
-
+    def run_for_stats(self) -> dict[str, int]:
         with tempfile.NamedTemporaryFile() as file:
             self._command[1:1] = ["--stats", file.name]
             super().run()
-            if self.result.result == "pass":
-                self.check_limits(json.loads(Path(file.name).read_text()))
+            del self._command[1:3]
+            return json.loads(Path(file.name).read_text()) if self.result.result == "pass" else {}
 
-    def check_limits(self, stats: dict[str, int]) -> None:
-        for name, comparison, limit in self.limits:
+    def run(self) -> None:
+        stats = self.run_for_stats()
+        for name, comparison, limit in self.limits if stats else []:
             if not COMPARISONS[comparison](stats[name], int(limit)):
                 self.result.err += f"{name} is {stats[name]}, expected {comparison} {limit}\n"
                 self.result.result = "fail"
+
+
+class SpirvTest(SimulatedTest):
+    """A case from SPIR-V, which may execute only so many more instructions than from source."""
+
+    def __init__(self, source: Path, gpu: str, seed: str, level: str):
+        self.from_source = SimulatedTest([str(RUN_CASE), str(source)], gpu, seed, [])
+        super().__init__([str(RUN_CASE), str(source), f"spirv-{level}"], gpu, seed, [])
+        self.has_module = level not in itertools.chain(*directives(source, "no-spirv"))
+        self.percent = int([["110"], *directives(source, "spirv-cost")][-1][0])
+
+    def run(self) -> None:
+        if self.has_module:
+            most = self.from_source.run_for_stats().get("wave_instructions", 0) * self.percent // 100
+            self.limits = [["wave_instructions", "<=", str(most)]]
+        super().run()
+        if not self.has_module:
+            self.result.result = "pass" if "no valid module" in self.result.err else "fail"
 
 
 def commands() -> Iterator[tuple[Path, list[str], list[str]]]:
     """Each test's source, its command, and the argument or setting that makes it a variant."""
     programs = BUILD / "tests/piglit"
 
-    sources = [(s, [str(programs / "run-case"), str(s)]) for s in HERE.glob("cases/**/*.cl")]
+    sources = [(s, [str(RUN_CASE), str(s)]) for s in HERE.glob("cases/**/*.cl")]
     sources += [(s, [str(programs / f"api-{s.stem}")]) for s in HERE.glob("api/*.c")]
     for source, command in sorted(sources):
         yield source, command, []
@@ -73,11 +91,8 @@ def commands() -> Iterator[tuple[Path, list[str], list[str]]]:
 
 def rounds() -> Iterator[tuple[str, str, bool]]:
     """Each GPU and seed, and whether variants run. Seeds after the first take turns at the GPUs."""
-    gpus = os.environ["DEVENQ_TEST_GPUS"].split()
-    first, *others = os.environ["DEVENQ_TEST_SEEDS"].split()
-
-    yield from ((gpu, first, True) for gpu in gpus)
-    yield from zip(itertools.cycle(gpus), others, itertools.repeat(False))
+    yield from ((gpu, SEEDS[0], True) for gpu in GPUS)
+    yield from zip(itertools.cycle(GPUS), SEEDS[1:], itertools.repeat(False))
 
 
 profile = TestProfile()
@@ -92,3 +107,10 @@ for (gpu, seed, variants), (source, command, variant) in itertools.product(round
         test = SimulatedTest(command + arguments, simulated, seed, limits)
         test.env.update(word.split("=") for word in variant if "=" in word)
         profile.test_list["@".join(name)] = test
+
+for source, (gpu, level) in itertools.product(
+    sorted(HERE.glob("cases/**/*.cl")), [(GPUS[0], "O0"), (GPUS[-1], "O2")]
+):
+    if directives(source, "launch") or directives(source, "launch-fails"):
+        name = [gpu, f"spirv-{level}", *source.relative_to(HERE).with_suffix("").parts]
+        profile.test_list["@".join(name)] = SpirvTest(source, gpu, SEEDS[0], level)

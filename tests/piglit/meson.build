@@ -4,9 +4,17 @@
 _args = ['-D_GNU_SOURCE', '-Wall', '-Wextra', '-Wno-unused-parameter', '-Werror']
 _deps = [dep_opencl, dependency('threads')]
 
+_args += '-DTEST_DIR="@0@"'.format(meson.current_source_dir())
+_tools = [prog_clang.full_path(), prog_llvm_spirv.full_path()]
+
 idep_cl_test = declare_dependency(
-  link_with : static_library('cl-test', 'test.c', c_args : _args, dependencies : _deps),
-  compile_args : [_args, '-DTEST_DIR="@0@"'.format(meson.current_source_dir())],
+  link_with : static_library(
+    'cl-test',
+    'test.c',
+    c_args : [_args, '-DTEST_CLANG="@0@"'.format(_tools[0]), '-DTEST_LLVM_SPIRV="@0@"'.format(_tools[1])],
+    dependencies : _deps,
+  ),
+  compile_args : _args,
   include_directories : '.',
   dependencies : _deps,
 )
@@ -23,10 +31,12 @@ foreach _name : [
   'event-order',
   'exit-in-flight',
   'exits',
+  'extensions',
   'faults',
   'held-back-launches',
   'host-pointer',
   'hung-launch',
+  'large-groups',
   'link-blocks',
   'many-kernels',
   'many-trees',
@@ -41,6 +51,8 @@ foreach _name : [
   'recoveries',
   'release-in-flight',
   'saved-binaries',
+  'spirv',
+  'svm',
   'threads',
   'transfers',
   'tree-completion',

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* usage: run-case FILE [unoptimised|binary|linked]
+/* usage: run-case FILE [unoptimised|binary|linked|spirv-O0|spirv-O2]
  *
  * Builds an OpenCL C file and carries out its "//!" lines from top to bottom.
  * docs/testing.md lists them.
@@ -33,6 +33,7 @@ struct launch {
 struct run {
    struct test t;
    const char *path, *variant, *prelude, *source, *options;
+   const char *kernel_name; /* of the latest launch */
    unsigned line;
    char *rest; /* of the line */
    unsigned num_checks;
@@ -95,18 +96,49 @@ is_variant(const struct run *r, const char *name)
    return !strcmp(r->variant, name);
 }
 
+static bool
+is_spirv(const struct run *r)
+{
+   return is_variant(r, "spirv-O0") || is_variant(r, "spirv-O2");
+}
+
+/* Sets r->program. The translator fails on some programs, and makes invalid modules of others. */
+static void
+create_from_spirv(struct run *r)
+{
+   char *source, *options;
+   size_t size_B;
+   cl_int error = CL_INVALID_VALUE;
+
+   CHECK(asprintf(&source, "%s#line 1\n%s", r->prelude, r->source) > 0);
+   CHECK(asprintf(&options, "-cl-std=CL1.2 %s %s", r->options, strchr(r->variant, '-')) > 0);
+
+   void *module = test_make_spirv(source, options, &size_B);
+   r->program = module ? clCreateProgramWithIL(r->t.context, module, size_B, &error) : NULL;
+   if (error || !memmem(module, size_B, r->kernel_name, strlen(r->kernel_name)))
+      fail(r, "there is no valid module with that kernel");
+
+   free(module);
+   free(options);
+   free(source);
+}
+
 /* Returns the error of the step that failed, which r->program has the log of. */
 static cl_int
 build(struct run *r)
 {
    char options[1024];
-   cl_int error;
+   cl_int error = CL_SUCCESS;
 
-   snprintf(options, sizeof(options), "%s%s", r->options,
-            is_variant(r, "unoptimised") ? " -cl-opt-disable" : "");
+   snprintf(options, sizeof(options), "%s%s%s", r->options,
+            is_variant(r, "unoptimised") ? " -cl-opt-disable" : "",
+            is_spirv(r) && strstr(r->options, "CL1.") ? " -cl-uniform-work-group-size" : "");
 
    const char *parts[] = {r->prelude, "#line 1\n", r->source};
-   r->program = clCreateProgramWithSource(r->t.context, ARRAY_SIZE(parts), parts, NULL, &error);
+   if (is_spirv(r))
+      create_from_spirv(r);
+   else
+      r->program = clCreateProgramWithSource(r->t.context, ARRAY_SIZE(parts), parts, NULL, &error);
    CHECK_CL(error);
 
    if (is_variant(r, "linked")) {
@@ -141,6 +173,12 @@ do_options(struct run *r)
 static void
 do_build_fails(struct run *r)
 {
+   /* These are about source text, and a module has neither its lines nor most of its mistakes. */
+   if (is_spirv(r)) {
+      rest_of_line(r);
+      return;
+   }
+
    if (!r->program && build(r) == CL_SUCCESS)
       fail(r, "the build succeeded");
 
@@ -223,10 +261,11 @@ static void
 launch(struct run *r, bool must_fail)
 {
    check_all_output_was_expected(r);
+   r->kernel_name = word(r);
    if (!r->program && build(r) != CL_SUCCESS)
       fail(r, "the build failed:\n%s", test_build_log(&r->t, r->program));
 
-   cl_kernel kernel = test_kernel(r->program, word(r));
+   cl_kernel kernel = test_kernel(r->program, r->kernel_name);
    size_t global[3], local[3], offset[3] = {0};
    cl_uint dims = read_sizes(r, global), index = 0;
    bool has_local = read_sizes(r, local) == dims && local[0];
@@ -381,6 +420,11 @@ do_stdout_anywhere(struct run *r)
 static void
 do_notified(struct run *r)
 {
+   /* A module has no lines. */
+   char *line = is_spirv(r) ? strstr(r->rest, " at line") : NULL;
+   if (line)
+      *line = '\0';
+
    if (!test_was_notified(rest_of_line(r)))
       fail(r, "the context's callback was not told this");
    r->num_checks++;
@@ -402,10 +446,12 @@ static const struct {
    {"expect", do_expect},
    {"launch", do_launch},
    {"launch-fails", do_launch_fails},
+   {"no-spirv", leave_to_profile},
    {"notified", do_notified},
    {"options", do_options},
    {"pipe", do_pipe},
    {"queue", do_queue},
+   {"spirv-cost", leave_to_profile},
    {"stats", leave_to_profile},
    {"stdout", do_stdout},
    {"stdout-anywhere", do_stdout_anywhere},
@@ -434,7 +480,7 @@ int
 main(int argc, char **argv)
 {
    if (argc < 2)
-      test_fail("usage: run-case FILE [unoptimised|binary|linked]");
+      test_fail("usage: run-case FILE [unoptimised|binary|linked|spirv-O0|spirv-O2]");
 
    char *source = test_read_file(argv[1]), *lines = strdup(source);
    char *prelude = test_read_file(TEST_DIR "/cases/prelude.h");
@@ -447,7 +493,7 @@ main(int argc, char **argv)
       .options = "-cl-std=CL2.0",
    };
 
-   CHECK(argc == 2 || is_variant(&r, "unoptimised") || is_variant(&r, "binary") ||
+   CHECK(argc == 2 || is_spirv(&r) || is_variant(&r, "unoptimised") || is_variant(&r, "binary") ||
          is_variant(&r, "linked"));
    r.out = test_buffer(&r.t, OUT_INTS * sizeof(cl_int));
 
@@ -468,7 +514,8 @@ main(int argc, char **argv)
                             : clReleaseCommandQueue(object->queue));
    }
    CHECK_CL(clReleaseMemObject(r.out));
-   CHECK_CL(clReleaseProgram(r.program));
+   if (r.program)
+      CHECK_CL(clReleaseProgram(r.program));
    test_close(&r.t);
    free(lines);
    free(prelude);

@@ -6,7 +6,10 @@
 #include "test.h"
 
 #include <pthread.h>
+#include <spawn.h>
 #include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static pthread_mutex_t notices_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -95,6 +98,58 @@ test_read_file(const char *path)
       test_fail("cannot read %s", path);
    fclose(file);
    return text;
+}
+
+unsigned
+test_setting(const char *name, unsigned otherwise)
+{
+   const char *text = getenv(name);
+   return text ? strtoul(text, NULL, 10) : otherwise;
+}
+
+void *
+test_make_spirv(const char *source, const char *options, size_t *size_B)
+{
+   const int in = memfd_create("source", 0), out = memfd_create("module", 0);
+   char in_path[32], out_path[32];
+
+   CHECK_EQ(write(in, source, strlen(source)), strlen(source));
+   snprintf(in_path, sizeof(in_path), "/dev/fd/%d", in);
+   snprintf(out_path, sizeof(out_path), "/dev/fd/%d", out);
+
+   static char script[] = TEST_DIR "/make-spirv";
+   char *const args[] = {script,   TEST_CLANG, TEST_LLVM_SPIRV, (char *)options, in_path,
+                         out_path, NULL};
+   pid_t pid;
+   int status;
+
+   /* The tools need neither the simulator nor a sanitizer's library. */
+   CHECK_EQ(posix_spawn(&pid, script, NULL, NULL, args, (char *[]){"PATH=/usr/bin:/bin", NULL}), 0);
+   CHECK_EQ(waitpid(pid, &status, 0), pid);
+
+   void *module = NULL;
+   if (!status) {
+      *size_B = lseek(out, 0, SEEK_END);
+      module = malloc(*size_B);
+      CHECK_EQ(pread(out, module, *size_B, 0), *size_B);
+   }
+   close(in);
+   close(out);
+   return module;
+}
+
+cl_program
+test_spirv(struct test *t, const char *source, const char *options)
+{
+   size_t size_B;
+   cl_int error;
+   void *module = test_make_spirv(source, options, &size_B);
+
+   CHECK(module);
+   cl_program program = clCreateProgramWithIL(t->context, module, size_B, &error);
+   CHECK_CL(error);
+   free(module);
+   return program;
 }
 
 cl_program

@@ -48,6 +48,7 @@ bool test_was_notified(const char *text);
 /* These succeed or fail the test. The caller frees or releases the result. */
 char *test_read_file(const char *path);
 cl_program test_source(struct test *t, const char *source);
+cl_program test_spirv(struct test *t, const char *source, const char *options); /* not built */
 cl_program test_build(struct test *t, const char *source, const char *options);
 char *test_build_log(struct test *t, cl_program program);
 unsigned char *test_binary(cl_program program, size_t *size_B);
@@ -56,6 +57,12 @@ cl_kernel test_kernel(cl_program program, const char *name);
 cl_mem test_buffer(struct test *t, size_t size_B); /* zeroed */
 cl_mem test_pipe(struct test *t, cl_uint packet_B, cl_uint packets);
 cl_command_queue test_device_queue(struct test *t, cl_uint size_B, bool is_default);
+
+/* Compiles source to SPIR-V with clang and Khronos's translator. Returns NULL if they fail. */
+void *test_make_spirv(const char *source, const char *options, size_t *size_B);
+
+/* A number from the environment. */
+unsigned test_setting(const char *name, unsigned otherwise);
 
 /* Sets an argument from a variable. */
 #define test_set_arg(kernel, index, variable)                                                      \

@@ -301,6 +301,17 @@ distrust_private_bounds(LLVMBuilderRef b, LLVMValueRef instr)
       LLVMGEPSetNoWrapFlags(instr, 0);
 }
 
+/* One element of a vector in memory is loaded by itself. If its index is not a constant, the new
+ * load has no record of its address, and AMDGPUInstrInfo::isUniformMMO takes that for a uniform
+ * one.
+ */
+static void
+keep_indexed_vector_whole(LLVMBuilderRef b, LLVMValueRef instr)
+{
+   if (LLVMIsAExtractElementInst(instr) && !LLVMIsConstant(LLVMGetOperand(instr, 1)))
+      LLVMSetOperand(instr, 0, LLVMBuildFreeze(b, LLVMGetOperand(instr, 0), ""));
+}
+
 /* The first pass after those that rewrite arithmetic and addresses in the IR. */
 #define AFTER_REWRITES "amdgpu-unify-divergent-exit-nodes"
 
@@ -312,6 +323,7 @@ const struct devenq_quirk devenq_ir_quirks[] = {
    {8, 11, AFTER_REWRITES, .fix_ir = hide_sign_bytes},
    {9, 11, AFTER_REWRITES, .fix_ir = hide_product_from_dot},
    {8, 11, AFTER_REWRITES, .fix_ir = hide_zero_in_sum},
+   {8, 11, AFTER_REWRITES, .fix_ir = keep_indexed_vector_whole},
    {8, 8, AFTER_REWRITES, .fix_ir = count_zero_apart},
    {11, 11, AFTER_REWRITES, .fix_ir = distrust_private_bounds},
    {0},

@@ -19,7 +19,7 @@ struct devenq_binary {
 /* Ends with a null name. */
 extern const struct devenq_binary devenq_binaries[];
 
-/* "devlib" is the library's bitcode. The name of an LLVM processor, such as
+/* "core" and "overloads" are the library's bitcode. The name of an LLVM processor, such as
  * "gfx900", is the scheduler's ELF for that chip.
  */
 static inline const struct devenq_binary *

@@ -12,40 +12,53 @@ _compile = [
   '-I' + meson.current_source_dir(), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
 ]
 
-_units = []
-foreach _unit : [
-  'builtins/address_space',
-  'builtins/async_copy',
-  'builtins/atomic',
-  'builtins/collective',
-  'builtins/math',
-  'builtins/printf',
-  'builtins/shared_add',
-  'builtins/sync',
-  'builtins/vector_data',
-  'builtins/work_item',
-  'enqueue/enqueue',
-  'enqueue/enter_block',
-  'enqueue/event',
-  'enqueue/ndrange',
-  'enqueue/pipe',
-  'enqueue/postpone',
-  'enqueue/trace',
-  'scheduler/tasks',
-]
-  _units += custom_target(
-    input : _unit + '.cl',
-    output : '@BASENAME@.bc',
-    depfile : '@BASENAME@.d',
-    command : [_compile, '-emit-llvm'],
-  )
+# Reading the list of a library's functions takes time. So the built-ins that have many overloads
+# are in a second part, which a build reads only if the first leaves something undefined.
+_names = {
+  'core' : [
+    'builtins/address_space',
+    'builtins/printf',
+    'builtins/shared_add',
+    'builtins/sync',
+    'builtins/work_item',
+    'enqueue/enqueue',
+    'enqueue/enter_block',
+    'enqueue/event',
+    'enqueue/ndrange',
+    'enqueue/pipe',
+    'enqueue/postpone',
+    'enqueue/trace',
+    'scheduler/tasks',
+  ],
+  'overloads' : [
+    'builtins/async_copy',
+    'builtins/atomic',
+    'builtins/collective',
+    'builtins/half',
+    'builtins/math',
+    'builtins/media',
+    'builtins/sub_group_moves',
+    'builtins/sub_group_scans',
+    'builtins/vector_data',
+  ],
+}
+_link = [prog_devenq_llvm_link, '@INPUT@', '-o', '@OUTPUT@']
+_parts = []
+foreach _part, _unit_names : _names
+  _units = []
+  foreach _unit : _unit_names
+    _units += custom_target(
+      input : _unit + '.cl',
+      output : '@BASENAME@.bc',
+      depfile : '@BASENAME@.d',
+      command : [_compile, '-emit-llvm'],
+    )
+  endforeach
+  _parts += custom_target(input : _units, output : _part + '.bc', command : _link)
 endforeach
 
-devenq_devlib = custom_target(
-  input : _units,
-  output : 'devlib.bc',
-  command : [prog_devenq_llvm_link, '@INPUT@', '-o', '@OUTPUT@'],
-)
+# Both parts as one, for tests.
+devenq_devlib = custom_target(input : _parts, output : 'devlib.bc', command : _link, build_by_default : true)
 
 # A chip has device enqueue only if it is here, by its ac_get_llvm_processor_name().
 _schedulers = []
@@ -75,7 +88,7 @@ foreach _processor : [
 endforeach
 
 devenq_binaries_c = custom_target(
-  input : ['embed.py', devenq_devlib, _schedulers],
+  input : ['embed.py', _parts, _schedulers],
   output : 'binaries.c',
   command : [prog_python, '@INPUT@', '--output', '@OUTPUT@'],
 )

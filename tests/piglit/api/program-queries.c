@@ -83,7 +83,7 @@ main(void)
    const cl_uint spirv_magic = 0x07230203;
    cl_int error;
    CHECK(!clCreateProgramWithIL(t.context, &spirv_magic, sizeof(spirv_magic), &error));
-   CHECK_EQ(error, CL_INVALID_OPERATION);
+   CHECK_EQ(error, CL_INVALID_VALUE);
 
    TEST_RELEASE(clReleaseProgram, program, loaded);
    test_close(&t);

@@ -54,7 +54,8 @@ check_device(struct test *t)
       has_name(t, CL_DEVICE_EXTENSIONS_WITH_VERSION, "cl_khr_subgroups", CL_MAKE_VERSION(1, 0, 0)));
 
    CHECK(!DEVICE_INFO(t, CL_DEVICE_IMAGE_SUPPORT, cl_bool));
-   CHECK(!DEVICE_INFO(t, CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities));
+   CHECK_EQ(DEVICE_INFO(t, CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities),
+            CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
    CHECK(DEVICE_INFO(t, CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint) >= 8);
    CHECK(DEVICE_INFO(t, CL_DEVICE_MAX_ON_DEVICE_EVENTS, cl_uint) >= 16384);
    CHECK(DEVICE_INFO(t, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint) >= 64 << 20);
@@ -91,7 +92,7 @@ sub_group_info(cl_kernel kernel, cl_kernel_sub_group_info name, const size_t *in
 static void
 check_sub_groups(struct test *t, cl_kernel kernel, cl_mem out)
 {
-   const size_t shapes[][2] = {{5, 1}, {10, 7}, {16, 16}}, two = 2, many = 1000;
+   const size_t shapes[][2] = {{5, 1}, {10, 7}, {32, 32}}, two = 2, many = 1000;
 
    for (size_t i = 0; i < ARRAY_SIZE(shapes); i++) {
       const size_t *shape = shapes[i];

@@ -276,13 +276,6 @@ run_program(void)
    }
 }
 
-static unsigned
-setting(const char *name, unsigned otherwise)
-{
-   const char *text = getenv(name);
-   return text ? strtoul(text, NULL, 10) : otherwise;
-}
-
 int
 main(void)
 {
@@ -316,9 +309,9 @@ main(void)
          lanes[i].kernels[kind] = test_kernel(built, names[kind]);
    }
 
-   const unsigned count = setting("DEVENQ_TEST_PROGRAMS", 10);
+   const unsigned count = test_setting("DEVENQ_TEST_PROGRAMS", 10);
    for (unsigned i = 0; i < count; i++) {
-      seed = setting("DEVENQ_TEST_SEED", 0) * count + i;
+      seed = test_setting("DEVENQ_TEST_SEED", 0) * count + i;
       run_program();
    }
 

@@ -242,18 +242,11 @@ run_plan(struct test *t, cl_program program, cl_command_queue other)
    TEST_RELEASE(clReleaseMemObject, results, plan, events, output, input);
 }
 
-static unsigned
-setting(const char *name, unsigned otherwise)
-{
-   const char *text = getenv(name);
-   return text ? strtoul(text, NULL, 10) : otherwise;
-}
-
 int
 main(void)
 {
-   const unsigned count = setting("DEVENQ_TEST_TREES", 8);
-   const unsigned first = setting("DEVENQ_TEST_SEED", 0) * count;
+   const unsigned count = test_setting("DEVENQ_TEST_TREES", 8);
+   const unsigned first = test_setting("DEVENQ_TEST_SEED", 0) * count;
    struct test t = test_open();
 
    /* The first holds a whole tree and no more, so that the scheduler defers commands. */

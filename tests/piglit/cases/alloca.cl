@@ -6,6 +6,7 @@
 /* Clang's __builtin_alloca() works where its total is known at build time. */
 
 //! also unoptimised
+//! no-spirv O0 O2
 
 //! launch reverse 32 32 1
 //! expect 0 : 31 30 29 28

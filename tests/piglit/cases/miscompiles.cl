@@ -169,3 +169,14 @@ dot_product(global int *out)
    out[3] = PRODUCT(uint, 0) + PRODUCT(uint, 8) + PRODUCT(uint, 16) + PRODUCT(uint, 24);
 #endif
 }
+
+//! launch put 1 1 10 20 30 40
+//! launch element_by_lane 4 4
+//! expect 0 : 10 20 30 40
+kernel void
+element_by_lane(global int *out)
+{
+   const int4 vector = *(global int4 *)(out + 64);
+
+   out[get_global_id(0)] = vector[(uint)get_global_id(0)];
+}

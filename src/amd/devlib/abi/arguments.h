@@ -33,7 +33,7 @@ DEVENQ_ASSERT_OFFSET(devenq_hidden, globals, 8 * DEVENQ_HIDDEN_GLOBALS);
  * ids, and local memory for the work-group functions.
  */
 #define DEVENQ_ITEM_B          128
-#define DEVENQ_GROUP_SCRATCH_B 128
+#define DEVENQ_GROUP_SCRATCH_B 256
 
 /* The geometry of a launch. These two are laid out as radeonsi's dispatch packet
  * and Clover's implicit arguments, so the same code reads a host launch and a

@@ -32,19 +32,21 @@
 /* A round can run in place if it has only tasks, and no more work-items than this. */
 #define DEVENQ_MAX_IN_PLACE_ITEMS 1024
 
-/* The shapes are hardware groups of 32, 64, 128 and 256 lanes. */
-#define DEVENQ_NUM_SHAPES         4
+/* The shapes are hardware groups of 32, 64, and so on to 1,024 lanes. */
+#define DEVENQ_NUM_SHAPES         6
 #define DEVENQ_SHAPE_LANES(shape) (32u << (shape))
 
 /* Children can share a dispatch if they are in the same bucket. The first buckets are
  * for the packed children of each class. Then there is one for each shape of each kernel.
  */
 #define DEVENQ_BUCKET(kernel, shape)    (DEVENQ_TASK_CLASSES + DEVENQ_NUM_SHAPES * (kernel) + (shape))
+#define DEVENQ_KERNEL_OF(bucket)        (((bucket) - DEVENQ_TASK_CLASSES) / DEVENQ_NUM_SHAPES)
+#define DEVENQ_SHAPE_OF(bucket)         (((bucket) - DEVENQ_TASK_CLASSES) % DEVENQ_NUM_SHAPES)
 #define DEVENQ_NUM_BUCKETS(num_kernels) DEVENQ_BUCKET(num_kernels, 0)
 #define DEVENQ_MAX_BUCKETS              DEVENQ_NUM_BUCKETS(DEVENQ_MAX_KERNELS)
 
 /* Tasks that have proved quick move from their own buckets to this one. */
 #define DEVENQ_SHARED_BUCKET DEVENQ_BUCKET(DEVENQ_TASK_KERNEL, 0)
 
-/* The one group that runs a round in place. */
-#define DEVENQ_IN_PLACE_BUCKET DEVENQ_BUCKET(DEVENQ_TASK_KERNEL, DEVENQ_NUM_SHAPES - 1)
+/* The one group that runs a round in place. It has 256 lanes. */
+#define DEVENQ_IN_PLACE_BUCKET DEVENQ_BUCKET(DEVENQ_TASK_KERNEL, 3)

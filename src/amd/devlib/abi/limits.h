@@ -7,7 +7,12 @@
 
 #pragma once
 
-#define DEVENQ_MAX_GROUP_SIZE 256
+/* Every kernel is built for groups of the first size. It can have larger ones, up to the
+ * second, if it leaves them enough registers.
+ */
+#define DEVENQ_BASE_GROUP_SIZE 256
+#define DEVENQ_MAX_GROUP_SIZE  1024
+
 #define DEVENQ_MAX_QUEUES     16
 #define DEVENQ_MAX_QUEUE_B    (64 << 20)
 #define DEVENQ_COMMAND_B      128 /* a queue holds one command for each of these */

@@ -22,6 +22,9 @@
  */
 #define DEVENQ_PIPE_TURNS 31u
 
+/* The argument of a write_only pipe has this added too, for code that cannot tell its end. */
+#define DEVENQ_PIPE_WRITE_END 32u
+
 /* Counters start just short of wrapping, so that wrapping is an everyday event. */
 #define DEVENQ_PIPE_ORIGIN ((uint64_t)-256)
 

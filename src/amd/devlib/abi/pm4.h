@@ -47,4 +47,4 @@ struct devenq_pm4 {
    uint32_t launch_B;
    DEVENQ_PTR(struct devenq_pm4_launch) templates;
 };
-DEVENQ_ASSERT_SIZE(devenq_pm4, 96);
+DEVENQ_ASSERT_SIZE(devenq_pm4, 104);

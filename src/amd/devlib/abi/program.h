@@ -84,6 +84,9 @@ struct devenq_program {
    uint32_t num_kernels;
    struct devenq_kernel *kernels;
 
+   /* It has stock Clover's code, in which a local id has only the bits for a base group. */
+   uint32_t has_narrow_ids;
+
    uint32_t num_blocks;
    struct devenq_block *blocks;
    uint32_t payload_B;   /* the most that a block's captures and local arguments take */

@@ -42,6 +42,12 @@ struct devenq_report {
 };
 DEVENQ_ASSERT_SIZE(devenq_report, 40);
 
+/* What an enqueue must know of a block's machine code. */
+struct devenq_block_limits {
+   uint32_t local_B;        /* that its own variables take */
+   uint32_t max_group_size; /* a shape's */
+};
+
 /* One host launch and all its descendants. The host writes all of it first, with
  * zero where nothing else is said.
  */
@@ -56,7 +62,7 @@ struct devenq_tree {
    uint32_t clock_kHz;
    uint64_t budget_ticks; /* of one submission; 0 allows one round */
 
-   DEVENQ_PTR(uint32_t) static_local_B; /* of each block */
+   DEVENQ_PTR(struct devenq_block_limits) blocks;
    DEVENQ_PTR(struct devenq_report) report;
 
    /* One element for each wrap. */
@@ -99,8 +105,8 @@ struct devenq_tree {
 
    struct devenq_pace pace;
 };
-DEVENQ_ASSERT_OFFSET(devenq_tree, static_local_B, 64);
+DEVENQ_ASSERT_OFFSET(devenq_tree, blocks, 64);
 DEVENQ_ASSERT_OFFSET(devenq_tree, pm4, 176);
-DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 336);
-DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 376);
-DEVENQ_ASSERT_OFFSET(devenq_tree, pace, 376 + 40 * DEVENQ_MAX_QUEUES);
+DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 344);
+DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 384);
+DEVENQ_ASSERT_OFFSET(devenq_tree, pace, 384 + 40 * DEVENQ_MAX_QUEUES);

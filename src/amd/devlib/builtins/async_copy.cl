@@ -41,6 +41,7 @@
 
 #define COPIES_OF_TYPE(T) EACH_WIDTH(COPIES, T)
 EACH_SCALAR(COPIES_OF_TYPE)
+COPIES_OF_TYPE(half)
 
 void OVERLOAD
 wait_group_events(int count, event_t *events)

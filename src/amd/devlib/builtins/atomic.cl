@@ -16,8 +16,6 @@
 #define DEFAULT_ORDER memory_order_seq_cst
 #define DEFAULT_SCOPE memory_scope_device
 
-#define UNPACK(...) __VA_ARGS__
-
 /* The forms that leave out the scope, and the order too. */
 #define SHORT_FORMS(result, name, params, args)                                                    \
    result OVERLOAD name##_explicit(UNPACK params, memory_order order)                              \
@@ -29,13 +27,15 @@
       return name##_explicit(UNPACK args, DEFAULT_ORDER);                                          \
    }
 
-#define WITH_OPERAND(result, name, T, Operand)                                                     \
-   result OVERLOAD name##_explicit(volatile atomic_##T *object, Operand operand,                   \
+#define WITH_OPERAND_IN(space, result, name, T, Operand)                                           \
+   result OVERLOAD name##_explicit(volatile space atomic_##T *object, Operand operand,             \
                                    memory_order order, memory_scope scope)                         \
    {                                                                                               \
-      return __opencl_##name((atomic_##T *)object, operand, order, scope);                         \
+      return __opencl_##name((space atomic_##T *)object, operand, order, scope);                   \
    }                                                                                               \
-   SHORT_FORMS(result, name, (volatile atomic_##T * object, Operand operand), (object, operand))
+   SHORT_FORMS(result, name, (volatile space atomic_##T * object, Operand operand),                \
+               (object, operand))
+#define WITH_OPERAND(...) WITH_OPERAND_IN(__generic, __VA_ARGS__)
 
 #define COMPARE_EXCHANGE(name, T)                                                                  \
    bool OVERLOAD name##_explicit(volatile atomic_##T *object, T *expected, T desired,              \
@@ -84,6 +84,16 @@ INTEGER_TYPE(uint)
 INTEGER_TYPE(long)
 INTEGER_TYPE(ulong)
 EACH_FLOAT(ANY_TYPE)
+
+/* cl_ext_float_atomics, which has overloads for the named address spaces too. */
+#define ARITHMETIC_IN(space, T)                                                                    \
+   WITH_OPERAND_IN(space, T, atomic_fetch_add, T, T)                                               \
+   WITH_OPERAND_IN(space, T, atomic_fetch_sub, T, T)                                               \
+   WITH_OPERAND_IN(space, T, atomic_fetch_min, T, T)                                               \
+   WITH_OPERAND_IN(space, T, atomic_fetch_max, T, T)
+#define ARITHMETIC(T)                                                                              \
+   ARITHMETIC_IN(__generic, T) ARITHMETIC_IN(__global, T) ARITHMETIC_IN(__local, T)
+EACH_FLOAT(ARITHMETIC)
 
 /* These add a ptrdiff_t to an atomic_uintptr_t. */
 WITH_OPERAND(ulong, atomic_fetch_add, ulong, long)

@@ -9,6 +9,8 @@
 
 #pragma once
 
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define OVERLOAD __attribute__((overloadable))
 
 /* Each of these expands X with its own arguments first. */
@@ -19,3 +21,18 @@
 #define EACH_INTEGER(X) X(char) X(uchar) X(short) X(ushort) X(int) X(uint) X(long) X(ulong)
 #define EACH_FLOAT(X)   X(float) X(double)
 #define EACH_SCALAR(X)  EACH_INTEGER(X) EACH_FLOAT(X)
+
+/* The parentheses round a list let it pass through a macro as one argument. */
+#define UNPACK(...) __VA_ARGS__
+
+/* Defines a function of vectors by its scalar overload. `args` takes element `i` of each. */
+#define BY_ELEMENT(N, Result, name, params, args)                                                  \
+   Result##N OVERLOAD name params                                                                  \
+   {                                                                                               \
+      Result##N result;                                                                            \
+      _Pragma("unroll") for (uint i = 0; i < N; i++)                                               \
+      {                                                                                            \
+         result[i] = name args;                                                                    \
+      }                                                                                            \
+      return result;                                                                               \
+   }

@@ -8,9 +8,7 @@
  * scratch, in the order of the waves, so a result is the same on every run.
  */
 
-#include "builtin.h"
-#include "hidden.h"
-#include "target/target.h"
+#include "lanes.h"
 
 /* On some GPUs a shuffle reaches no further than this, so a wider wave is scanned in halves. */
 #define ROW 32
@@ -23,19 +21,6 @@ enum operation {
    OP_min,
    OP_max,
 };
-
-#define MOVES_32(T, move)                                                                          \
-   static T OVERLOAD move(T x, uint lane)                                                          \
-   {                                                                                               \
-      return as_##T(devenq_##move(as_uint(x), lane));                                              \
-   }
-
-#define MOVES_64(T, move)                                                                          \
-   static T OVERLOAD move(T x, uint lane)                                                          \
-   {                                                                                               \
-      return as_##T(                                                                               \
-         (uint2)(devenq_##move(as_uint2(x).x, lane), devenq_##move(as_uint2(x).y, lane)));         \
-   }
 
 #define SCANS(T, lowest, highest)                                                                  \
    static T OVERLOAD combine(enum operation op, T a, T b)                                          \
@@ -152,16 +137,17 @@ enum operation {
       return work_group_broadcast(x, id_x, id_z * get_local_size(1) + id_y);                       \
    }
 
-#define COLLECTIVES(T, bits, lowest, highest)                                                      \
-   MOVES_##bits(T, read_lane) MOVES_##bits(T, shuffle) SCANS(T, lowest, highest) OPERATION(T, add) \
-      OPERATION(T, min) OPERATION(T, max) BROADCASTS(T)
+#define COLLECTIVES(T, Bits, lowest, highest)                                                      \
+   MOVE(T, Bits, shuffle, devenq_shuffle)                                                          \
+   SCANS(T, lowest, highest) OPERATION(T, add) OPERATION(T, min) OPERATION(T, max) BROADCASTS(T)
 
-COLLECTIVES(int, 32, INT_MIN, INT_MAX)
-COLLECTIVES(uint, 32, 0, UINT_MAX)
-COLLECTIVES(float, 32, -INFINITY, INFINITY)
-COLLECTIVES(long, 64, LONG_MIN, LONG_MAX)
-COLLECTIVES(ulong, 64, 0, ULONG_MAX)
-COLLECTIVES(double, 64, -INFINITY, INFINITY)
+COLLECTIVES(half, ushort, -INFINITY, INFINITY)
+COLLECTIVES(int, uint, INT_MIN, INT_MAX)
+COLLECTIVES(uint, uint, 0, UINT_MAX)
+COLLECTIVES(float, uint, -INFINITY, INFINITY)
+COLLECTIVES(long, ulong, LONG_MIN, LONG_MAX)
+COLLECTIVES(ulong, ulong, 0, ULONG_MAX)
+COLLECTIVES(double, ulong, -INFINITY, INFINITY)
 
 int OVERLOAD
 sub_group_any(int predicate)

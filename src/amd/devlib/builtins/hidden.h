@@ -39,3 +39,6 @@ __attribute__((const)) global uchar *__devenq_globals(void);
  * share them, so each must be done with them by the time that it returns.
  */
 __attribute__((const)) local void *__devenq_group_scratch(void);
+
+/* devenq_shuffle() moves values within aligned rows of this many lanes. */
+__attribute__((const)) uint __devenq_shuffle_reach(void);

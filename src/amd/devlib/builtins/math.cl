@@ -37,6 +37,7 @@
    EACH_WIDTH(SECOND_RESULT, sincos, T, T)                                                         \
    EACH_WIDTH(REMQUO, T)
 EACH_FLOAT(GENERIC_MATH)
+GENERIC_MATH(half)
 
 #define SMOOTHSTEP(N, T)                                                                           \
    T##N OVERLOAD smoothstep(T##N low, T##N high, T##N x);                                          \
@@ -60,15 +61,7 @@ EACH_WIDTH(QUIET_NAN, )
       return mul_hi(a, b) + c;                                                                     \
    }
 
-#define VECTOR_CTZ(N, T)                                                                           \
-   T##N OVERLOAD ctz(T##N x)                                                                       \
-   {                                                                                               \
-      _Pragma("unroll") for (uint i = 0; i < N; i++)                                               \
-      {                                                                                            \
-         x[i] = ctz(x[i]);                                                                         \
-      }                                                                                            \
-      return x;                                                                                    \
-   }
+#define VECTOR_CTZ(N, T) BY_ELEMENT(N, T, ctz, (T##N x), (x[i]))
 
 #define INTEGER_FUNCTIONS(T)                                                                       \
    T OVERLOAD ctz(T x)                                                                             \

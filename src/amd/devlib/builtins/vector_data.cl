@@ -5,9 +5,7 @@
 
 /* vload and vstore for generic pointers, which libclc does not have. */
 
-#include "builtin.h"
-
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#include "round_half.h"
 
 /* A vector here is only aligned as its elements are, and 3 elements are not padded. */
 #define LOAD_AND_STORE(N, T)                                                                       \
@@ -30,6 +28,7 @@
 
 #define LOADS_AND_STORES(T) EACH_VECTOR_WIDTH(LOAD_AND_STORE, T)
 EACH_SCALAR(LOADS_AND_STORES)
+LOADS_AND_STORES(half)
 
 float OVERLOAD
 vload_half(size_t offset, const half *p)
@@ -49,25 +48,6 @@ vload_half(size_t offset, const half *p)
 
 EACH_VECTOR_WIDTH(LOAD_HALVES, vload_half, PACKED)
 EACH_VECTOR_WIDTH(LOAD_HALVES, vloada_half, ALIGNED)
-
-/* The conversion rounds to nearest. Where that went the wrong way, the right
- * half is its neighbour, and a magnitude's bits count up from zero to infinity.
- */
-#define ROUND_DIRECTED(T)                                                                          \
-   static half OVERLOAD round_directed(T x, bool away_from_zero)                                   \
-   {                                                                                               \
-      const half nearest = x;                                                                      \
-      const T got = __builtin_elementwise_abs((T)nearest), wanted = __builtin_elementwise_abs(x);  \
-      const int step = away_from_zero ? got < wanted : -(got > wanted);                            \
-      return as_half((ushort)(as_ushort(nearest) + step));                                         \
-   }
-EACH_FLOAT(ROUND_DIRECTED)
-
-#define ROUND(x)     (half)(x)
-#define ROUND_rte(x) (half)(x)
-#define ROUND_rtz(x) round_directed(x, false)
-#define ROUND_rtp(x) round_directed(x, x > 0)
-#define ROUND_rtn(x) round_directed(x, x < 0)
 
 #define STORE_HALVES(N, T, name, stride, mode)                                                     \
    void OVERLOAD name##N##mode(T##N data, size_t offset, half *p)                                  \

@@ -94,7 +94,7 @@ claim_wrap(uint queue)
 static inline __attribute__((always_inline)) int
 lay_out_locals(uint block, uint num_locals, private const size_t *sizes, global ushort *offsets)
 {
-   uint end = devenq_setup(__devenq_tree())->static_local_B[block];
+   uint end = devenq_setup(__devenq_tree())->blocks[block].local_B;
 
 #pragma unroll
    for (uint i = 0; i < num_locals; i++) {
@@ -179,7 +179,11 @@ prepare(uint num_locals, queue_t queue, ENQUEUE_PARAMS, EVENT_PARAMS)
    const uint index = find_queue(queue);
    if (index == DEVENQ_NONE)
       return refuse(CLK_INVALID_QUEUE);
-   if (!__devenq_geometry(range, uniform).valid)
+
+   const struct devenq_geometry g = __devenq_geometry(range, uniform);
+   const uint group_size = devenq_volume(g.local_size);
+   if (!g.valid ||
+       (group_size > DEVENQ_BASE_GROUP_SIZE && group_size > __devenq_block_group_size(block)))
       return refuse(CLK_INVALID_NDRANGE);
 
    const int local_B = num_locals ? lay_out_locals(block, num_locals, sizes, NULL) : 0;

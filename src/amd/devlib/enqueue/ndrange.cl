@@ -7,6 +7,7 @@
 
 #include "builtins/builtin.h"
 #include "ndrange.h"
+#include "pool.h"
 
 /* The edge of the square that a range of two or three dimensions starts from. */
 #define TILE_EDGE 16
@@ -69,6 +70,24 @@ DEFINE_NDRANGE(3, private)
 DEFINE_NDRANGE(2, generic)
 DEFINE_NDRANGE(3, generic)
 
+/* SPIR-V's OpBuildNDRange, in which a local size of zero stands for none. */
+ndrange_t
+__devenq_build_ndrange_1D(size_t offset, size_t size, size_t local_size)
+{
+   return make_range(1, &offset, &size, local_size ? &local_size : NULL);
+}
+
+#define DEFINE_BUILD_NDRANGE(dims)                                                                 \
+   ndrange_t __devenq_build_ndrange_##dims##D(const size_t *offset, const size_t *size,            \
+                                              const size_t *local_size)                            \
+   {                                                                                               \
+      return local_size[0] | local_size[1] | local_size[dims - 1]                                  \
+                ? make_range(dims, offset, size, local_size)                                       \
+                : make_range(dims, offset, size, NULL);                                            \
+   }
+DEFINE_BUILD_NDRANGE(2)
+DEFINE_BUILD_NDRANGE(3)
+
 static uint
 fit(uint size, uint limit, bool uniform)
 {
@@ -81,10 +100,11 @@ fit(uint size, uint limit, bool uniform)
 static uint3
 choose_local_size(uint3 size, bool uniform)
 {
-   const uint y = fit(size.y, DEVENQ_MAX_GROUP_SIZE / devenq_min(size.x, (uint)TILE_EDGE), uniform);
-   const uint x = fit(size.x, DEVENQ_MAX_GROUP_SIZE / y, uniform);
+   const uint y =
+      fit(size.y, DEVENQ_BASE_GROUP_SIZE / devenq_min(size.x, (uint)TILE_EDGE), uniform);
+   const uint x = fit(size.x, DEVENQ_BASE_GROUP_SIZE / y, uniform);
 
-   return (uint3)(x, y, fit(size.z, DEVENQ_MAX_GROUP_SIZE / (x * y), uniform));
+   return (uint3)(x, y, fit(size.z, DEVENQ_BASE_GROUP_SIZE / (x * y), uniform));
 }
 
 static ulong3
@@ -128,10 +148,12 @@ __devenq_geometry(private const ndrange_t *range, bool uniform)
    return g;
 }
 
+/* Without a queue nothing can be enqueued, and the limits are not at hand. */
 uint
-__devenq_block_group_size(void)
+__devenq_block_group_size(uint block)
 {
-   return DEVENQ_MAX_GROUP_SIZE;
+   global struct devenq_tree *tree = __devenq_tree();
+   return tree ? devenq_setup(tree)->blocks[block].max_group_size : DEVENQ_BASE_GROUP_SIZE;
 }
 
 static uint

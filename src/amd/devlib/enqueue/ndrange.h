@@ -18,3 +18,5 @@ struct devenq_geometry {
 
 /* With `uniform`, the local size must divide the global size. */
 struct devenq_geometry __devenq_geometry(private const ndrange_t *range, bool uniform);
+
+uint __devenq_block_group_size(uint block);

@@ -65,7 +65,7 @@ turn_of(pipe_argument p)
 static global struct devenq_pipe *
 ring_of(pipe_argument p)
 {
-   return (global struct devenq_pipe *)(p - turn_of(p));
+   return (global struct devenq_pipe *)__builtin_align_down(p, 2 * DEVENQ_PIPE_WRITE_END);
 }
 
 /* A kernel whose packets are larger than the pipe's would run off its end. */
@@ -507,3 +507,10 @@ stored_packets(pipe_argument p, bool write)
 
 DEFINE_END(read, ro, false)
 DEFINE_END(write, wo, true)
+
+/* The translator from SPIR-V forgets which end is asking. */
+uint
+__devenq_pipe_num_packets(pipe_argument p, PACKET_TYPE)
+{
+   return stored_packets(p, (ulong)p & DEVENQ_PIPE_WRITE_END);
+}

@@ -27,7 +27,7 @@ __devenq_start_group(DEVENQ_CONSTANT struct devenq_dispatch *dispatch)
    if (__builtin_expect(ticks >= dispatch->plain_ticks, false)) {
       /* The first group always runs, so that every round gets somewhere. */
       bool is_late = id && ticks >= dispatch->cutoff_ticks;
-      if (id && DEVENQ_SHAPE_LANES(dispatch->bucket % DEVENQ_NUM_SHAPES) > devenq_wave_size())
+      if (id && DEVENQ_SHAPE_LANES(DEVENQ_SHAPE_OF(dispatch->bucket)) > devenq_wave_size())
          is_late = devenq_group_agree(is_late);
 
       uint number = id;

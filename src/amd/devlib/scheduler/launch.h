@@ -38,7 +38,7 @@ static void
 add_dispatch(global struct devenq_tree *tree, struct launches *l, struct devenq_dispatch dispatch,
              uint num_groups)
 {
-   const uint shape = dispatch.bucket % DEVENQ_NUM_SHAPES;
+   const uint shape = DEVENQ_SHAPE_OF(dispatch.bucket);
 
    /* The waves of a group agree on whether it is late through a word of local memory. */
    const bool must_agree =
@@ -49,8 +49,7 @@ add_dispatch(global struct devenq_tree *tree, struct launches *l, struct devenq_
    dispatch.plain_ticks = must_agree || dispatch.is_relaunch ? 0 : dispatch.cutoff_ticks;
    dispatch.num_postponed = 0;
    tree->dispatches[l->num_dispatches] = dispatch;
-   emit_dispatch(tree, l->num_dispatches,
-                 (dispatch.bucket - DEVENQ_TASK_CLASSES) / DEVENQ_NUM_SHAPES, shape,
+   emit_dispatch(tree, l->num_dispatches, DEVENQ_KERNEL_OF(dispatch.bucket), shape,
                  devenq_max(dispatch.local_16B, (uint)must_agree) * 16, num_groups);
 
    l->num_dispatches++;

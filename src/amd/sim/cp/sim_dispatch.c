@@ -97,6 +97,25 @@ read_grid(struct sim_engine *engine, struct sim_dispatch *dispatch, const uint32
    return DIV_ROUND_UP(group_threads, dispatch->wave_size);
 }
 
+/* A group's waves are all on one compute unit or WGP at once ("Work-groups" in the RDNA manuals).
+ * The register files, and the granules that they are dealt out in, are those of LLVM's
+ * getTotalNumVGPRs and getVGPRAllocGranule.
+ */
+static void
+check_registers(const struct sim_chip *chip, const struct sim_dispatch *dispatch, unsigned waves)
+{
+   const bool is_rdna = chip->gfx_level >= GFX10;
+   const bool is_large = chip->info->radeon_family == CHIP_NAVI31;
+   const unsigned file_size = (is_large ? 768 : is_rdna ? 512 : 256) * 64 / dispatch->wave_size;
+   const unsigned granule = chip->gfx_level >= GFX10_3 ? file_size / 64 : 1;
+   const unsigned simds = is_rdna && !G_00B848_WGP_MODE(dispatch->rsrc1) ? 2 : 4;
+
+   if (DIV_ROUND_UP(waves, simds) * DIV_ROUND_UP(dispatch->num_vgprs, granule) * granule >
+       file_size)
+      sim_fault("a group of %u waves with %u VGPRs each can never start", waves,
+                dispatch->num_vgprs);
+}
+
 /* The units are those of ac_get_scratch_tmpring_size. */
 static void
 read_scratch(struct sim_engine *engine, struct sim_dispatch *dispatch, unsigned waves_per_group)
@@ -153,6 +172,7 @@ sim_dispatch(struct sim_engine *engine, const uint32_t size[3], uint32_t initiat
 
    read_program(engine, &dispatch, initiator);
    const unsigned waves_per_group = read_grid(engine, &dispatch, size, initiator);
+   check_registers(engine->chip, &dispatch, waves_per_group);
    if (G_00B84C_SCRATCH_EN(dispatch.rsrc2))
       read_scratch(engine, &dispatch, waves_per_group);
 

@@ -49,6 +49,7 @@ struct pipe_native_kernel_info {
    unsigned local_B;   /* its own variables; arguments go after them */
    unsigned private_B; /* for each work-item */
    unsigned wave_size;
+   unsigned max_group_size; /* that its registers allow */
 };
 
 struct pipe_native_launch {
@@ -143,8 +144,10 @@ struct pipe_device_enqueue {
    unsigned max_captures_B; /* of a block */
    unsigned max_packet_B;
 
-   /* The built-ins, as LLVM bitcode for PIPE_COMPUTE_CAP_IR_TARGET. */
-   const void *(*get_library)(size_t *size_B);
+   /* The built-ins, as LLVM bitcode for PIPE_COMPUTE_CAP_IR_TARGET. Part 0 has what most
+    * programs need, and part 1 the rest.
+    */
+   const void *(*get_library)(unsigned part, size_t *size_B);
 
    /* The wave size to build programs for. */
    unsigned (*get_wave_size)(struct pipe_screen *screen);
@@ -166,6 +169,13 @@ struct pipe_device_enqueue {
 
    /* What kernels know a buffer by. It must have PIPE_BIND_GLOBAL, and then never moves. */
    uint64_t (*get_address)(struct pipe_resource *buffer);
+
+   /* Returns a buffer whose address is this page's, or NULL if memory is short or the device has
+    * something else there. All of it must be below get_address_limit.
+    */
+   struct pipe_resource *(*create_buffer_at)(struct pipe_screen *screen, uint64_t address,
+                                             unsigned size_B);
+   uint64_t (*get_address_limit)(struct pipe_screen *screen);
 
    /* Whether one more launch, its tree and their time stamps fit in the submission
     * that is being recorded. If so, the driver will not flush while it records them.

@@ -6,6 +6,7 @@
 /* Groups that are not full, and children, still copy every element. */
 
 //! also unoptimised
+//! no-spirv O2
 
 //! queue default 16384
 //! launch fill 600 0

@@ -8,6 +8,7 @@
  */
 
 //! also unoptimised
+//! no-spirv O0 O2
 
 //! launch results 1 1
 //! expect 0 : 5 8 6 14 12 9 -3 7 0 7 1 4

@@ -9,6 +9,7 @@
  */
 
 //! also unoptimised AMD_DEBUG=w64cs
+//! no-spirv O2
 
 //! queue default 16384
 //! launch test_int 357 256

@@ -8,6 +8,7 @@
  */
 
 //! also unoptimised binary linked
+//! no-spirv O2
 
 //! queue default 16384
 //! launch parent 1 1

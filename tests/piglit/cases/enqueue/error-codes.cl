@@ -8,6 +8,7 @@
  */
 
 //! also linked binary
+//! no-spirv O0 O2
 
 //! queue default 16384
 //! options -cl-std=CL2.0 -g

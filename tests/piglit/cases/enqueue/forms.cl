@@ -6,6 +6,7 @@
 /* The four forms of enqueue_kernel, each with the three flags. */
 
 //! also unoptimised binary linked
+//! no-spirv O2
 
 //! queue default 16384
 //! launch parent 3 1

@@ -8,6 +8,7 @@
  */
 
 //! also unoptimised
+//! no-spirv O2
 
 //! queue default 16384
 //! launch ten 1 1

@@ -8,6 +8,7 @@
  */
 
 //! also AMDGPU_SIM_TIMEOUT_MS=80
+//! no-spirv O2
 //! queue default 262144
 
 //! launch long_groups 1 1

@@ -6,6 +6,7 @@
 /* A kernel or a block with many enqueues calls a shared copy of that code, in every form. */
 
 //! also unoptimised binary
+//! no-spirv O2
 //! options -cl-std=CL2.0 -g
 //! queue default 262144
 //! launch parent 3 3

@@ -8,6 +8,7 @@
  */
 
 //! also unoptimised
+//! no-spirv O0 O2
 
 //! launch parent 100 50
 //! expect 0 x100 : 1 1 0

@@ -27,7 +27,8 @@
 
 //! clear
 //! launch locked 100 4
-//! expect 0 : 0 100
+//! launch locked_by_expected 100 4
+//! expect 0 : 0 200
 
 /* Each work-item adds its share of a total, and the last one to arrive checks that. */
 void
@@ -118,6 +119,20 @@ locked(global int *out)
 {
    TASK(^{
       while (atomic_cmpxchg(out, 0, 1)) {}
+      atomic_xchg(out + 1, atomic_add(out + 1, 0) + 1);
+      atomic_xchg(out, 0);
+   });
+}
+
+kernel void
+locked_by_expected(global int *out)
+{
+   TASK(^{
+      int seen;
+      do {
+         seen = 0;
+         atomic_compare_exchange_strong((global atomic_int *)out, &seen, 1);
+      } while (seen);
       atomic_xchg(out + 1, atomic_add(out + 1, 0) + 1);
       atomic_xchg(out, 0);
    });

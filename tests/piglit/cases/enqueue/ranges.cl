@@ -51,16 +51,17 @@ parent(global int *out)
 {
    const uint id = get_global_id(0), dims = id / 3 + 1, form = id % 3;
    const struct range r = ranges[dims - 1];
+
+   /* The translator to SPIR-V takes the dimensions from the type of an array. */
+   const size_t offset[] = {r.offset[0], r.offset[1], r.offset[2]};
+   const size_t size[] = {r.size[0], r.size[1], r.size[2]};
+   const size_t group[] = {r.group[0], r.group[1], r.group[2]};
+   const size_t offset2[] = {offset[0], offset[1]}, size2[] = {size[0], size[1]};
+   const size_t group2[] = {group[0], group[1]};
    const ndrange_t all[] = {
-      ndrange_1D(r.size[0]),
-      ndrange_1D(r.size[0], r.group[0]),
-      ndrange_1D(r.offset[0], r.size[0], r.group[0]),
-      ndrange_2D(r.size),
-      ndrange_2D(r.size, r.group),
-      ndrange_2D(r.offset, r.size, r.group),
-      ndrange_3D(r.size),
-      ndrange_3D(r.size, r.group),
-      ndrange_3D(r.offset, r.size, r.group),
+      ndrange_1D(size[0]), ndrange_1D(size[0], group[0]), ndrange_1D(offset[0], size[0], group[0]),
+      ndrange_2D(size2),   ndrange_2D(size2, group2),     ndrange_2D(offset2, size2, group2),
+      ndrange_3D(size),    ndrange_3D(size, group),       ndrange_3D(offset, size, group),
    };
 
    ENQUEUE(all[id], ^{

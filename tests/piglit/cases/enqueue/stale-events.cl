@@ -7,6 +7,8 @@
  * launch, harms neither the event that took its place nor the queue.
  */
 
+//! no-spirv O0 O2
+
 //! queue default 16384
 //! launch misuse 1 1
 //! expect 0 : 1 1 0 1 1 1

@@ -8,6 +8,7 @@
  */
 
 //! also unoptimised
+//! no-spirv O0 O2
 
 //! queue default 16384
 //! launch parent 1 1

@@ -8,6 +8,10 @@
  */
 
 //! also unoptimised
+//! no-spirv O2
+
+/* The translator to SPIR-V makes a loop over bytes of a memmove. */
+//! spirv-cost 135
 
 //! launch scalars 6 6
 //! expect 0 : 11..16

@@ -7,6 +7,9 @@
 
 //! also unoptimised
 
+/* SPIR-V does not say that a store of an int leaves the halves as they are. */
+//! spirv-cost 120
+
 //! launch vectors 3 3
 //! expect 0 x3 : 456
 //! expect 3 x3 : 7

@@ -5,6 +5,8 @@
 
 /* The program is larger than the 2 MiB that one packet can prefetch. */
 
+//! no-spirv O0 O2
+
 //! launch look_up 1 1 0 0
 //! launch look_up 1 1 1 2199999
 //! expect 0 : 5 7

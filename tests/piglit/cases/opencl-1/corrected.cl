@@ -6,6 +6,7 @@
 /* OpenCL C 1.x programs that stock Clover's code gets wrong. */
 
 //! also binary linked
+//! no-spirv O2
 
 //! options -DGLOBAL_BARRIER
 //! launch swap_ends 256 256

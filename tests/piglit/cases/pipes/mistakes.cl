@@ -8,6 +8,7 @@
  */
 
 //! also DEVENQ_DEBUG=sharedpipes
+//! no-spirv O0 O2
 //! also unoptimised
 
 //! pipe p 4 4

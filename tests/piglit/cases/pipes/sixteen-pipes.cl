@@ -8,6 +8,7 @@
  */
 
 //! also DEVENQ_DEBUG=sharedpipes
+//! no-spirv O2
 //! also binary
 
 //! pipe a 4 1

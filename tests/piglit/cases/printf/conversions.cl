@@ -4,6 +4,7 @@
  */
 
 //! also unoptimised binary
+//! no-spirv O0 O2
 
 //! launch print 1 1 1
 //! stdout [   -1] [1    ] [+0001] [0x1f] [017] [4294967295] [A]

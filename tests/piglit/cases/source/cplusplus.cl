@@ -6,6 +6,7 @@
 /* C++ for OpenCL, in both of its versions. */
 
 //! also unoptimised
+//! no-spirv O0 O2
 
 //! queue default 16384
 //! options -cl-std=CLC++

@@ -5,6 +5,8 @@
 
 /* A program's names may be those of libclc's tables, or of built-ins. */
 
+//! no-spirv O0 O2
+
 //! options -DTABLE
 //! launch LOGE_TBL 1 1
 //! expect 0 : 1000

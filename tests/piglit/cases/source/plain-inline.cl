@@ -7,6 +7,9 @@
 
 //! also unoptimised linked
 
+/* Clang by itself leaves these functions out of a module. */
+//! no-spirv O0 O2
+
 //! options -cl-std=CL1.2
 //! launch fill 4 4
 //! expect 0 : 1 7 13 19

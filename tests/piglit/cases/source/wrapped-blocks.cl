@@ -6,6 +6,7 @@
 /* A block may be in parentheses or behind a cast, wherever it is named. */
 
 //! also unoptimised
+//! no-spirv O0 O2
 //! queue default 16384
 //! launch parent 1 1
 //! expect 0 : 1 20 300 4000 5 6 7 1 1 9
@@ -29,7 +30,7 @@ parent(global int *out)
    TASK((^(local void *scratch) { out[5] = 6; }), 4u);
 
    out[6] = (twice)(3) + 1;
-   out[7] = get_kernel_work_group_size((named)) == 256;
+   out[7] = get_kernel_work_group_size((named)) == 1024;
    out[8] = get_kernel_sub_group_count_for_ndrange(ndrange_1D(1), ((task)wrapped));
    out[9] = (^{ return 9; })();
 }

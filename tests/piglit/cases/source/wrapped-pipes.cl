@@ -5,6 +5,8 @@
 
 /* A pipe may be in the parentheses that macros put round their arguments. */
 
+//! no-spirv O0 O2
+
 //! pipe p 8 16
 //! launch put 1 1 p
 //! launch get 1 1 p

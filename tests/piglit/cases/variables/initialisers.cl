@@ -6,6 +6,7 @@
 /* Every kind of initialiser, read by a kernel that cannot know the values. */
 
 //! also unoptimised binary linked
+//! no-spirv O0 O2
 
 //! launch read 1 1 1
 //! expect 0 : -7 1 5 3 6 30 0 0

@@ -26,7 +26,8 @@ struct pipe_native_program {
 
    /* What the scheduler needs of each block. Every tree starts with a copy. */
    unsigned num_blocks;
-   uint32_t *static_local_B;
+   struct devenq_block_limits *limits;
+   unsigned max_group_size; /* of any block */
    struct devenq_pm4_launch *templates;
 
    /* The block with the most private memory, or NULL if there are no blocks. Children
@@ -66,7 +67,7 @@ struct pipe_device_queue {
 /* Offsets into a tree's commands and its arena's data. */
 struct si_vqueue_layout {
    /* In both: the host writes the first setup_B bytes, and the GPU copies them to the arena. */
-   uint64_t tree, static_local, templates, setup_B;
+   uint64_t tree, limits, templates, setup_B;
 
    uint64_t loop, exit, done, commands_B;
 

@@ -10,6 +10,9 @@
 #include "ac_rtld.h"
 #include "si_vqueue_private.h"
 
+/* With this, the widest group takes 32 MiB of scratch on each shader engine. */
+#define MAX_WIDE_PRIVATE_B (32 << 10)
+
 /* Returns the file's .text section, which is a part of `code`, or NULL. */
 static const char *
 find_text(struct si_screen *sscreen, const void *code, size_t code_B, size_t *text_B)
@@ -37,6 +40,23 @@ can_be_kernel(uint32_t offset, size_t text_B)
    return offset % 256 == 0 && offset + sizeof(amd_kernel_code_t) < text_B;
 }
 
+/* All the waves of a group must be on one compute unit or WGP at once. The registers are counted
+ * as in si_calculate_max_simd_waves(). Those for scalars never run out first.
+ */
+static unsigned
+max_group_size(const struct si_screen *sscreen, const amd_kernel_code_t *kernel)
+{
+   const struct radeon_info *info = &sscreen->info;
+   const uint32_t rsrc1 = kernel->compute_pgm_resource_registers;
+   const unsigned wave_size = si_vqueue_wave_size(kernel), scale = 64 / wave_size;
+   const unsigned file_size = info->num_physical_wave64_vgprs_per_simd * scale;
+   const unsigned simds = info->num_simd_per_compute_unit << G_00B848_WGP_MODE(rsrc1);
+   const unsigned vgprs = util_align_npot((G_00B848_VGPRS(rsrc1) + 1) * 4 * scale,
+                                          info->gfx_level >= GFX10_3 ? file_size / 64 : 1);
+
+   return MIN2(simds * (file_size / vgprs) * wave_size, DEVENQ_MAX_GROUP_SIZE);
+}
+
 bool
 si_vqueue_get_kernel_info(struct pipe_screen *screen, const void *code, size_t code_B,
                           uint32_t offset, struct pipe_native_kernel_info *info)
@@ -54,6 +74,7 @@ si_vqueue_get_kernel_info(struct pipe_screen *screen, const void *code, size_t c
       .local_B = kernel.workgroup_group_segment_byte_size,
       .private_B = kernel.workitem_private_segment_byte_size,
       .wave_size = si_vqueue_wave_size(&kernel),
+      .max_group_size = max_group_size(si_screen(screen), &kernel),
    };
    return true;
 }
@@ -101,9 +122,9 @@ describe_blocks(struct si_screen *sscreen, struct pipe_native_program *program,
       return true;
 
    program->num_blocks = num_blocks;
-   program->static_local_B = CALLOC(num_blocks, sizeof(*program->static_local_B));
+   program->limits = CALLOC(num_blocks, sizeof(*program->limits));
    program->templates = align_malloc(num_blocks * sizeof(*program->templates), 16);
-   if (!program->static_local_B || !program->templates)
+   if (!program->limits || !program->templates)
       return false;
 
    for (unsigned i = 0; i < num_blocks; i++) {
@@ -111,12 +132,22 @@ describe_blocks(struct si_screen *sscreen, struct pipe_native_program *program,
       if (!block)
          return false;
 
-      program->static_local_B[i] = block->workgroup_group_segment_byte_size;
+      program->limits[i].max_group_size = 1 << util_logbase2(max_group_size(sscreen, block));
+      program->limits[i].local_B = block->workgroup_group_segment_byte_size;
       program->templates[i] = si_vqueue_launch_template(sscreen, program, offsets[i]);
 
       if (!i || block->workitem_private_segment_byte_size >
                    program->hungriest_block->workitem_private_segment_byte_size)
          program->hungriest_block = block;
+   }
+
+   /* A tree's scratch must hold the widest group of any block at the hungriest one's stride. */
+   const bool is_hungry =
+      program->hungriest_block->workitem_private_segment_byte_size > MAX_WIDE_PRIVATE_B;
+   for (unsigned i = 0; i < num_blocks; i++) {
+      if (is_hungry)
+         program->limits[i].max_group_size = DEVENQ_BASE_GROUP_SIZE;
+      program->max_group_size = MAX2(program->max_group_size, program->limits[i].max_group_size);
    }
    return true;
 }
@@ -159,7 +190,7 @@ si_vqueue_destroy_program(struct pipe_native_program *program)
 {
    si_resource_reference(&program->code, NULL);
    align_free(program->templates);
-   FREE(program->static_local_B);
+   FREE(program->limits);
    FREE(program->elf);
    FREE(program);
 }

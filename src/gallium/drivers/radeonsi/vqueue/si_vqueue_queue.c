@@ -40,7 +40,7 @@ si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity, unsigned num_blo
    }
 
    l.tree = place(&l.setup_B, sizeof(struct devenq_tree), line);
-   l.static_local = place(&l.setup_B, blocks * sizeof(uint32_t), line);
+   l.limits = place(&l.setup_B, blocks * sizeof(struct devenq_block_limits), line);
    l.templates = place(&l.setup_B, blocks * sizeof(struct devenq_pm4_launch), line);
 
    l.commands_B = l.setup_B;

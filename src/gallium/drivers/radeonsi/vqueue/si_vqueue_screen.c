@@ -42,9 +42,9 @@ si_vqueue_upload_scheduler(struct si_screen *sscreen)
 }
 
 static const void *
-get_library(size_t *size_B)
+get_library(unsigned part, size_t *size_B)
 {
-   const struct devenq_binary *library = devenq_find_binary("devlib");
+   const struct devenq_binary *library = devenq_find_binary(part ? "overloads" : "core");
 
    *size_B = library->size_B;
    return library->data;
@@ -62,6 +62,38 @@ get_address(struct pipe_resource *buffer)
 {
    assert(buffer->bind & PIPE_BIND_GLOBAL);
    return si_resource(buffer)->gpu_address;
+}
+
+static struct pipe_resource *
+create_buffer_at(struct pipe_screen *screen, uint64_t address, unsigned size_B)
+{
+   struct radeon_winsys *ws = si_screen(screen)->ws;
+   const struct pipe_resource template = {
+      .target = PIPE_BUFFER,
+      .format = PIPE_FORMAT_R8_UNORM,
+      .bind = PIPE_BIND_GLOBAL,
+      .width0 = size_B,
+      .height0 = 1,
+      .depth0 = 1,
+      .array_size = 1,
+   };
+   struct pb_buffer_lean *memory = ws->buffer_create_at(
+      ws, address, size_B, RADEON_DOMAIN_VRAM, RADEON_FLAG_GTT_WC | RADEON_FLAG_NO_SUBALLOC);
+   struct pipe_resource *buffer =
+      memory ? si_buffer_from_winsys_buffer(screen, &template, memory, 0) : NULL;
+
+   if (!buffer)
+      radeon_bo_reference(ws, &memory, NULL);
+   return buffer;
+}
+
+/* From GFX9 the lower half of the address space is as large as the host's, and the winsys leaves
+ * it alone. GFX8 has at least 64 GiB (gmc_v8_0_sw_init), and the kernel driver keeps the very top.
+ */
+static uint64_t
+get_address_limit(struct pipe_screen *screen)
+{
+   return si_screen(screen)->info.gfx_level >= GFX9 ? 1ull << 47 : 63ull << 30;
 }
 
 static struct pipe_resource *
@@ -114,6 +146,8 @@ static const struct pipe_device_enqueue device_enqueue = {
    .create_program = si_vqueue_create_program,
    .destroy_program = si_vqueue_destroy_program,
    .get_address = get_address,
+   .create_buffer_at = create_buffer_at,
+   .get_address_limit = get_address_limit,
    .has_room = si_vqueue_has_room,
    .launch_grid = si_vqueue_launch_grid,
    .fence_failed = si_fence_failed,

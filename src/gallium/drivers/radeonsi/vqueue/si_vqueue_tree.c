@@ -60,7 +60,7 @@ write_header(struct si_screen *sscreen, struct pipe_launch_tree *tree,
       .serial = p_atomic_inc_return(&serial) % (BITFIELD_MASK(24) - 1) + 1,
       .clock_kHz = sscreen->info.clock_crystal_freq,
       .budget_ticks = budget_us * sscreen->info.clock_crystal_freq / 1000,
-      .static_local_B = va + l->static_local,
+      .blocks = va + l->limits,
       .report = tree->report->gpu_address,
       .wraps = va + l->wraps,
       .free_wraps = va + l->free_wraps,
@@ -118,7 +118,7 @@ allocate(struct si_context *sctx, struct pipe_launch_tree *tree)
 
    return tree->commands_map && tree->report_map && tree->arena &&
           (!hungriest ||
-           si_vqueue_get_scratch(sctx, hungriest, DEVENQ_MAX_GROUP_SIZE, &tree->scratch));
+           si_vqueue_get_scratch(sctx, hungriest, tree->program->max_group_size, &tree->scratch));
 }
 
 static void
@@ -133,8 +133,8 @@ write_setup(struct si_context *sctx, struct pipe_launch_tree *tree,
    *tree->report_map = (struct devenq_report){.first_id = 1};
 
    if (program->num_blocks) {
-      memcpy(tree->commands_map + tree->layout.static_local, program->static_local_B,
-             program->num_blocks * sizeof(*program->static_local_B));
+      memcpy(tree->commands_map + tree->layout.limits, program->limits,
+             program->num_blocks * sizeof(*program->limits));
       memcpy(tree->commands_map + tree->layout.templates, program->templates,
              program->num_blocks * sizeof(*program->templates));
    }

@@ -17,6 +17,7 @@ libclover_devenq = static_library(
     'api/memory.cpp',
     'api/program.cpp',
     'api/queue.cpp',
+    'api/svm.cpp',
   ),
   sha1_h,
   cpp_args : [devenq_warning_args, clover_cpp_args, clover_opencl_cpp_args],

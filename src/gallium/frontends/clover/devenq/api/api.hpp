@@ -23,9 +23,15 @@
 namespace clover::devenq {
 
 /* Each file adds its own entry points to the table. */
+void add_device_api(cl_icd_dispatch &table);
 void add_kernel_api(cl_icd_dispatch &table);
 void add_pipe_api(cl_icd_dispatch &table);
+void add_program_api(cl_icd_dispatch &table);
 void add_queue_api(cl_icd_dispatch &table);
+void add_svm_api(cl_icd_dispatch &table);
+
+/* The table has no place for this one. */
+clGetKernelSuggestedLocalWorkSizeKHR_t suggest_local_size;
 
 /* The OpenCL C extensions and features that the device has. */
 std::vector<cl_name_version> extensions_of(const device &dev);

@@ -42,14 +42,17 @@ namespace clover::devenq {
 
 class context_state;
 class kernel_state;
+class program_state;
 
 bool handles(const device &dev);
 bool handles_any(const context &ctx);
 
 /* Fills in the entry points that Clover lacks. */
 cl_icd_dispatch add_entry_points(cl_icd_dispatch table);
+void *find_extension_function(const std::string &name); /* or null */
 
 /* These answer a query, or return false where Clover's answer stands. */
+bool get_info(const platform &plat, cl_platform_info param, property_buffer &buf);
 bool get_info(const device &dev, cl_device_info param, property_buffer &buf);
 bool get_info(command_queue &q, cl_command_queue_info param, property_buffer &buf);
 bool get_info(const memory_obj &mem, cl_mem_info param, property_buffer &buf);
@@ -57,12 +60,13 @@ bool get_info(kernel &kern, const device &dev, cl_kernel_work_group_info param,
               property_buffer &buf);
 
 /* Programs. A build compiles and links in one step. */
-binary compile_program(const std::string &source,
+cl_program create_from_spirv(context &ctx, const void *module, size_t size_B);
+binary compile_program(const program &prog,
                        const std::vector<std::pair<std::string, std::string>> &headers,
                        const device &dev, const std::string &options, std::string &log);
 binary link_program(const std::vector<binary> &units, const device &dev, const std::string &options,
                     std::string &log);
-binary build_program(const std::string &source, const device &dev, const std::string &options,
+binary build_program(const program &prog, const device &dev, const std::string &options,
                      std::string &log);
 size_t global_variables_size(const program &prog, const device &dev);
 

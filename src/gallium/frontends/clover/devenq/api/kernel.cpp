@@ -15,7 +15,8 @@ namespace clover::devenq {
 
 class kernel_state {
 public:
-   explicit kernel_state(const kernel &kern) : args(kern.args().size()), values(args.size())
+   explicit kernel_state(const kernel &kern)
+       : args(kern.args().size()), values(args.size()), pointers(args.size())
    {
       for (const device &dev : kern.program().devices()) {
          const auto code = code_of(kern.program(), dev);
@@ -39,6 +40,9 @@ public:
    /* The arguments as the runtime takes them, and the bytes that clSetKernelArg was given. */
    std::vector<devenq_argument> args;
    std::vector<std::vector<uint8_t>> values;
+
+   /* Each argument's SVM pointer or null, and then those that clSetKernelExecInfo was given. */
+   std::vector<const void *> pointers;
 
 private:
    std::map<const device *, std::shared_ptr<devenq_entry>> entries;
@@ -72,6 +76,46 @@ check_handle(kernel &kern, const devenq_arg &arg, size_t size, const void *value
    }
 }
 
+cl_int
+set_svm_arg(cl_kernel d_kern, cl_uint index, const void *pointer)
+{
+   return guard([&] {
+      kernel &kern = obj(d_kern);
+      kernel_state &state = state_of(kern);
+
+      svm_of(kern.program().context);
+      require(index < state.args.size(), CL_INVALID_ARG_INDEX);
+      require(state.description->args[index].passing == DEVENQ_PASS_BUFFER, CL_INVALID_ARG_VALUE);
+
+      /* To Clover it is a null buffer. */
+      set_arg(kern, index, sizeof(pointer), nullptr);
+      state.pointers[index] = pointer;
+      state.args[index].kind = DEVENQ_ARGUMENT_POINTER;
+      state.args[index].value = pointer;
+      return CL_SUCCESS;
+   });
+}
+
+cl_int
+set_exec_info(cl_kernel d_kern, cl_kernel_exec_info param, size_t size_B, const void *value)
+{
+   return guard([&] {
+      kernel_state &state = state_of(obj(d_kern));
+      svm_of(obj(d_kern).program().context);
+
+      if (param == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && value && size_B == sizeof(cl_bool))
+         return *static_cast<const cl_bool *>(value) ? CL_INVALID_OPERATION : CL_SUCCESS;
+      require(param == CL_KERNEL_EXEC_INFO_SVM_PTRS && (value || !size_B) &&
+                 size_B % sizeof(void *) == 0,
+              CL_INVALID_VALUE);
+
+      const auto *list = static_cast<const void *const *>(value);
+      state.pointers.resize(state.args.size());
+      state.pointers.insert(state.pointers.end(), list, list + size_B / sizeof(void *));
+      return CL_SUCCESS;
+   });
+}
+
 cl_kernel
 clone_kernel(cl_kernel d_kern, cl_int *r_errcode)
 {
@@ -83,9 +127,12 @@ clone_kernel(cl_kernel d_kern, cl_int *r_errcode)
 
       for (size_t i = 0; i < state.args.size(); i++) {
          const std::vector<uint8_t> &value = state.values[i];
-         if (source.args()[i].set())
+         if (state.pointers[i])
+            set_svm_arg(desc(copy()), i, state.pointers[i]);
+         else if (source.args()[i].set())
             set_arg(copy, i, state.args[i].size_B, value.empty() ? nullptr : value.data());
       }
+      state_of(copy).pointers = state.pointers;
       return ret_object(copy);
    });
 }
@@ -121,6 +168,7 @@ set_arg(kernel &kern, cl_uint index, size_t size, const void *value)
    kern.args()[index].set(size, value);
 
    const auto *bytes = static_cast<const uint8_t *>(value);
+   state.pointers[index] = nullptr;
    state.values[index].assign(bytes, bytes ? bytes + size : bytes);
 
    devenq_argument &arg = state.args[index];
@@ -163,9 +211,16 @@ launch(const request &req, kernel &kern, cl_uint dims, const size_t *offset,
          state.args[i].queue = queues->find(*static_cast<const cl_command_queue *>(handle));
    }
 
-   const devenq_launch_info info = {
-      entry,       state.args.data(), queues->find_default(req.q.device), dims, offset,
-      global_size, local_size};
+   const devenq_launch_info info = {entry,
+                                    state.args.data(),
+                                    queues->find_default(req.q.device),
+                                    std::atomic_load(&queues->svm).get(),
+                                    state.pointers.data(),
+                                    unsigned(state.pointers.size()),
+                                    dims,
+                                    offset,
+                                    global_size,
+                                    local_size};
    devenq_command *command;
    const cl_int status = devenq_launch(&info, &command);
 
@@ -173,9 +228,33 @@ launch(const request &req, kernel &kern, cl_uint dims, const size_t *offset,
    return status == CL_SUCCESS ? enqueue(req, command) : status;
 }
 
+cl_int
+suggest_local_size(cl_command_queue d_q, cl_kernel d_kern, cl_uint dims, const size_t *offset,
+                   const size_t *global_size, size_t *local_size)
+{
+   return guard([&] {
+      const command_queue &q = obj(d_q);
+      kernel &kern = obj(d_kern);
+      devenq_launch_info info = {};
+
+      require(kern.program().context() == q.context(), CL_INVALID_CONTEXT);
+      require(info.entry = state_of(kern).entry(q.device), CL_INVALID_PROGRAM_EXECUTABLE);
+      require(all_of([](const kernel::argument &arg) { return arg.set(); }, kern.args()),
+              CL_INVALID_KERNEL_ARGS);
+      require(local_size, CL_INVALID_VALUE);
+
+      info.dims = dims;
+      info.offset = offset;
+      info.global_size = global_size;
+      return devenq_suggest_local_size(&info, local_size);
+   });
+}
+
 void
 add_kernel_api(cl_icd_dispatch &table)
 {
+   table.clSetKernelArgSVMPointer = set_svm_arg;
+   table.clSetKernelExecInfo = set_exec_info;
    table.clCloneKernel = clone_kernel;
    table.clGetKernelSubGroupInfo = get_sub_group_info;
    table.clGetKernelSubGroupInfoKHR = get_sub_group_info;

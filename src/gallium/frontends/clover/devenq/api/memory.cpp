@@ -101,6 +101,8 @@ attach(memory_obj &mem)
 
    const devenq_buffer_owner owner = as_owner(mem);
    const auto *sub = dynamic_cast<sub_buffer *>(&mem);
+   if (!sub && (mem.ext = view_of_svm(mem, owner)))
+      return true;
 
    mem.ext = adopt(sub ? devenq_sub_buffer_create(&owner, buffer_of(sub->parent), mem.flags(),
                                                   sub->offset(), mem.size())
@@ -119,10 +121,12 @@ buffer_of(const memory_obj &mem)
 bool
 get_info(const memory_obj &mem, cl_mem_info param, property_buffer &buf)
 {
-   if (!mem.ext || param != CL_MEM_MAP_COUNT)
+   if (mem.ext && param == CL_MEM_MAP_COUNT)
+      buf.as_scalar<cl_uint>() = devenq_buffer_map_count(mem.ext.get());
+   else if (mem.ext && param == CL_MEM_USES_SVM_POINTER)
+      buf.as_scalar<cl_bool>() = devenq_buffer_is_svm(mem.ext.get());
+   else
       return false;
-
-   buf.as_scalar<cl_uint>() = devenq_buffer_map_count(mem.ext.get());
    return true;
 }
 
@@ -159,17 +163,16 @@ migrate(const request &req, const ref_vector<memory_obj> &mems, bool to_host)
 }
 
 void *
-map_buffer(const request &req, const memory_obj &mem, cl_map_flags flags, size_t offset,
-           size_t size_B, cl_int *r_errcode)
+map_part(const request &req, devenq_buffer *buffer, cl_map_flags flags, size_t offset,
+         size_t size_B, cl_int *r_errcode)
 {
    void *pointer = nullptr;
    const cl_int status =
-      enqueue(req, devenq_map(req.q.ext.get(), buffer_of(mem), flags, offset, size_B, &pointer));
+      enqueue(req, devenq_map(req.q.ext.get(), buffer, flags, offset, size_B, &pointer));
 
    /* The application will not unmap what it was not given. */
    devenq_command *unmap;
-   if (status != CL_SUCCESS && pointer &&
-       !devenq_unmap(req.q.ext.get(), buffer_of(mem), pointer, &unmap))
+   if (status != CL_SUCCESS && pointer && !devenq_unmap(req.q.ext.get(), buffer, pointer, &unmap))
       devenq_command_release(unmap);
 
    ret_error(r_errcode, status);
@@ -177,13 +180,25 @@ map_buffer(const request &req, const memory_obj &mem, cl_map_flags flags, size_t
 }
 
 cl_int
+unmap_part(const request &req, devenq_buffer *buffer, void *pointer)
+{
+   devenq_command *command;
+   const cl_int status = devenq_unmap(req.q.ext.get(), buffer, pointer, &command);
+   return status == CL_SUCCESS ? enqueue(req, command) : status;
+}
+
+void *
+map_buffer(const request &req, const memory_obj &mem, cl_map_flags flags, size_t offset,
+           size_t size_B, cl_int *r_errcode)
+{
+   return map_part(req, buffer_of(mem), flags, offset, size_B, r_errcode);
+}
+
+cl_int
 unmap_buffer(const request &req, const memory_obj &mem, void *pointer)
 {
    require(mem.context() == req.q.context(), CL_INVALID_CONTEXT);
-
-   devenq_command *command;
-   const cl_int status = devenq_unmap(req.q.ext.get(), buffer_of(mem), pointer, &command);
-   return status == CL_SUCCESS ? enqueue(req, command) : status;
+   return unmap_part(req, buffer_of(mem), pointer);
 }
 
 } // namespace clover::devenq

@@ -45,4 +45,14 @@ public:
 /* Throws if it is an image, which another device of the context may have made. */
 devenq_buffer *buffer_of(const memory_obj &mem);
 
+void *map_part(const request &req, devenq_buffer *buffer, cl_map_flags flags, size_t offset,
+               size_t size_B, cl_int *r_errcode);
+cl_int unmap_part(const request &req, devenq_buffer *buffer, void *pointer);
+
+/* Throws CL_INVALID_OPERATION unless all the context's devices are ours. */
+devenq_svm *svm_of(context &ctx);
+
+/* The buffer for an object that is made over shared virtual memory, and null for any other. */
+std::shared_ptr<devenq_buffer> view_of_svm(const memory_obj &mem, const devenq_buffer_owner &owner);
+
 } // namespace clover::devenq

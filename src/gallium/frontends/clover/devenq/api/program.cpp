@@ -17,6 +17,12 @@
 
 namespace clover::devenq {
 
+/* The specialisation constants of a program that was made from SPIR-V. */
+class program_state {
+public:
+   std::vector<devenq_constant> constants;
+};
+
 namespace {
 
 namespace debug = llvm::debug;
@@ -29,10 +35,10 @@ bytes_of(const T &text)
 }
 
 devenq_bytes
-library_of(const device &dev)
+library_of(const device &dev, unsigned part)
 {
    devenq_bytes library;
-   library.data = driver(dev).get_library(&library.size_B);
+   library.data = driver(dev).get_library(part, &library.size_B);
    return library;
 }
 
@@ -40,8 +46,9 @@ library_of(const device &dev)
 uint32_t
 library_crc(const device &dev)
 {
-   static const uint32_t crc =
-      util_hash_crc32(library_of(dev).data, library_of(dev).size_B) ^ devenq_is_tracing();
+   static const uint32_t crc = util_hash_crc32(library_of(dev, 0).data, library_of(dev, 0).size_B) ^
+                               util_hash_crc32(library_of(dev, 1).data, library_of(dev, 1).size_B) ^
+                               devenq_is_tracing();
    return crc;
 }
 
@@ -95,17 +102,16 @@ to_clover(devenq_bytes bytes, const devenq_program *program)
    return bin;
 }
 
-binary
-build(devenq_request request, const device &dev, const std::string &options, std::string &log)
-try {
-   const auto mem_ctx = adopt(ralloc_context(nullptr), ralloc_free);
+devenq_result
+run_compiler(void *mem_ctx, devenq_request request, const device &dev, const std::string &options)
+{
    const std::string ir_target = dev.ir_target();
    const std::string extensions =
       join_names(extensions_of(dev)) + ' ' + join_names(features_of(dev));
 
    request.target = {ir_target.c_str(),
                      extensions.c_str(),
-                     library_of(dev),
+                     {library_of(dev, 0), library_of(dev, 1)},
                      library_crc(dev),
                      driver(dev).get_wave_size(dev.screen()),
                      driver(dev).max_blocks,
@@ -114,9 +120,16 @@ try {
    request.options = options.c_str();
    request.wants_ir = debug::has_flag(debug::llvm);
    request.wants_assembly = debug::has_flag(debug::native);
+   return devenq_build(mem_ctx, &request, dev.screen()->get_disk_shader_cache(dev.screen()));
+}
 
-   const devenq_result result =
-      devenq_build(mem_ctx.get(), &request, dev.screen()->get_disk_shader_cache(dev.screen()));
+binary
+build(const devenq_request &request, const device &dev, const std::string &options,
+      std::string &log)
+try {
+   const auto mem_ctx = adopt(ralloc_context(nullptr), ralloc_free);
+   const devenq_result result = run_compiler(mem_ctx.get(), request, dev, options);
+
    log += result.log;
    if (result.status == DEVENQ_BAD_OPTIONS)
       throw invalid_build_options_error();
@@ -133,19 +146,22 @@ try {
 }
 
 binary
-compile(uint32_t steps, const std::string &source, const header_map &headers, const device &dev,
+compile(uint32_t steps, const program &prog, const header_map &headers, const device &dev,
         const std::string &options, std::string &log)
 {
    std::vector<devenq_header> files;
    for (const auto &[name, text] : headers)
       files.push_back({name.c_str(), bytes_of(text)});
 
-   if (debug::has_flag(debug::clc))
-      debug::log(".cl", "// Options: " + options + '\n' + source);
+   if (debug::has_flag(debug::clc) && !prog.ext)
+      debug::log(".cl", "// Options: " + options + '\n' + prog.source());
 
    devenq_request request = {};
    request.steps = steps;
-   request.source = bytes_of(source);
+   request.source = bytes_of(prog.source());
+   request.is_spirv = bool(prog.ext);
+   request.num_constants = prog.ext ? prog.ext->constants.size() : 0;
+   request.constants = prog.ext ? prog.ext->constants.data() : nullptr;
    request.num_headers = files.size();
    request.headers = files.data();
    return build(request, dev, options, log);
@@ -162,20 +178,76 @@ link(const std::vector<devenq_bytes> &units, const device &dev, const std::strin
    return build(request, dev, options, log);
 }
 
+cl_int
+set_constant(cl_program d_prog, cl_uint id, size_t size_B, const void *value)
+{
+   return guard([&] {
+      program &prog = obj(d_prog);
+      require(handles_any(prog.context), CL_INVALID_OPERATION);
+      require(bool(prog.ext), CL_INVALID_PROGRAM);
+
+      for (devenq_constant &constant : prog.ext->constants) {
+         if (constant.id == id) {
+            require(value && size_B == constant.size_B, CL_INVALID_VALUE);
+            memcpy(&constant.value, value, size_B);
+            constant.is_set = true;
+            return CL_SUCCESS;
+         }
+      }
+      return CL_INVALID_SPEC_ID;
+   });
+}
+
 } // namespace
 
-binary
-compile_program(const std::string &source, const header_map &headers, const device &dev,
-                const std::string &options, std::string &log)
+void
+add_program_api(cl_icd_dispatch &table)
 {
-   return compile(DEVENQ_COMPILE, source, headers, dev, options, log);
+   table.clSetProgramSpecializationConstant = set_constant;
+}
+
+cl_program
+create_from_spirv(context &ctx, const void *module, size_t size_B)
+try {
+   require(module && size_B, CL_INVALID_VALUE);
+
+   devenq_request request = {};
+   request.steps = DEVENQ_INSPECT;
+   request.source = {module, size_B};
+
+   const auto mem_ctx = adopt(ralloc_context(nullptr), ralloc_free);
+   auto devices = ctx.devices();
+   const devenq_result result = run_compiler(mem_ctx.get(), request, find(handles, devices), "");
+
+   /* Without a program there is no build log. */
+   if (result.status != DEVENQ_BUILT && ctx.notify)
+      ctx.notify(result.log);
+   require(result.status == DEVENQ_BUILT, CL_INVALID_VALUE);
+
+   auto state = std::make_shared<program_state>();
+   state->constants.resize(result.binary.size_B / sizeof(devenq_constant));
+   std::copy_n(static_cast<const char *>(result.binary.data), result.binary.size_B,
+               reinterpret_cast<char *>(state->constants.data()));
+
+   auto *prog = new program(ctx, std::string(static_cast<const char *>(module), size_B),
+                            program::il_type::spirv);
+   prog->ext = state;
+   return prog;
+} catch (std::bad_alloc &) {
+   throw error(CL_OUT_OF_HOST_MEMORY);
 }
 
 binary
-build_program(const std::string &source, const device &dev, const std::string &options,
-              std::string &log)
+compile_program(const program &prog, const header_map &headers, const device &dev,
+                const std::string &options, std::string &log)
 {
-   return compile(DEVENQ_COMPILE | DEVENQ_LINK, source, {}, dev, options, log);
+   return compile(DEVENQ_COMPILE, prog, headers, dev, options, log);
+}
+
+binary
+build_program(const program &prog, const device &dev, const std::string &options, std::string &log)
+{
+   return compile(DEVENQ_COMPILE | DEVENQ_LINK, prog, {}, dev, options, log);
 }
 
 binary

@@ -15,8 +15,8 @@ namespace clover::devenq {
 
 struct device_queue;
 
-/* A context's device queues. The mutex covers their releases too, so one that is found under
- * it stays until it is unlocked.
+/* A context's device queues and its heap. The mutex covers the queues' releases too, so one that is
+ * found under it stays until it is unlocked.
  */
 class context_state {
 public:
@@ -29,6 +29,7 @@ public:
    std::mutex mutex;
    std::set<cl_command_queue> queues;
    std::map<const device *, device_queue *> defaults;
+   std::shared_ptr<devenq_svm> svm;
 };
 
 } // namespace clover::devenq

@@ -232,6 +232,7 @@ read_symbols(void *mem_ctx, struct blob_reader *blob)
    if (!program)
       return NULL;
 
+   program->has_narrow_ids = true;
    program->kernels = begin_list(program, blob, &program->num_kernels, sizeof(*program->kernels));
    for (unsigned i = 0; program->kernels && i < program->num_kernels; i++) {
       if (!read_symbol(program, blob, &program->kernels[i]))

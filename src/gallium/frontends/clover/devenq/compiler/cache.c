@@ -38,7 +38,7 @@ compute_key(void *mem_ctx, struct disk_cache *cache, struct devenq_request reque
    struct blob blob;
 
    /* The library is part of the Gallium driver. */
-   request.target.library.size_B = 0;
+   request.target.library[0].size_B = request.target.library[1].size_B = 0;
 
    blob_init(&blob);
    devenq_request_write(&blob, &request);

@@ -31,10 +31,11 @@ struct devenq_clang_input {
    void *data;
 };
 
-/* Whether the program declares a function with the name of a built-in. */
+/* What may have kept built-ins from the program. */
 struct devenq_hiding {
-   bool by_any;
+   bool by_any;      /* it declares a function with the name of one */
    bool by_overload; /* which is meant to stand beside the built-ins */
+   bool by_table;    /* it names one that clang's table may lack */
 };
 
 /* Splits a command line as a shell would. The list ends with NULL. */

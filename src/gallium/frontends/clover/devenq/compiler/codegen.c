@@ -92,8 +92,8 @@ devenq_catch_llvm_errors(struct devenq_job *job)
    LLVMContextSetDiagnosticHandler(job->context, handle_diagnostic, job);
 }
 
-static LLVMTargetMachineRef
-create_machine(void *mem_ctx, const struct devenq_build_target *target)
+LLVMTargetMachineRef
+devenq_create_machine(void *mem_ctx, const struct devenq_build_target *target)
 {
    return LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), devenq_triple(target),
                                   devenq_processor(mem_ctx, target),
@@ -173,12 +173,14 @@ devenq_generate_code(struct devenq_job *job, LLVMModuleRef module,
    const struct devenq_build_target *target = &job->request.target;
    struct devenq_result *result = &job->reply.result;
    const struct devenq_lower_options options = {
-      .target = create_machine(job->mem_ctx, target),
+      .target = devenq_create_machine(job->mem_ctx, target),
       .wave_size = target->wave_size,
       .optimize = job->options.optimize,
       .trace = target->trace,
-      .devlib = target->library.data,
-      .devlib_B = target->library.size_B,
+      .devlib = target->library[0].data,
+      .devlib_B = target->library[0].size_B,
+      .overloads = target->library[1].data,
+      .overloads_B = target->library[1].size_B,
       .libclc_path = ralloc_asprintf(job->mem_ctx, DEVENQ_LIBCLC_FORMAT, target->ir_target),
       .max_blocks = target->max_blocks,
       .max_captures_B = target->max_captures_B,

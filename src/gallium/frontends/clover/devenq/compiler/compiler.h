@@ -39,13 +39,27 @@ struct devenq_header {
 enum devenq_step {
    DEVENQ_COMPILE = 1 << 0, /* the source and the headers, to a unit */
    DEVENQ_LINK = 1 << 1,    /* the units, to a library or an executable */
+
+   /* Validates SPIR-V. The result's binary is the array of its devenq_constants. */
+   DEVENQ_INSPECT = 1 << 2,
+};
+
+/* The latest version of SPIR-V that is taken is 1 and this. */
+#define DEVENQ_SPIRV_MINOR 4
+
+/* A specialisation constant. */
+struct devenq_constant {
+   uint32_t id;
+   uint16_t size_B;
+   uint16_t is_set;
+   uint64_t value;
 };
 
 /* What a program is built for. */
 struct devenq_build_target {
    const char *ir_target;  /* the processor, a dash and the triple */
    const char *extensions; /* and features of OpenCL C, with spaces between them */
-   struct devenq_bytes library;
+   struct devenq_bytes library[2];
    uint32_t library_crc; /* which stands for the library in binaries and in the cache */
    uint32_t wave_size;
    uint32_t max_blocks;
@@ -61,6 +75,10 @@ struct devenq_request {
    struct devenq_bytes source;
    uint32_t num_headers;
    const struct devenq_header *headers;
+
+   bool is_spirv; /* which the source then is */
+   uint32_t num_constants;
+   const struct devenq_constant *constants;
 
    uint32_t num_units;
    const struct devenq_bytes *units; /* bitcode */

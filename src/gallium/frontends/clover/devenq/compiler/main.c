@@ -86,6 +86,9 @@ static enum devenq_status
 build(struct devenq_job *job)
 {
    const struct devenq_request *request = &job->request;
+   if (request->steps & DEVENQ_INSPECT)
+      return devenq_inspect_spirv(job) ? DEVENQ_BUILT : DEVENQ_BUILD_FAILED;
+
    const enum devenq_status status = devenq_parse_options(job->mem_ctx, request, &job->options);
    if (status != DEVENQ_BUILT)
       return status;

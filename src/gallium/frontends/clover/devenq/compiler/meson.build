@@ -10,6 +10,10 @@ _args = [
   '-DDEVENQ_LIBCLC_FORMAT="@0@/%s.bc"'.format(dep_clc.get_variable(pkgconfig : 'libexecdir')),
 ]
 _incs = [include_directories('..'), inc_include, inc_src]
+_spirv = [
+  dependency('LLVMSPIRVLib', version : ['>= 19', '< 20']),
+  dependency('SPIRV-Tools', version : '>= 2025.1'),
+]
 
 # What the driver calls.
 libdevenq_compiler = static_library(
@@ -32,12 +36,24 @@ idep_devenq_compiler = declare_dependency(
 idep_devenq_compiler_main = declare_dependency(
   link_whole : static_library(
     'devenq_compiler_main',
-    files('clang.cpp', 'codegen.c', 'main.c', 'options.c', 'tidy_ast.cpp', 'units.c'),
+    files(
+      'clang.cpp',
+      'codegen.c',
+      'main.c',
+      'options.c',
+      'retarget.cpp',
+      'spirv.c',
+      'tidy_ast.cpp',
+      'translator.cpp',
+      'units.c',
+    ),
     c_args : _args,
     cpp_args : _args,
     include_directories : _incs,
     gnu_symbol_visibility : 'hidden',
-    dependencies : [dep_elf, dep_llvm, idep_devenq_codegen, idep_mesautil],
+    dependencies : [_spirv, dep_elf, dep_llvm, idep_devenq_codegen, idep_mesautil],
   ),
-  dependencies : [dep_clang, dep_elf, idep_devenq_codegen, idep_devenq_compiler, idep_devenq_lower],
+  dependencies : [
+    _spirv, dep_clang, dep_elf, idep_devenq_codegen, idep_devenq_compiler, idep_devenq_lower,
+  ],
 )

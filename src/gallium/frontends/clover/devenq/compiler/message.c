@@ -13,7 +13,7 @@
 /* An upgrade can replace devenq-compiler under an application that is running. Change
  * these whenever a message changes, so that the two then refuse each other.
  */
-#define REQUEST_MAGIC 0x51440001
+#define REQUEST_MAGIC 0x51440002
 #define REPLY_MAGIC   0x52440001
 
 static void
@@ -45,7 +45,8 @@ devenq_request_write(struct blob *blob, const struct devenq_request *request)
    blob_write_uint32(blob, REQUEST_MAGIC);
    blob_write_string(blob, target->ir_target);
    blob_write_string(blob, target->extensions);
-   write_bytes(blob, target->library);
+   write_bytes(blob, target->library[0]);
+   write_bytes(blob, target->library[1]);
    blob_write_uint32(blob, target->library_crc);
    blob_write_uint32(blob, target->wave_size);
    blob_write_uint32(blob, target->max_blocks);
@@ -60,6 +61,9 @@ devenq_request_write(struct blob *blob, const struct devenq_request *request)
       blob_write_string(blob, request->headers[i].name);
       write_bytes(blob, request->headers[i].text);
    }
+   blob_write_uint8(blob, request->is_spirv);
+   write_bytes(blob, (struct devenq_bytes){request->constants,
+                                           request->num_constants * sizeof(*request->constants)});
    blob_write_uint32(blob, request->num_units);
    for (unsigned i = 0; i < request->num_units; i++)
       write_bytes(blob, request->units[i]);
@@ -79,7 +83,8 @@ devenq_request_read(void *mem_ctx, struct devenq_bytes message, struct devenq_re
 
    target->ir_target = read_string(&blob);
    target->extensions = read_string(&blob);
-   target->library = read_bytes(&blob);
+   target->library[0] = read_bytes(&blob);
+   target->library[1] = read_bytes(&blob);
    target->library_crc = blob_read_uint32(&blob);
    target->wave_size = blob_read_uint32(&blob);
    target->max_blocks = blob_read_uint32(&blob);
@@ -98,6 +103,12 @@ devenq_request_read(void *mem_ctx, struct devenq_bytes message, struct devenq_re
       headers[i].text = read_bytes(&blob);
    }
    request->headers = headers;
+
+   /* These follow a 64-bit length, so they are aligned. */
+   request->is_spirv = blob_read_uint8(&blob);
+   const struct devenq_bytes constants = read_bytes(&blob);
+   request->constants = constants.data;
+   request->num_constants = constants.size_B / sizeof(*request->constants);
 
    request->num_units = blob_read_uint32(&blob);
    struct devenq_bytes *units = ralloc_array(mem_ctx, struct devenq_bytes, request->num_units);

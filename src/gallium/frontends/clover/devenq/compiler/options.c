@@ -73,20 +73,19 @@ add_extensions(struct util_dynarray *args, const char *extensions, const struct 
    for (char *name = strtok_r(ralloc_strdup(args->mem_ctx, extensions), " ", &rest); name;
         name = strtok_r(NULL, " ", &rest)) {
       const bool is_feature = !strncmp(name, "__", 2);
+      if (language->version < 200 &&
+          (is_feature || strstr(name, "_subgroup") || strstr(name, "_float_atomics")))
+         continue;
 
-      /* Clang defines the macros of the extensions and features that it knows, and no others. */
-      if (!is_feature || language->version >= 200)
-         ralloc_asprintf_append(&enabled, ",+%s", name);
-      if (is_feature ? language->version >= 300 : !strcmp(name, "cl_khr_extended_versioning"))
-         add(args, ralloc_asprintf(args->mem_ctx, "-D%s=1", name));
+      /* Clang defines the macros of only those that it knows, and declares built-ins by the macros.
+       */
+      ralloc_asprintf_append(&enabled, ",+%s", name);
+      add(args, ralloc_asprintf(args->mem_ctx, "-D%s=1", name));
    }
 
-   /* Stock Clover lets OpenCL C 1.x use these, though no device reports them. */
-   if (language->version < 200) {
-      ralloc_strcat(&enabled, ",+cl_clang_storage_class_specifiers,+cl_khr_fp16");
-      if (!strstr(extensions, "cl_khr_fp16"))
-         add(args, "-Ucl_khr_fp16");
-   }
+   /* Stock Clover lets OpenCL C 1.x use this, though no device reports it. */
+   if (language->version < 200)
+      ralloc_strcat(&enabled, ",+cl_clang_storage_class_specifiers");
    add(args, enabled);
 }
 
@@ -115,6 +114,7 @@ parse_flag(struct devenq_options *options, struct util_dynarray *args, const cha
 {
    options->optimize &= strcmp(word, "-cl-opt-disable") != 0 && strcmp(word, "-O0") != 0;
    options->uniform |= !strcmp(word, "-cl-uniform-work-group-size");
+   options->exact_division |= !strcmp(word, "-cl-fp32-correctly-rounded-divide-sqrt");
 
    if (!strcmp(word, "-g"))
       options->debug = true;

@@ -15,6 +15,7 @@ struct devenq_options {
    bool debug;
    bool optimize;
    bool uniform;
+   bool exact_division;
    bool create_library;
 };
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
 
 #include "binary.h"
 #include "message.h"
@@ -27,7 +28,13 @@ struct devenq_job {
 /* Has LLVM's errors printed, and noted in the job. */
 void devenq_catch_llvm_errors(struct devenq_job *job);
 
-/* These two return NULL on failure. */
+LLVMTargetMachineRef devenq_create_machine(void *mem_ctx, const struct devenq_build_target *target);
+
+/* Carries out DEVENQ_INSPECT. */
+bool devenq_inspect_spirv(struct devenq_job *job);
+
+/* These return NULL on failure. */
+LLVMModuleRef devenq_translate_spirv(struct devenq_job *job);
 LLVMModuleRef devenq_compile(struct devenq_job *job);
 LLVMModuleRef devenq_link_units(struct devenq_job *job);
 

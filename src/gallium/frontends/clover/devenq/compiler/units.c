@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Makes one module of IR, from source or from units that are already compiled. */
+/* Makes one module of IR, from source, from SPIR-V or from units that are already compiled. */
 
 #include <unistd.h>
 
@@ -89,14 +89,14 @@ clear_log(void)
 
 /* Clang declares a built-in when it looks a name up in vain, which is far quicker than
  * reading a header. But a function of the program then hides all the built-ins of its
- * name. Where that matters, the program gets a second try with the header.
+ * name, and a few are missing. Where that matters, the program gets a second try with the header.
  */
 static LLVMModuleRef
 run_clang(LLVMContextRef context, const struct devenq_clang_input *input)
 {
    struct devenq_hiding hiding = {0}, ignored = {0};
    LLVMModuleRef first = devenq_run_clang(context, input, &hiding);
-   if (first ? !hiding.by_overload : !hiding.by_any)
+   if (first ? !hiding.by_overload : !hiding.by_any && !hiding.by_table)
       return first;
 
    struct devenq_clang_input with_header = *input;
@@ -105,7 +105,7 @@ run_clang(LLVMContextRef context, const struct devenq_clang_input *input)
 
    clear_log();
    LLVMModuleRef second = devenq_run_clang(context, &with_header, &ignored);
-   if (second || (!first && hiding.by_overload))
+   if (second || (!first && (hiding.by_overload || hiding.by_table)))
       return second;
 
    /* The function conflicts with the header, so the first try's outcome and log stand. */
@@ -113,8 +113,8 @@ run_clang(LLVMContextRef context, const struct devenq_clang_input *input)
    return devenq_run_clang(context, input, &ignored);
 }
 
-LLVMModuleRef
-devenq_compile(struct devenq_job *job)
+static LLVMModuleRef
+compile_source(struct devenq_job *job)
 {
    const struct devenq_request *request = &job->request;
    const unsigned num_files = request->num_headers + 2;
@@ -139,7 +139,13 @@ devenq_compile(struct devenq_job *job)
       .on_path = add_dependency,
       .data = &job->reply,
    };
-   LLVMModuleRef module = run_clang(job->context, &input);
+   return run_clang(job->context, &input);
+}
+
+LLVMModuleRef
+devenq_compile(struct devenq_job *job)
+{
+   LLVMModuleRef module = job->request.is_spirv ? devenq_translate_spirv(job) : compile_source(job);
    if (module)
       mark_functions(module, &job->options);
    return module;

@@ -14,11 +14,9 @@
 
 #include "amd/devlib/abi/dispatch.h"
 #include "lowering.h"
+#include "util/u_math.h"
 
 #define TASK_SWITCH "__devenq_run_task"
-
-/* The alignment of OpenCL's largest type. */
-#define LITERAL_ALIGN 128
 
 static const char *const hidden_names[DEVENQ_NUM_HIDDEN_ARGS] = {
    [DEVENQ_HIDDEN_TREE] = "__devenq_tree",
@@ -56,42 +54,12 @@ set_attribute(struct devenq_lowering *l, LLVMValueRef function, const char *name
       LLVMCreateStringAttribute(l->context, name, strlen(name), value, strlen(value)));
 }
 
-/* What the optimiser has deduced about a body need not hold for its entry point. */
-static bool
-is_deduced(LLVMAttributeRef attribute)
-{
-   unsigned length;
-   return !LLVMIsStringAttribute(attribute) ||
-          devenq_has_prefix(LLVMGetStringAttributeKind(attribute, &length), "amdgpu-no-");
-}
-
-static void
-copy_attributes(struct devenq_lowering *l, LLVMValueRef to, LLVMValueRef from,
-                LLVMAttributeIndex index)
-{
-   const unsigned count = LLVMGetAttributeCountAtIndex(from, index);
-   LLVMAttributeRef *attributes = ralloc_array(l->mem_ctx, LLVMAttributeRef, count);
-   LLVMGetAttributesAtIndex(from, index, attributes);
-
-   for (unsigned i = 0; i < count; i++) {
-      if (index != (LLVMAttributeIndex)LLVMAttributeFunctionIndex || !is_deduced(attributes[i]))
-         LLVMAddAttributeAtIndex(to, index, attributes[i]);
-   }
-}
-
 static LLVMValueRef
 build_alloca(struct devenq_lowering *l, unsigned size_B, unsigned align, const char *name)
 {
    LLVMValueRef alloca = LLVMBuildAlloca(l->builder, LLVMArrayType2(l->i8, size_B), name);
    LLVMSetAlignment(alloca, align);
    return alloca;
-}
-
-static LLVMValueRef
-build_offset(struct devenq_lowering *l, LLVMValueRef pointer, unsigned offset_B)
-{
-   LLVMValueRef offset = devenq_imm(l, offset_B);
-   return LLVMBuildInBoundsGEP2(l->builder, l->i8, pointer, &offset, 1, "");
 }
 
 static struct entry
@@ -101,7 +69,7 @@ begin_entry(struct devenq_lowering *l, const struct devenq_body *body, LLVMTypeR
    LLVMValueRef function = LLVMAddFunction(
       l->module, body->name, LLVMFunctionType(l->void_type, params, num_params, false));
    LLVMSetFunctionCallConv(function, l->target->kernel_convention);
-   copy_attributes(l, function, body->function, LLVMAttributeFunctionIndex);
+   devenq_copy_attributes(l, function, body->function, LLVMAttributeFunctionIndex);
    devenq_add_attribute(l, function, "convergent");
    devenq_add_attribute(l, function, "nounwind");
 
@@ -121,21 +89,6 @@ build_body_call(struct devenq_lowering *l, const struct devenq_body *body, LLVMV
                   LLVMCountParams(body->function), "");
 }
 
-/* The front end finds kernels by their metadata, so the body must lose it. */
-static void
-move_metadata(LLVMValueRef to, LLVMValueRef from)
-{
-   size_t count;
-   LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(from, &count);
-
-   for (unsigned i = 0; i < count; i++) {
-      LLVMGlobalSetMetadata(to, LLVMValueMetadataEntriesGetKind(entries, i),
-                            LLVMValueMetadataEntriesGetMetadata(entries, i));
-   }
-   LLVMDisposeValueMetadataEntries(entries);
-   LLVMGlobalClearMetadata(from);
-}
-
 static struct entry
 build_kernel(struct devenq_lowering *l, const struct devenq_body *body,
              const struct devenq_kernel *kernel)
@@ -147,9 +100,9 @@ build_kernel(struct devenq_lowering *l, const struct devenq_body *body,
       params[i] = devenq_pointer_type(l, DEVENQ_AS_GLOBAL);
 
    struct entry entry = begin_entry(l, body, params, num_params);
-   move_metadata(entry.function, body->function);
+   devenq_move_metadata(entry.function, body->function);
    for (unsigned i = 0; i < kernel->num_args; i++)
-      copy_attributes(l, entry.function, body->function, i + 1);
+      devenq_copy_attributes(l, entry.function, body->function, i + 1);
 
    LLVMValueRef *args = ralloc_array(l->mem_ctx, LLVMValueRef, num_params);
    LLVMGetParams(entry.function, args);
@@ -175,16 +128,16 @@ static void
 build_block_call(struct devenq_lowering *l, const struct devenq_body *body, LLVMValueRef literal,
                  LLVMValueRef payload)
 {
-   LLVMBuildMemCpy(l->builder, build_offset(l, literal, DEVENQ_LITERAL_HEADER_B), 16, payload, 16,
-                   devenq_imm(l, body->captures_B));
+   LLVMBuildMemCpy(l->builder, devenq_build_offset(l, literal, DEVENQ_LITERAL_HEADER_B), 16,
+                   payload, 16, devenq_imm(l, body->captures_B));
 
    LLVMValueRef args[1 + DEVENQ_MAX_LOCAL_ARGS] = {
       LLVMBuildPointerCast(l->builder, literal, devenq_pointer_type(l, DEVENQ_AS_GENERIC), ""),
    };
    for (unsigned i = 1; i < LLVMCountParams(body->function); i++) {
-      LLVMValueRef offset =
-         LLVMBuildLoad2(l->builder, LLVMInt16TypeInContext(l->context),
-                        build_offset(l, payload, ALIGN_POT(body->captures_B, 2) + 2 * (i - 1)), "");
+      LLVMValueRef offset = LLVMBuildLoad2(
+         l->builder, LLVMInt16TypeInContext(l->context),
+         devenq_build_offset(l, payload, ALIGN_POT(body->captures_B, 2) + 2 * (i - 1)), "");
       args[i] = LLVMBuildIntToPtr(l->builder, LLVMBuildZExt(l->builder, offset, l->i32, ""),
                                   devenq_pointer_type(l, DEVENQ_AS_LOCAL), "");
    }
@@ -194,7 +147,8 @@ build_block_call(struct devenq_lowering *l, const struct devenq_body *body, LLVM
 static LLVMValueRef
 build_literal(struct devenq_lowering *l, const struct devenq_body *body)
 {
-   return build_alloca(l, DEVENQ_LITERAL_HEADER_B + body->captures_B, LITERAL_ALIGN, "literal");
+   return build_alloca(l, DEVENQ_LITERAL_HEADER_B + body->captures_B, DEVENQ_MAX_TYPE_ALIGN,
+                       "literal");
 }
 
 void
@@ -239,11 +193,15 @@ begin_child_entry(struct devenq_lowering *l, const struct devenq_body *body)
       entry.function, 1,
       LLVMCreateTypeAttribute(l->context, LLVMGetEnumAttributeKindForName("byref", 5),
                               LLVMArrayType2(l->i64, sizeof(struct devenq_dispatch) / 8)));
-   set_attribute(l, entry.function, "amdgpu-flat-work-group-size", "1,256");
+
+   /* The back end spills registers if that is what it takes to fit a group of this size. */
+   const unsigned lanes = util_next_power_of_two(MAX2(body->group_size, DEVENQ_BASE_GROUP_SIZE));
+   set_attribute(l, entry.function, "amdgpu-flat-work-group-size",
+                 ralloc_asprintf(l->mem_ctx, "1,%u", lanes));
 
    for (unsigned i = 0; i < DEVENQ_NUM_HIDDEN_ARGS; i++) {
       entry.hidden[i] = LLVMBuildLoad2(l->builder, devenq_pointer_type(l, DEVENQ_AS_GLOBAL),
-                                       build_offset(l, dispatch, 8 * i), "");
+                                       devenq_build_offset(l, dispatch, 8 * i), "");
    }
    return entry;
 }
@@ -276,6 +234,7 @@ build_task_kernel(struct devenq_lowering *l)
    /* The blocks' own attributes come with them when they are inlined. */
    struct devenq_body body = *util_dynarray_element(&l->blocks, struct devenq_body, 0);
    body.name = ralloc_asprintf(l->mem_ctx, DEVENQ_BLOCK_PREFIX "%u", DEVENQ_TASK_KERNEL);
+   body.group_size = 0;
 
    struct entry entry = begin_child_entry(l, &body);
    if (!l->task_runner) {
@@ -355,6 +314,17 @@ add_group_scratch(struct devenq_lowering *l)
    return scratch;
 }
 
+/* From GFX10, ds_bpermute_b32 stays within each half of a wave of 64. */
+static unsigned
+shuffle_reach(struct devenq_lowering *l)
+{
+   char *processor = LLVMGetTargetMachineCPU(l->options->target);
+   const unsigned reach = devenq_has_prefix(processor, "gfx1") ? 32 : 64;
+
+   LLVMDisposeMessage(processor);
+   return reach;
+}
+
 static void
 resolve_placeholders(struct devenq_lowering *l, const struct entry *entry, LLVMValueRef scratch)
 {
@@ -369,6 +339,8 @@ resolve_placeholders(struct devenq_lowering *l, const struct entry *entry, LLVMV
          devenq_replace_instr(*instr, entry->item);
       else if (!strcmp(name, "__devenq_wave_size"))
          devenq_replace_instr(*instr, devenq_imm(l, l->options->wave_size));
+      else if (!strcmp(name, "__devenq_shuffle_reach"))
+         devenq_replace_instr(*instr, devenq_imm(l, shuffle_reach(l)));
       else if (!strcmp(name, "__devenq_group_scratch"))
          devenq_replace_instr(*instr, scratch);
 

@@ -12,31 +12,10 @@
 
 #include "lowering.h"
 
-/* An operand of one of a function's metadata nodes, or NULL. */
-static LLVMValueRef
-metadata(struct devenq_lowering *l, LLVMValueRef function, const char *kind, unsigned index)
-{
-   const unsigned id = LLVMGetMDKindIDInContext(l->context, kind, strlen(kind));
-   LLVMValueRef operand = NULL;
-   size_t count;
-   LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
-
-   for (unsigned i = 0; i < count; i++) {
-      LLVMValueRef node =
-         LLVMMetadataAsValue(l->context, LLVMValueMetadataEntriesGetMetadata(entries, i));
-      if (LLVMValueMetadataEntriesGetKind(entries, i) == id &&
-          index < LLVMGetMDNodeNumOperands(node))
-         operand = LLVMGetOperand(node, index);
-   }
-
-   LLVMDisposeValueMetadataEntries(entries);
-   return operand;
-}
-
 static const char *
 text_metadata(struct devenq_lowering *l, LLVMValueRef function, const char *kind, unsigned index)
 {
-   LLVMValueRef operand = metadata(l, function, kind, index);
+   LLVMValueRef operand = devenq_metadata(l, function, kind, index);
    unsigned length = 0;
    const char *bytes = operand ? LLVMGetMDString(operand, &length) : NULL;
 
@@ -46,7 +25,7 @@ text_metadata(struct devenq_lowering *l, LLVMValueRef function, const char *kind
 static uint32_t
 number_metadata(struct devenq_lowering *l, LLVMValueRef function, const char *kind, unsigned index)
 {
-   LLVMValueRef operand = metadata(l, function, kind, index);
+   LLVMValueRef operand = devenq_metadata(l, function, kind, index);
    return operand ? LLVMConstIntGetZExtValue(operand) : 0;
 }
 
@@ -99,7 +78,7 @@ describe_passing(struct devenq_lowering *l, LLVMValueRef function, unsigned inde
    if (arg->type_qualifiers & CL_KERNEL_ARG_TYPE_PIPE) {
       arg->kind = DEVENQ_ARG_PIPE;
       arg->packet_B = packet_size(param);
-   } else if (!strcmp(type, "queue_t")) {
+   } else if (!strcmp(type, "queue_t") || !strcmp(type, "opencl.queue_t")) {
       arg->kind = DEVENQ_ARG_QUEUE;
    } else if (!strcmp(type, "sampler_t")) {
       arg->passing = DEVENQ_PASS_SAMPLER;
@@ -149,7 +128,7 @@ describe_args(struct devenq_lowering *l, LLVMValueRef function, struct devenq_ke
 static void
 append_type_hint(struct devenq_lowering *l, LLVMValueRef function, char **text)
 {
-   LLVMValueRef hint = metadata(l, function, "vec_type_hint", 0);
+   LLVMValueRef hint = devenq_metadata(l, function, "vec_type_hint", 0);
    if (!hint)
       return;
 
@@ -175,7 +154,7 @@ append_type_hint(struct devenq_lowering *l, LLVMValueRef function, char **text)
 static void
 append_size(struct devenq_lowering *l, LLVMValueRef function, const char *kind, char **text)
 {
-   if (metadata(l, function, kind, 0)) {
+   if (devenq_metadata(l, function, kind, 0)) {
       ralloc_asprintf_append(text, " %s(%u,%u,%u)", kind, number_metadata(l, function, kind, 0),
                              number_metadata(l, function, kind, 1),
                              number_metadata(l, function, kind, 2));

@@ -83,6 +83,9 @@ may_poll(LLVMValueRef instr)
 
    if (strstr(name, "_cmpxchg") && !LLVMIsConstant(LLVMGetOperand(instr, 1)))
       return false;
+   /* This one also answers through a pointer. */
+   if (strstr(name, "atomic_compare_exchange"))
+      return true;
    return (strstr(name, "atom") || strstr(name, "_pipe")) && LLVMGetFirstUse(instr);
 }
 

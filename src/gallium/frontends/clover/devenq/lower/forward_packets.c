@@ -29,12 +29,6 @@ struct transfer {
    uint64_t size_B, align_B;
 };
 
-static LLVMValueRef
-strip_casts(LLVMValueRef pointer)
-{
-   return LLVMIsAAddrSpaceCastInst(pointer) ? strip_casts(LLVMGetOperand(pointer, 0)) : pointer;
-}
-
 static LLVMAttributeRef
 call_attribute(LLVMValueRef call, LLVMAttributeIndex index, const char *name)
 {
@@ -96,7 +90,7 @@ only_predecessor(LLVMValueRef instr)
 static bool
 is_whole_copy(const struct transfer *t, LLVMValueRef instr, unsigned own)
 {
-   if (!LLVMIsAMemCpyInst(instr) || strip_casts(LLVMGetOperand(instr, own)) != t->variable)
+   if (!LLVMIsAMemCpyInst(instr) || devenq_strip_casts(LLVMGetOperand(instr, own)) != t->variable)
       return false;
 
    LLVMValueRef size = LLVMIsAConstantInt(LLVMGetOperand(instr, 2));
@@ -178,7 +172,7 @@ starts_undefined(const struct transfer *t)
 {
    for (LLVMValueRef instr = only_predecessor(t->call); instr; instr = only_predecessor(instr)) {
       if (devenq_calls(instr, "llvm.lifetime.start") &&
-          strip_casts(LLVMGetOperand(instr, 1)) == t->variable)
+          devenq_strip_casts(LLVMGetOperand(instr, 1)) == t->variable)
          return true;
    }
    return false;
@@ -247,7 +241,8 @@ forward_calls(struct devenq_lowering *l, const char *name,
          continue;
 
       const unsigned packet_arg = LLVMGetNumArgOperands(*call) - 3;
-      LLVMValueRef variable = LLVMIsAAllocaInst(strip_casts(LLVMGetOperand(*call, packet_arg)));
+      LLVMValueRef variable =
+         LLVMIsAAllocaInst(devenq_strip_casts(LLVMGetOperand(*call, packet_arg)));
       LLVMValueRef size = LLVMIsAConstantInt(LLVMGetOperand(*call, packet_arg + 1));
       LLVMValueRef align = LLVMIsAConstantInt(LLVMGetOperand(*call, packet_arg + 2));
 

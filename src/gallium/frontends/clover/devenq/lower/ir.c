@@ -53,8 +53,8 @@ devenq_run_llvm(struct devenq_lowering *l, const char *pipeline)
    }
 }
 
-static unsigned
-attribute_kind(const char *name)
+unsigned
+devenq_attribute_kind(const char *name)
 {
    return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
@@ -63,7 +63,7 @@ void
 devenq_add_attribute(struct devenq_lowering *l, LLVMValueRef function, const char *name)
 {
    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                           LLVMCreateEnumAttribute(l->context, attribute_kind(name), 0));
+                           LLVMCreateEnumAttribute(l->context, devenq_attribute_kind(name), 0));
 }
 
 const char *
@@ -79,10 +79,30 @@ devenq_attribute(LLVMValueRef function, const char *name)
    return length ? value : "";
 }
 
+LLVMValueRef
+devenq_metadata(struct devenq_lowering *l, LLVMValueRef function, const char *kind, unsigned index)
+{
+   const unsigned id = LLVMGetMDKindIDInContext(l->context, kind, strlen(kind));
+   LLVMValueRef operand = NULL;
+   size_t count;
+   LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
+
+   for (unsigned i = 0; i < count; i++) {
+      LLVMValueRef node =
+         LLVMMetadataAsValue(l->context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+      if (LLVMValueMetadataEntriesGetKind(entries, i) == id &&
+          index < LLVMGetMDNodeNumOperands(node))
+         operand = LLVMGetOperand(node, index);
+   }
+
+   LLVMDisposeValueMetadataEntries(entries);
+   return operand;
+}
+
 void
 devenq_inline_all(struct devenq_lowering *l)
 {
-   const unsigned noinline = attribute_kind("noinline");
+   const unsigned noinline = devenq_attribute_kind("noinline");
 
    devenq_foreach_function (function, l->module) {
       if (LLVMIsDeclaration(function) || devenq_is_outlined(function))
@@ -90,7 +110,7 @@ devenq_inline_all(struct devenq_lowering *l)
 
       LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline);
       LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                     attribute_kind("optnone"));
+                                     devenq_attribute_kind("optnone"));
       devenq_add_attribute(l, function, "alwaysinline");
 
       for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
@@ -162,4 +182,55 @@ devenq_replace_instr(LLVMValueRef instr, LLVMValueRef value)
 {
    LLVMReplaceAllUsesWith(instr, value);
    LLVMInstructionEraseFromParent(instr);
+}
+
+static bool
+is_deduced(LLVMAttributeRef attribute)
+{
+   unsigned length;
+   return !LLVMIsStringAttribute(attribute) ||
+          devenq_has_prefix(LLVMGetStringAttributeKind(attribute, &length), "amdgpu-no-");
+}
+
+void
+devenq_copy_attributes(struct devenq_lowering *l, LLVMValueRef to, LLVMValueRef from,
+                       LLVMAttributeIndex index)
+{
+   const unsigned count = LLVMGetAttributeCountAtIndex(from, index);
+   LLVMAttributeRef *attributes = ralloc_array(l->mem_ctx, LLVMAttributeRef, count);
+   LLVMGetAttributesAtIndex(from, index, attributes);
+
+   for (unsigned i = 0; i < count; i++) {
+      if (index != (LLVMAttributeIndex)LLVMAttributeFunctionIndex || !is_deduced(attributes[i]))
+         LLVMAddAttributeAtIndex(to, index, attributes[i]);
+   }
+}
+
+void
+devenq_move_metadata(LLVMValueRef to, LLVMValueRef from)
+{
+   size_t count;
+   LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(from, &count);
+
+   for (unsigned i = 0; i < count; i++) {
+      LLVMGlobalSetMetadata(to, LLVMValueMetadataEntriesGetKind(entries, i),
+                            LLVMValueMetadataEntriesGetMetadata(entries, i));
+   }
+   LLVMDisposeValueMetadataEntries(entries);
+   LLVMGlobalClearMetadata(from);
+}
+
+LLVMValueRef
+devenq_strip_casts(LLVMValueRef pointer)
+{
+   while (devenq_has_opcode(pointer, LLVMAddrSpaceCast))
+      pointer = LLVMGetOperand(pointer, 0);
+   return pointer;
+}
+
+LLVMValueRef
+devenq_build_offset(struct devenq_lowering *l, LLVMValueRef pointer, unsigned offset_B)
+{
+   LLVMValueRef offset = devenq_imm(l, offset_B);
+   return LLVMBuildInBoundsGEP2(l->builder, l->i8, pointer, &offset, 1, "");
 }

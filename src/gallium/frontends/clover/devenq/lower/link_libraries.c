@@ -15,8 +15,8 @@
 
 /* These have no definition until the entry points are built. */
 static const char *const placeholders[] = {
-   "__devenq_item",    "__devenq_tree",          "__devenq_printf_buffer",
-   "__devenq_globals", "__devenq_group_scratch", "__devenq_wave_size",
+   "__devenq_item",          "__devenq_tree",      "__devenq_printf_buffer", "__devenq_globals",
+   "__devenq_group_scratch", "__devenq_wave_size", "__devenq_shuffle_reach",
 };
 
 /* Whether a function or a variable is used, and is defined neither here nor by LLVM. */
@@ -70,6 +70,13 @@ link_library(struct devenq_lowering *l, LLVMMemoryBufferRef bitcode, const char 
 }
 
 static void
+link_own(struct devenq_lowering *l, const void *bitcode, size_t size_B)
+{
+   link_library(l, LLVMCreateMemoryBufferWithMemoryRange(bitcode, size_B, "devlib", false),
+                "the device library");
+}
+
+static void
 link_libclc(struct devenq_lowering *l)
 {
    LLVMMemoryBufferRef bitcode;
@@ -110,10 +117,15 @@ devenq_link_libraries(struct devenq_lowering *l)
    for (unsigned i = 0; helpers[i]; i++)
       LLVMAddFunction(l->module, helpers[i], LLVMFunctionType(l->void_type, NULL, 0, false));
 
-   link_library(l,
-                LLVMCreateMemoryBufferWithMemoryRange(l->options->devlib, l->options->devlib_B,
-                                                      "devlib", false),
-                "the device library");
+   link_own(l, l->options->devlib, l->options->devlib_B);
+   if (l->options->overloads && any_missing(l)) {
+      LLVMValueRef last = LLVMGetLastFunction(l->module);
+
+      /* What comes from the second part may call more of the first. */
+      link_own(l, l->options->overloads, l->options->overloads_B);
+      if (LLVMGetLastFunction(l->module) != last && any_missing(l))
+         link_own(l, l->options->devlib, l->options->devlib_B);
+   }
    if (!l->log[0] && any_missing(l))
       link_libclc(l);
    if (l->log[0])

@@ -55,6 +55,8 @@ static const struct {
    const char *name;
    void (*run)(struct devenq_lowering *l);
 } passes[] = {
+   {"spirv", devenq_adapt_spirv},
+   {"match-calls", devenq_match_calls},
    {"find-kernels", devenq_find_kernels},
    {"check-sizes", devenq_check_sizes},
    {"enqueue", devenq_lower_enqueue},
@@ -71,6 +73,7 @@ static const struct {
    {"share-atomics", devenq_share_atomics},
    {"outline-enqueues", devenq_outline_enqueues},
    {"link-libraries", devenq_link_libraries},
+   {"match-library-calls", devenq_match_calls},
    {"inline-libraries", inline_libraries},
    {"entries", devenq_build_entries},
    {"optimize", optimize},

@@ -18,6 +18,15 @@
 extern "C" {
 #endif
 
+/* The numbers that AMDGPU and NVPTX both use. */
+enum devenq_address_space {
+   DEVENQ_AS_GENERIC = 0,
+   DEVENQ_AS_GLOBAL = 1,
+   DEVENQ_AS_LOCAL = 3,
+   DEVENQ_AS_CONSTANT = 4,
+   DEVENQ_AS_PRIVATE = 5,
+};
+
 /* The front end renames printf, so that the back end's own lowering leaves it alone. */
 #define DEVENQ_PRINTF "__devenq_printf"
 
@@ -26,6 +35,9 @@ extern "C" {
  */
 #define DEVENQ_DEBUG_ATTRIBUTE   "devenq-debug"
 #define DEVENQ_UNIFORM_ATTRIBUTE "devenq-uniform"
+
+/* Each function of a SPIR-V module has this, whether it is defined there or not. */
+#define DEVENQ_SPIRV_ATTRIBUTE "devenq-spirv"
 
 /* Of one kernel, once its own functions are inlined. */
 #define DEVENQ_MAX_INSTRUCTIONS 2000000
@@ -44,6 +56,8 @@ struct devenq_lower_options {
 
    const void *devlib; /* bitcode */
    size_t devlib_B;
+   const void *overloads; /* a second part of that, or NULL */
+   size_t overloads_B;
    const char *libclc_path;
 
    unsigned max_blocks;

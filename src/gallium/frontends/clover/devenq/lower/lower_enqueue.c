@@ -160,6 +160,8 @@ note_range(struct devenq_lowering *l, struct devenq_body *block, LLVMValueRef ra
       LLVMValueRef items = LLVMGetOperand(maker, MAX2(count - 2, 1));
 
       if (LLVMIsAConstantInt(last)) {
+         if (count > 2 && LLVMConstIntGetZExtValue(last) <= DEVENQ_MAX_GROUP_SIZE)
+            block->group_size = MAX2(block->group_size, LLVMConstIntGetZExtValue(last));
          is_large = LLVMConstIntGetZExtValue(last) > l->options->wave_size / 2;
          is_small = !is_large && LLVMIsAConstantInt(items) &&
                     LLVMConstIntGetZExtValue(items) <= DEVENQ_MAX_PACKED_ITEMS;
@@ -242,9 +244,27 @@ lower_markers(struct devenq_lowering *l)
    }
 }
 
-/* Every block is compiled for the device's largest group and its one wave size,
- * so the answers depend on the range at most.
+/* The largest group depends on the block's registers, so the block needs a kernel even if nothing
+ * enqueues it.
  */
+static void
+lower_group_size_queries(struct devenq_lowering *l)
+{
+   struct util_dynarray calls = devenq_calls_of(l, "__get_kernel_work_group_size_impl");
+   util_dynarray_foreach (&calls, LLVMValueRef, call) {
+      const int number = number_block(l, *call, LLVMGetOperand(*call, 0), LLVMGetOperand(*call, 1));
+      if (number < 0)
+         return;
+
+      util_dynarray_element(&l->blocks, struct devenq_body, number - 1)->may_be_large = true;
+      LLVMValueRef imm_number = devenq_imm(l, number);
+      LLVMPositionBuilderBefore(l->builder, *call);
+      devenq_replace_instr(
+         *call, devenq_build_call(l, "__devenq_block_group_size", l->i32, &imm_number, 1));
+   }
+}
+
+/* Every block is compiled for the device's one wave size, so these depend on the range at most. */
 static void
 lower_query(struct devenq_lowering *l, const char *name, const char *lowered, bool has_range)
 {
@@ -312,7 +332,7 @@ devenq_lower_enqueue(struct devenq_lowering *l)
    }
 
    lower_markers(l);
-   lower_query(l, "__get_kernel_work_group_size_impl", "__devenq_block_group_size", false);
+   lower_group_size_queries(l);
    lower_query(l, "__get_kernel_preferred_work_group_size_multiple_impl", "__devenq_wave_size",
                false);
    lower_query(l, "__get_kernel_sub_group_count_for_ndrange_impl", "__devenq_block_sub_groups",

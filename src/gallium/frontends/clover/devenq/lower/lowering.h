@@ -18,15 +18,6 @@
 
 #include "lower.h"
 
-/* The numbers that AMDGPU and NVPTX both use. */
-enum devenq_address_space {
-   DEVENQ_AS_GENERIC = 0,
-   DEVENQ_AS_GLOBAL = 1,
-   DEVENQ_AS_LOCAL = 3,
-   DEVENQ_AS_CONSTANT = 4,
-   DEVENQ_AS_PRIVATE = 5,
-};
-
 /* Local and private pointers are narrow: they have 32 bits, and 0 is an address. */
 #define DEVENQ_NARROW_NULL UINT32_MAX
 
@@ -49,6 +40,9 @@ struct devenq_target {
 /* A block literal's size, alignment and function come before its captures. */
 #define DEVENQ_LITERAL_HEADER_B 16
 
+/* That of a long16. */
+#define DEVENQ_MAX_TYPE_ALIGN 128
+
 /* Which argument of __enqueue_prep_N points to the captures. */
 #define DEVENQ_ENQUEUE_CAPTURES_ARG 5
 
@@ -65,9 +59,10 @@ struct devenq_body {
 
    /* Blocks only. */
    unsigned captures_B;
-   unsigned traits;   /* DEVENQ_BLOCK_* */
-   bool may_be_small; /* not every enqueue of it is known to have large groups */
-   bool may_be_large; /* not every one is known to be packed if it is a task */
+   unsigned traits;     /* DEVENQ_BLOCK_* */
+   unsigned group_size; /* the largest that an enqueue of it is known to have */
+   bool may_be_small;   /* not every enqueue of it is known to have large groups */
+   bool may_be_large;   /* not every one is known to be packed if it is a task */
 };
 
 struct devenq_lowering {
@@ -95,6 +90,8 @@ struct devenq_lowering devenq_begin_lowering(LLVMModuleRef module,
 void devenq_end_lowering(struct devenq_lowering *l);
 
 /* In the order that they run. The first to fail is the last. */
+void devenq_adapt_spirv(struct devenq_lowering *l);
+void devenq_match_calls(struct devenq_lowering *l); /* again once the libraries are linked */
 void devenq_find_kernels(struct devenq_lowering *l);
 void devenq_check_sizes(struct devenq_lowering *l);
 void devenq_lower_enqueue(struct devenq_lowering *l);
@@ -141,11 +138,17 @@ void devenq_error(struct devenq_lowering *l, LLVMValueRef where, const char *for
 LLVMValueRef devenq_build_call(struct devenq_lowering *l, const char *name, LLVMTypeRef result,
                                const LLVMValueRef *args, unsigned num_args);
 
+LLVMValueRef devenq_build_offset(struct devenq_lowering *l, LLVMValueRef pointer,
+                                 unsigned offset_B);
+
 /* The calls of a function, as LLVMValueRefs, in a list that outlives changes to them. */
 struct util_dynarray devenq_calls_of(struct devenq_lowering *l, const char *name);
 
 /* The instructions of a function, likewise. */
 struct util_dynarray devenq_instructions_of(struct devenq_lowering *l, LLVMValueRef function);
+
+/* What a pointer is a cast of, or else itself. */
+LLVMValueRef devenq_strip_casts(LLVMValueRef pointer);
 
 void devenq_replace_instr(LLVMValueRef instr, LLVMValueRef value);
 
@@ -155,6 +158,19 @@ LLVMValueRef devenq_callee(LLVMValueRef instr);
 /* A function's string attribute, or NULL. */
 const char *devenq_attribute(LLVMValueRef function, const char *name);
 
+/* An operand of one of a function's metadata nodes, or NULL. */
+LLVMValueRef devenq_metadata(struct devenq_lowering *l, LLVMValueRef function, const char *kind,
+                             unsigned index);
+
+/* Copies the attributes of a function, of its result or of a parameter. Of the first it leaves out
+ * what the optimiser may have deduced, which need not hold for a caller.
+ */
+void devenq_copy_attributes(struct devenq_lowering *l, LLVMValueRef to, LLVMValueRef from,
+                            LLVMAttributeIndex index);
+
+void devenq_move_metadata(LLVMValueRef to, LLVMValueRef from);
+
+unsigned devenq_attribute_kind(const char *name);
 void devenq_add_attribute(struct devenq_lowering *l, LLVMValueRef function, const char *name);
 
 /* The address spaces that a pointer may be in, as bits. It is `any` if there is no telling. */

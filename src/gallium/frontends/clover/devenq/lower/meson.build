@@ -4,6 +4,7 @@
 libdevenq_lower = static_library(
   'devenq_lower',
   files(
+    'adapt_spirv.c',
     'build_entries.c',
     'check_captures.c',
     'check_inlining.c',
@@ -22,6 +23,7 @@ libdevenq_lower = static_library(
     'lower_globals.c',
     'lower_intrinsics.c',
     'lower_printf.c',
+    'match_calls.c',
     'outline_enqueues.c',
     'program.c',
     'share_atomics.c',

@@ -16,13 +16,13 @@
 #define MAX_DEPTH 8
 
 static const struct {
-   const char *prefix; /* of the mangled names for int and uint in global memory */
+   const char *prefix; /* of the mangled names for int and uint */
    int sign;
 } operations[] = {
-   {"_Z10atomic_incPU3AS1V", 1},
-   {"_Z10atomic_decPU3AS1V", -1},
-   {"_Z10atomic_addPU3AS1V", 1},
-   {"_Z10atomic_subPU3AS1V", -1},
+   {"_Z10atomic_incPU3AS1V", 1},          {"_Z10atomic_decPU3AS1V", -1},
+   {"_Z10atomic_addPU3AS1V", 1},          {"_Z10atomic_subPU3AS1V", -1},
+   {"_Z25atomic_fetch_add_explicit", 1}, /* which is how SPIR-V has them all */
+   {"_Z25atomic_fetch_sub_explicit", -1},
 };
 
 static bool
@@ -44,11 +44,13 @@ follows_from_captures(LLVMValueRef value, unsigned depth)
 static void
 share_call(struct devenq_lowering *l, LLVMValueRef call, int sign)
 {
-   LLVMValueRef address = LLVMGetOperand(call, 0);
+   LLVMValueRef address = devenq_strip_casts(LLVMGetOperand(call, 0));
    LLVMValueRef step = LLVMGetNumArgOperands(call) > 1 ? LLVMIsAConstantInt(LLVMGetOperand(call, 1))
                                                        : devenq_imm(l, 1);
+   const bool is_relaxed = LLVMGetNumArgOperands(call) < 3 || LLVMIsNull(LLVMGetOperand(call, 2));
 
-   if (step && follows_from_captures(address, 0)) {
+   if (step && is_relaxed && devenq_space_of(address) == DEVENQ_AS_GLOBAL &&
+       follows_from_captures(address, 0)) {
       LLVMValueRef args[] = {address, devenq_imm(l, sign * LLVMConstIntGetZExtValue(step))};
 
       LLVMPositionBuilderBefore(l->builder, call);

@@ -57,6 +57,26 @@ promote_arrays(struct devenq_lowering *l)
    set_features(l, "-promote-alloca");
 }
 
+/* The back end takes both a kernel's share of the registers and the range of its local ids from
+ * one attribute, which says the base size. This metadata overrides it for the ids alone, and
+ * nothing else reads it so late. A kernel with few registers can then run in larger groups.
+ */
+static void
+widen_local_ids(struct devenq_lowering *l)
+{
+   static const char name[] = "reqd_work_group_size";
+   LLVMMetadataRef most = LLVMValueAsMetadata(devenq_imm(l, DEVENQ_MAX_GROUP_SIZE));
+   LLVMMetadataRef sizes =
+      LLVMMDNodeInContext2(l->context, (LLVMMetadataRef[]){most, most, most}, 3);
+
+   devenq_foreach_function (function, l->module) {
+      if (LLVMGetFunctionCallConv(function) == LLVMAMDGPUKERNELCallConv &&
+          !devenq_metadata(l, function, name, 0))
+         LLVMGlobalSetMetadata(function, LLVMGetMDKindIDInContext(l->context, name, strlen(name)),
+                               sizes);
+   }
+}
+
 static void
 finish_amdgcn(struct devenq_lowering *l)
 {
@@ -64,6 +84,7 @@ finish_amdgcn(struct devenq_lowering *l)
 
    /* Without the attributor, a kernel asks for inputs that the driver never sets. */
    devenq_run_llvm(l, "function(early-cse,simplifycfg,adce),amdgpu-attributor");
+   widen_local_ids(l);
 }
 
 static const struct devenq_target amdgcn = {

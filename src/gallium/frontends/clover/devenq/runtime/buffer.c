@@ -83,7 +83,8 @@ struct devenq_buffer *
 devenq_sub_buffer_create(const struct devenq_buffer_owner *owner, struct devenq_buffer *parent,
                          cl_mem_flags flags, size_t offset, size_t size_B)
 {
-   struct devenq_buffer *buffer = create_view(owner, parent->storage, flags, offset, size_B);
+   struct devenq_buffer *buffer =
+      create_view(owner, parent->storage, flags, parent->offset + offset, size_B);
 
    if (buffer)
       buffer->is_sub_buffer = true;
@@ -152,6 +153,25 @@ devenq_buffer_destroy(struct devenq_buffer *buffer)
    if (!buffer->is_sub_buffer)
       destroy_storage(buffer->storage);
    FREE(buffer);
+}
+
+void
+devenq_buffer_release(struct devenq_buffer *buffer)
+{
+   if (buffer->owner.release(buffer->owner.object))
+      buffer->owner.destroy(buffer->owner.object);
+}
+
+size_t
+devenq_buffer_size(const struct devenq_buffer *buffer)
+{
+   return buffer->size_B;
+}
+
+bool
+devenq_buffer_is_svm(const struct devenq_buffer *buffer)
+{
+   return buffer->storage->is_svm;
 }
 
 static bool

@@ -13,6 +13,7 @@
 struct devenq_storage {
    size_t size_B;
    cl_mem_flags flags;
+   bool is_svm;
 
    /* Guards the rest of this, and the mappings of the buffers that share it. */
    simple_mtx_t lock;

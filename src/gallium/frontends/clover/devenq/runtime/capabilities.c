@@ -12,8 +12,37 @@
     CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |                           \
     CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)
 
+#define FLOAT_ATOMIC_CAPABILITIES                                                                  \
+   (CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT |               \
+    CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT |            \
+    CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT)
+
 /* Pipe arguments and open reservations have no limit. This is what programs may rely on. */
 #define NOMINAL_PIPE_LIMIT 16
+
+const char *const devenq_extensions[] = {
+   "cl_amd_media_ops",
+   "cl_amd_media_ops2",
+   "cl_ext_float_atomics",
+   "cl_khr_create_command_queue",
+   "cl_khr_device_uuid",
+   "cl_khr_expect_assume",
+   "cl_khr_fp16",
+   "cl_khr_il_program",
+   "cl_khr_pci_bus_info",
+   "cl_khr_spirv_linkonce_odr",
+   "cl_khr_spirv_no_integer_wrap_decoration",
+   "cl_khr_subgroup_ballot",
+   "cl_khr_subgroup_clustered_reduce",
+   "cl_khr_subgroup_extended_types",
+   "cl_khr_subgroup_non_uniform_arithmetic",
+   "cl_khr_subgroup_non_uniform_vote",
+   "cl_khr_subgroup_shuffle",
+   "cl_khr_subgroup_shuffle_relative",
+   "cl_khr_subgroups",
+   "cl_khr_suggested_local_work_size",
+   NULL,
+};
 
 const char *const devenq_c_features[] = {
    "__opencl_c_atomic_order_acq_rel",
@@ -21,6 +50,14 @@ const char *const devenq_c_features[] = {
    "__opencl_c_atomic_scope_all_devices",
    "__opencl_c_atomic_scope_device",
    "__opencl_c_device_enqueue",
+   "__opencl_c_ext_fp32_global_atomic_add",
+   "__opencl_c_ext_fp32_global_atomic_min_max",
+   "__opencl_c_ext_fp32_local_atomic_add",
+   "__opencl_c_ext_fp32_local_atomic_min_max",
+   "__opencl_c_ext_fp64_global_atomic_add",
+   "__opencl_c_ext_fp64_global_atomic_min_max",
+   "__opencl_c_ext_fp64_local_atomic_add",
+   "__opencl_c_ext_fp64_local_atomic_min_max",
    "__opencl_c_generic_address_space",
    "__opencl_c_pipes",
    "__opencl_c_program_scope_global_variables",
@@ -47,18 +84,62 @@ as_flags(cl_bitfield value)
    return (struct devenq_answer){sizeof(value), .u64 = value};
 }
 
+static struct devenq_answer
+as_uuid(struct pipe_screen *screen, void (*get)(struct pipe_screen *screen, char *uuid))
+{
+   struct devenq_answer answer = {sizeof(answer.uuid)};
+
+   get(screen, answer.uuid);
+   return answer;
+}
+
 struct devenq_answer
 devenq_device_query(const struct devenq_device *dev, cl_device_info param)
 {
    const struct pipe_device_enqueue *limits = dev->driver;
+   const struct pipe_caps *caps = &dev->screen->caps;
+   const size_t most = DEVENQ_MAX_GROUP_SIZE;
 
    switch (param) {
+   case CL_DEVICE_UUID_KHR:
+      return as_uuid(dev->screen, dev->screen->get_device_uuid);
+   case CL_DRIVER_UUID_KHR:
+      return as_uuid(dev->screen, dev->screen->get_driver_uuid);
+   case CL_DEVICE_LUID_KHR: /* only Windows has these */
+      return (struct devenq_answer){CL_LUID_SIZE_KHR, .u64 = 0};
+   case CL_DEVICE_LUID_VALID_KHR:
+   case CL_DEVICE_NODE_MASK_KHR:
+      return as_uint(0);
+   case CL_DEVICE_PCI_BUS_INFO_KHR:
+      return (struct devenq_answer){
+         sizeof(cl_device_pci_bus_info_khr),
+         .bus = {caps->pci_group, caps->pci_bus, caps->pci_device, caps->pci_function},
+      };
+
+   case CL_DEVICE_MAX_WORK_GROUP_SIZE:
+      return as_size(most);
+   case CL_DEVICE_MAX_WORK_ITEM_SIZES:
+      return (struct devenq_answer){3 * sizeof(size_t), .sizes = {most, most, most}};
+   case CL_DEVICE_SVM_CAPABILITIES:
+      return as_flags(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+
+   case CL_DEVICE_HALF_FP_CONFIG:
+      return as_flags(CL_FP_DENORM | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
+   case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+      return as_uint(2);
+   case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
+   case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
+      return as_flags(FLOAT_ATOMIC_CAPABILITIES);
+   case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:
+      return as_flags(0);
+
    case CL_DEVICE_MAX_PARAMETER_SIZE:
       return as_size(DEVENQ_MAX_PARAMETER_B);
    case CL_DEVICE_PRINTF_BUFFER_SIZE:
       return as_size(DEVENQ_PRINTF_BUFFER_B);
    case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
-      return as_size(dev->screen->caps.timer_resolution);
+      return as_size(caps->timer_resolution);
 
    case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
@@ -80,7 +161,7 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
       return as_uint(CL_TRUE);
    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-      return as_uint(dev->max_group_size / limits->get_wave_size(dev->screen));
+      return as_uint(DEVENQ_MAX_GROUP_SIZE / limits->get_wave_size(dev->screen));
    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return as_size(limits->get_wave_size(dev->screen));
    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:

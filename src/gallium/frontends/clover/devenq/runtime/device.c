@@ -7,6 +7,7 @@
 
 #include "device.h"
 
+#include "util/os_time.h"
 #include "util/u_debug.h"
 #include "util/u_inlines.h"
 #include "util/u_memory.h"
@@ -29,12 +30,6 @@ devenq_debug(enum devenq_debug_flag flag)
 static simple_mtx_t indices_lock = SIMPLE_MTX_INITIALIZER;
 static uint32_t free_indices = BITFIELD_MASK(DEVENQ_MAX_DEVICES);
 
-static void
-get_limit(struct pipe_screen *screen, enum pipe_compute_cap cap, uint64_t *values)
-{
-   screen->get_compute_param(screen, PIPE_SHADER_IR_NATIVE, cap, values);
-}
-
 struct devenq_device *
 devenq_device_create(struct pipe_screen *screen)
 {
@@ -45,9 +40,8 @@ devenq_device_create(struct pipe_screen *screen)
       dev->driver = screen->device_enqueue;
       dev->index = u_bit_scan(&free_indices);
       simple_mtx_init(&dev->lock, mtx_plain);
-      get_limit(screen, PIPE_COMPUTE_CAP_MAX_BLOCK_SIZE, dev->max_sizes);
-      get_limit(screen, PIPE_COMPUTE_CAP_MAX_THREADS_PER_BLOCK, &dev->max_group_size);
-      get_limit(screen, PIPE_COMPUTE_CAP_MAX_LOCAL_SIZE, &dev->max_local_B);
+      screen->get_compute_param(screen, PIPE_SHADER_IR_NATIVE, PIPE_COMPUTE_CAP_MAX_LOCAL_SIZE,
+                                &dev->max_local_B);
    }
    simple_mtx_unlock(&indices_lock);
    return dev;
@@ -65,6 +59,15 @@ devenq_device_destroy(struct devenq_device *dev)
 
    simple_mtx_destroy(&dev->lock);
    FREE(dev);
+}
+
+void
+devenq_device_clocks(struct devenq_device *dev, cl_ulong *device_ns, cl_ulong *host_ns)
+{
+   const int64_t before = os_time_get_nano();
+
+   *device_ns = dev->screen->get_timestamp(dev->screen);
+   *host_ns = before + (os_time_get_nano() - before) / 2;
 }
 
 struct pipe_context *

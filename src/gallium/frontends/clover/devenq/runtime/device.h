@@ -24,7 +24,7 @@ struct devenq_device {
    struct pipe_screen *screen;
    const struct pipe_device_enqueue *driver;
    unsigned index;
-   uint64_t max_sizes[3], max_group_size, max_local_B;
+   uint64_t max_local_B;
 
    /* A context for the transfers below, made when it is first needed. */
    simple_mtx_t lock;

@@ -11,8 +11,8 @@
 #include "amd/devlib/abi/pipe.h"
 #include "amd/devlib/abi/printf.h"
 
-#include "buffer.h"
 #include "range.h"
+#include "svm.h"
 #include "tree.h"
 
 /* How long the launches of one submission may be expected to take. The kernel driver resets
@@ -35,7 +35,10 @@ struct launch {
     */
    uint8_t *input;
    unsigned input_B, hidden_offset;
-   uint32_t *address_offsets; /* in the input, for each of base.buffers */
+
+   /* Where in the input the first of base.buffers go. The others are shared virtual memory. */
+   uint32_t *address_offsets;
+   unsigned num_addresses;
 
    /* Room for the device's copies of those buffers, and of the hidden ones. */
    struct pipe_resource **resources;
@@ -141,10 +144,16 @@ bind_buffers(struct launch *launch, struct pipe_resource **resources)
                                            buffer->is_read_only ? DEVENQ_READ : DEVENQ_READ_WRITE);
       if (!resources[i])
          return false;
+      if (i >= launch->num_addresses)
+         continue;
 
-      const uint64_t address = dev->driver->get_address(resources[i]) +
-                               (buffer->is_pipe ? take_turn(launch, buffer) : buffer->offset);
-      memcpy(&launch->input[launch->address_offsets[i]], &address, sizeof(address));
+      /* The input says which end of a pipe this is, whether or not it has an address yet. */
+      uint8_t *input = &launch->input[launch->address_offsets[i]];
+      const uint64_t address =
+         dev->driver->get_address(resources[i]) +
+         (buffer->is_pipe ? take_turn(launch, buffer) + (*input & DEVENQ_PIPE_WRITE_END)
+                          : buffer->offset);
+      memcpy(input, &address, sizeof(address));
    }
    return true;
 }
@@ -295,6 +304,8 @@ pack_input(struct launch *launch, const struct devenq_launch_info *info)
 
       if (arg->kind == DEVENQ_ARGUMENT_VALUE) {
          append(launch, arg->value, arg->size_B, entry->kernel->args[i].align_B);
+      } else if (arg->kind == DEVENQ_ARGUMENT_POINTER) {
+         append(launch, &(uint64_t){(uintptr_t)arg->value}, sizeof(uint64_t), sizeof(uint64_t));
       } else if (arg->kind == DEVENQ_ARGUMENT_LOCAL) {
          const uint32_t offset = devenq_place_local(&local_end, arg->size_B);
          append(launch, &offset, sizeof(offset), sizeof(offset));
@@ -304,9 +315,12 @@ pack_input(struct launch *launch, const struct devenq_launch_info *info)
             return CL_INVALID_DEVICE_QUEUE;
          append(launch, &handle, sizeof(handle), sizeof(handle));
       } else {
-         const unsigned offset = append(launch, NULL, sizeof(uint64_t), sizeof(uint64_t));
+         const bool writes_pipe =
+            entry->kernel->args[i].access_qualifier == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+         const uint64_t end = writes_pipe ? DEVENQ_PIPE_WRITE_END : 0;
+         const unsigned offset = append(launch, &end, sizeof(end), sizeof(end));
          if (launch->input && arg->buffer) {
-            launch->address_offsets[launch->base.num_buffers] = offset;
+            launch->address_offsets[launch->num_addresses++] = offset;
             devenq_command_hold(&launch->base, arg->buffer);
          }
       }
@@ -326,8 +340,9 @@ pack_input(struct launch *launch, const struct devenq_launch_info *info)
    return local_end <= entry->code->dev->max_local_B ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 }
 
-cl_int
-devenq_launch(const struct devenq_launch_info *info, struct devenq_command **command)
+static cl_int
+create_launch(const struct devenq_launch_info *info, const struct util_dynarray *allocations,
+              struct devenq_command **command)
 {
    static const struct devenq_command_kind kind = {
       .fits = launch_fits,
@@ -351,10 +366,11 @@ devenq_launch(const struct devenq_launch_info *info, struct devenq_command **com
 
    /* One allocation holds the launch, its two arrays and its input. */
    const unsigned num_args = info->entry->kernel->num_args;
-   const size_t resources_B = (num_args + DEVENQ_NUM_HIDDEN_ARGS) * sizeof(void *);
+   const unsigned num_buffers = num_args + util_dynarray_num_elements(allocations, void *);
+   const size_t resources_B = (num_buffers + DEVENQ_NUM_HIDDEN_ARGS) * sizeof(void *);
    const size_t offsets_B = num_args * sizeof(uint32_t);
    struct launch *launch = devenq_command_create(
-      &kind, sizeof(*launch) + resources_B + offsets_B + measured.input_B, num_args);
+      &kind, sizeof(*launch) + resources_B + offsets_B + measured.input_B, num_buffers);
    if (!launch)
       return CL_OUT_OF_HOST_MEMORY;
 
@@ -366,6 +382,8 @@ devenq_launch(const struct devenq_launch_info *info, struct devenq_command **com
    launch->range = measured.range;
    p_atomic_inc(&launch->code->reference.count);
    pack_input(launch, info);
+   util_dynarray_foreach (allocations, struct devenq_buffer *, allocation)
+      devenq_command_hold(&launch->base, *allocation);
 
    if (uses(launch, DEVENQ_HIDDEN_TREE))
       status = devenq_tree_init(&launch->tree, info);
@@ -377,4 +395,20 @@ devenq_launch(const struct devenq_launch_info *info, struct devenq_command **com
    launch->base.is_tree = launch->tree.num_queues;
    *command = &launch->base;
    return CL_SUCCESS;
+}
+
+cl_int
+devenq_launch(const struct devenq_launch_info *info, struct devenq_command **command)
+{
+   struct util_dynarray allocations;
+   util_dynarray_init(&allocations, NULL);
+
+   const cl_int status = !info->svm || devenq_svm_collect(info, &allocations)
+                            ? create_launch(info, &allocations, command)
+                            : CL_OUT_OF_HOST_MEMORY;
+
+   util_dynarray_foreach (&allocations, struct devenq_buffer *, allocation)
+      devenq_buffer_release(*allocation);
+   util_dynarray_fini(&allocations);
+   return status;
 }

@@ -17,23 +17,35 @@ volume(const uint32_t sizes[3])
    return MIN2(sizes[0], most) * MIN2(sizes[1], most) * MIN2(sizes[2], most);
 }
 
-/* The largest group that divides the range, and of those the widest. */
-static void
-choose_local_size(struct devenq_range *range, const struct devenq_device *dev)
+static size_t
+max_group_size(const struct devenq_entry *entry)
 {
-   const uint32_t *global = range->global_size, most = dev->max_group_size;
+   const uint64_t required = volume(entry->kernel->required_size);
+   const uint64_t by_ids =
+      entry->code->program->has_narrow_ids ? DEVENQ_BASE_GROUP_SIZE : DEVENQ_MAX_GROUP_SIZE;
+
+   return MIN2(required ? required : by_ids, entry->needs.max_group_size);
+}
+
+/* The largest group that divides the range, and of those the widest. Groups beyond the base size
+ * would fill the GPU no better.
+ */
+static void
+choose_local_size(struct devenq_range *range)
+{
+   const uint32_t *global = range->global_size, most = DEVENQ_BASE_GROUP_SIZE;
    const uint64_t ideal = MIN2(volume(global), most);
    uint32_t best = 0;
 
-   for (uint32_t x = MIN3(global[0], dev->max_sizes[0], most); x && best < ideal; x--) {
+   for (uint32_t x = MIN2(global[0], most); x && best < ideal; x--) {
       if (global[0] % x)
          continue;
 
-      for (uint32_t y = MIN3(global[1], dev->max_sizes[1], most / x); y; y--) {
+      for (uint32_t y = MIN2(global[1], most / x); y; y--) {
          if (global[1] % y)
             continue;
 
-         uint32_t z = MIN3(global[2], dev->max_sizes[2], most / (x * y));
+         uint32_t z = MIN2(global[2], most / (x * y));
          while (global[2] % z)
             z--;
 
@@ -48,17 +60,16 @@ choose_local_size(struct devenq_range *range, const struct devenq_device *dev)
 static cl_int
 check_local_size(const struct devenq_range *range, const struct devenq_entry *entry)
 {
-   const struct devenq_device *dev = entry->code->dev;
    const uint32_t *required = entry->kernel->required_size, *local = range->local_size;
 
    for (unsigned i = 0; i < 3; i++) {
-      if (local[i] > dev->max_sizes[i])
+      if (local[i] > DEVENQ_MAX_GROUP_SIZE)
          return CL_INVALID_WORK_ITEM_SIZE;
       if (!local[i] || (required[i] && required[i] != local[i]) ||
           (!entry->kernel->non_uniform && range->global_size[i] % local[i]))
          return CL_INVALID_WORK_GROUP_SIZE;
    }
-   return volume(local) <= dev->max_group_size ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
+   return volume(local) <= max_group_size(entry) ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
 }
 
 cl_int
@@ -92,8 +103,21 @@ devenq_range_init(struct devenq_range *range, const struct devenq_launch_info *i
    if (!info->local_size && required[0])
       memcpy(range->local_size, required, sizeof(range->local_size));
    else if (!info->local_size)
-      choose_local_size(range, info->entry->code->dev);
+      choose_local_size(range);
    return check_local_size(range, info->entry);
+}
+
+cl_int
+devenq_suggest_local_size(const struct devenq_launch_info *info, size_t *local_size)
+{
+   struct devenq_range range;
+   const cl_int status = devenq_range_init(&range, info);
+
+   if (status == CL_SUCCESS && range.is_empty)
+      return CL_INVALID_GLOBAL_WORK_SIZE;
+   for (unsigned i = 0; status == CL_SUCCESS && i < info->dims; i++)
+      local_size[i] = range.local_size[i];
+   return status;
 }
 
 /* The description does not give the type that a local argument points to, so this allows for
@@ -113,13 +137,6 @@ static struct devenq_answer
 one_size(size_t size)
 {
    return (struct devenq_answer){sizeof(size), .sizes = {size}};
-}
-
-static size_t
-max_group_size(const struct devenq_entry *entry)
-{
-   const uint64_t required = volume(entry->kernel->required_size);
-   return MIN2(required ? required : UINT64_MAX, entry->code->dev->max_group_size);
 }
 
 struct devenq_answer

@@ -17,6 +17,7 @@
 #include <stdint.h>
 
 #include "CL/cl.h"
+#include "CL/cl_ext.h"
 #include "amd/devlib/abi/program.h"
 
 #ifdef __cplusplus
@@ -30,6 +31,7 @@ struct devenq_device;
 struct devenq_device_queue;
 struct devenq_entry;
 struct devenq_host_queue;
+struct devenq_svm;
 struct pipe_screen;
 
 /* Devices. One must outlive all that is made for it. */
@@ -37,21 +39,27 @@ struct pipe_screen;
 struct devenq_device *devenq_device_create(struct pipe_screen *screen);
 void devenq_device_destroy(struct devenq_device *dev);
 
-/* The answer to a query whose value is one number, or up to three sizes. */
+/* The answer to a query whose value is one number, up to three sizes, or a short id. */
 struct devenq_answer {
    size_t size_B; /* 0 if the query is not known here */
    union {
       cl_uint u32;
       cl_ulong u64;
       size_t sizes[3];
+      cl_device_pci_bus_info_khr bus;
+      char uuid[CL_UUID_SIZE_KHR];
    };
 };
 
 /* Answers for device enqueue, pipes and the rest of OpenCL 2.0 that the runtime brings. */
 struct devenq_answer devenq_device_query(const struct devenq_device *dev, cl_device_info param);
 
-/* The optional features of OpenCL C 3.0 that come with it, up to a NULL. */
+/* The extensions and the optional features of OpenCL C 3.0 that come with it, each up to a NULL. */
+extern const char *const devenq_extensions[];
 extern const char *const devenq_c_features[];
+
+/* The clock of the profiling times, and the host's at the same moment. */
+void devenq_device_clocks(struct devenq_device *dev, cl_ulong *device_ns, cl_ulong *host_ns);
 
 /* Whether the environment asks for what trees do. Programs must then be built to record it. */
 bool devenq_is_tracing(void);
@@ -78,8 +86,31 @@ struct devenq_buffer *devenq_pipe_create(const struct devenq_buffer_owner *owner
                                          unsigned max_packets);
 void devenq_buffer_destroy(struct devenq_buffer *buffer);
 
+/* Gives back a reference to the buffer's owner. */
+void devenq_buffer_release(struct devenq_buffer *buffer);
+size_t devenq_buffer_size(const struct devenq_buffer *buffer);
+bool devenq_buffer_is_svm(const struct devenq_buffer *buffer);
+
 /* The maps that have been made and not yet given to devenq_unmap(). */
 unsigned devenq_buffer_map_count(struct devenq_buffer *buffer);
+
+/* Shared virtual memory, which is coarse-grained. A heap has the allocations of one context. */
+
+struct devenq_svm *devenq_svm_create(struct devenq_device *const *devices, unsigned num_devices);
+void devenq_svm_destroy(struct devenq_svm *svm);
+
+#define DEVENQ_SVM_ALIGN 4096
+
+/* Returns whole pages that have the same address on the host and on each device. */
+void *devenq_svm_alloc(struct devenq_svm *svm, size_t size_B);
+
+/* Commands and buffers that use the memory keep it until they end. */
+void devenq_svm_free(struct devenq_svm *svm, void *pointer);
+
+/* Returns a reference to the allocation that a pointer is in, as a buffer, and the pointer's
+ * offset. If there is none, it returns NULL.
+ */
+struct devenq_buffer *devenq_svm_find(struct devenq_svm *svm, const void *pointer, size_t *offset);
 
 /* A built program on one device. It is uploaded once, for its first launch. */
 
@@ -134,6 +165,10 @@ void devenq_flush(struct devenq_host_queue *queue);
 /* Does nothing, but in its turn: a marker, a barrier or an empty range. */
 struct devenq_command *devenq_marker(void);
 
+/* Calls `call` on the queue's own thread, in its turn. `destroy` is called in any case. */
+struct devenq_command *devenq_host_call(void (*call)(void *data), void (*destroy)(void *data),
+                                        void *data);
+
 /* One side of a copy: part of a buffer, or else of the application's memory. */
 struct devenq_place {
    struct devenq_buffer *buffer;
@@ -160,7 +195,8 @@ cl_int devenq_unmap(const struct devenq_host_queue *queue, struct devenq_buffer 
 
 enum devenq_argument_kind {
    DEVENQ_ARGUMENT_VALUE,
-   DEVENQ_ARGUMENT_BUFFER, /* or pipe, or a null pointer */
+   DEVENQ_ARGUMENT_BUFFER,  /* or pipe, or a null pointer */
+   DEVENQ_ARGUMENT_POINTER, /* `value` itself, which is into shared virtual memory */
    DEVENQ_ARGUMENT_LOCAL,
    DEVENQ_ARGUMENT_QUEUE,
 };
@@ -192,6 +228,11 @@ struct devenq_launch_info {
    const struct devenq_argument *args;
    struct devenq_device_queue *default_queue; /* or NULL */
 
+   /* The context's heap or NULL, and the pointers that the kernel has been given or told of. */
+   struct devenq_svm *svm;
+   const void *const *svm_pointers;
+   unsigned num_svm_pointers;
+
    /* As the application gave them, unchecked. */
    unsigned dims;
    const size_t *offset, *global_size, *local_size;
@@ -199,6 +240,9 @@ struct devenq_launch_info {
 
 /* Copies the arguments. An empty range gives a marker. */
 cl_int devenq_launch(const struct devenq_launch_info *info, struct devenq_command **command);
+
+/* The local size that a launch without one would get. */
+cl_int devenq_suggest_local_size(const struct devenq_launch_info *info, size_t *local_size);
 
 /* Running commands. */
 
