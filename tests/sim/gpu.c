@@ -229,9 +229,11 @@ emit_scratch_state(struct buffer *cs, const struct launch *launch)
 uint32_t
 emit_launch_state(struct buffer *cs, const struct launch *launch)
 {
+   const unsigned vgprs = launch->vgprs ? launch->vgprs : NUM_VGPRS;
+
    SET_SH_REG(cs, R_00B830_COMPUTE_PGM_LO, launch->code >> 8, S_00B834_DATA(launch->code >> 40));
    SET_SH_REG(cs, R_00B848_COMPUTE_PGM_RSRC1,
-              S_00B848_VGPRS(NUM_VGPRS / (launch->wave32 ? 8 : 4) - 1) | S_00B848_SGPRS(4) |
+              S_00B848_VGPRS(vgprs / (launch->wave32 ? 8 : 4) - 1) | S_00B848_SGPRS(4) |
                  S_00B848_FLOAT_MODE(launch->flush_denormals ? 0 : 0xf0) | S_00B848_DX10_CLAMP(1) |
                  S_00B848_IEEE_MODE(1) | S_00B848_WGP_MODE(gpu.gfx_level >= GFX10),
               S_00B84C_USER_SGPR(8) | S_00B84C_TGID_X_EN(1) |

@@ -111,6 +111,7 @@ struct launch {
    uint64_t args[2];
    unsigned groups;  /* 1 if 0 */
    unsigned threads; /* 1 if 0 */
+   unsigned vgprs;   /* NUM_VGPRS if 0 */
    bool wave32;
    bool flush_denormals;
    unsigned lds_B;

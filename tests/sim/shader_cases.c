@@ -76,6 +76,21 @@ store(unsigned mistake)
    CHECK_EQUAL(out->map[1023], 7);
 }
 
+/* Sixteen waves put four on each SIMD, so each may have a quarter of its registers. */
+static void
+largest_group(unsigned mistake)
+{
+   struct buffer *cs = page_create(), *out = page_create();
+   const unsigned quarter = !strcmp(gpu.processor, "gfx1100") ? 192
+                            : gpu.gfx_level >= GFX10          ? 128
+                                                              : 64;
+
+   LAUNCH(cs, assemble("increment v1, 0, 0"), {out->va}, .threads = 1024,
+          .vgprs = quarter + (mistake == TOO_MANY_VGPRS ? 4 : 0));
+   run(cs);
+   CHECK_EQUAL(out->map[0], 1024);
+}
+
 /* The first launch leaves values behind, which the second must not find. */
 static void
 poison(UNUSED unsigned mistake)
@@ -383,6 +398,8 @@ const struct test_case shader_cases[] = {
    MISTAKE(store, TOO_MANY_VGPRS, "v32 is beyond the 32 VGPRs"),
    MISTAKE(store, TRAP, "the shader trapped"),
 
+   CASE(largest_group),
+   MISTAKE(largest_group, TOO_MANY_VGPRS, "VGPRs each can never start"),
    CASE(poison),
    CASE(lds_and_barrier),
    MISTAKE(lds_and_barrier, PAST_THE_END, "is beyond the 3584 bytes"),
