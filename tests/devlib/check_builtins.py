@@ -14,7 +14,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-CAPABILITIES = Path(__file__).parents[2] / "src/gallium/frontends/clover/devenq/runtime/capabilities.c"
+CAPABILITIES = (
+    Path(__file__).parents[2] / "src/gallium/frontends/clover/devenq/runtime/capabilities.c"
+)
 
 # What Clover reports by itself, and what we add.
 NAMES = [

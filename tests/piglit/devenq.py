@@ -49,7 +49,10 @@ class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
             self._command[1:1] = ["--stats", file.name]
             super().run()
             del self._command[1:3]
-            return json.loads(Path(file.name).read_text()) if self.result.result == "pass" else {}
+            if self.result.result != "pass":
+                return {}
+            stats: dict[str, int] = json.loads(Path(file.name).read_text())
+            return stats
 
     def run(self) -> None:
         stats = self.run_for_stats()
@@ -70,7 +73,9 @@ class SpirvTest(SimulatedTest):
 
     def run(self) -> None:
         if self.has_module:
-            most = self.from_source.run_for_stats().get("wave_instructions", 0) * self.percent // 100
+            most = (
+                self.from_source.run_for_stats().get("wave_instructions", 0) * self.percent // 100
+            )
             self.limits = [["wave_instructions", "<=", str(most)]]
         super().run()
         if not self.has_module:

@@ -54,7 +54,7 @@ conversions(global int *out)
    *out++ = convert_int_sat(infinity - infinity);
    *out++ = convert_uint_sat(-infinity);
    *out++ = convert_ushort2_sat_rte((half2)infinity).y;
-   *out++ = convert_char_sat(-infinity);
+   *out++ = (int)convert_char_sat(-infinity);
    *out++ = as_ushort(convert_half_rtz(100000 + zero));
    *out++ = as_ushort(convert_half_rtp(65505u + zero));
    *out++ = as_ushort(convert_half_rtp(LONG_MIN + zero));

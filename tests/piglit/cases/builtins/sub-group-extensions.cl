@@ -107,7 +107,8 @@ shuffles(global int *out)
    const uint lane = get_sub_group_local_id(), size = get_sub_group_size(),
               other = (lane * 7 + 3) % size;
    const int x = value_of(lane);
-   const int up = sub_group_shuffle_up(x, 5), down = sub_group_shuffle_down((char)x, 5);
+   const int up = sub_group_shuffle_up(x, 5);
+   const char down = sub_group_shuffle_down((char)x, 5);
 
    out[202] = 1;
    REQUIRE(sub_group_shuffle((double)x, other) == value_of(other));

@@ -189,10 +189,10 @@ enqueue_migration(cl_command_queue d_q, cl_uint count, const void **pointers, co
             CL_INVALID_VALUE);
 
          std::vector<location> locations;
-         std::vector<devenq_buffer *> buffers;
+         std::vector<devenq_buffer *> buffers(count);
          for (cl_uint i = 0; i < count; i++)
-            buffers.push_back(
-               locations.emplace_back(req.q.context, pointers[i], sizes ? sizes[i] : 0).buffer());
+            buffers[i] =
+               locations.emplace_back(req.q.context, pointers[i], sizes ? sizes[i] : 0).buffer();
          return enqueue(
             req, devenq_migrate(buffers.data(), flags & CL_MIGRATE_MEM_OBJECT_HOST ? 0 : count));
       });
