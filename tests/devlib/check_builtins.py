@@ -32,8 +32,8 @@ NAMES = [
     *re.findall(r'"((?:cl_|__opencl_c_)\w+)"', CAPABILITIES.read_text()),
 ]
 
-# Left out: images, which we do not have, and what the lowering replaces.
-NOT_IN_A_LIBRARY = re.compile(r"image|sampler|^printf$|^enqueue_marker$")
+# Left out: what the lowering replaces.
+NOT_IN_A_LIBRARY = re.compile(r"^printf$|^enqueue_marker$")
 
 PROTOTYPE = re.compile(r"FunctionDecl .*? (\w+) '[^'(]*\(([^']*)\)'")
 DECLARATION = re.compile(r"^declare [^@]*@(\w+)\(", re.MULTILINE)
@@ -52,15 +52,13 @@ def names_called(clang: str, std: str) -> set[str]:
     if std != "CL1.2":
         command += [f"-D{name}" for name in NAMES]
 
-    # The header declares some image functions whatever the features.
     dump_ast = ["-cl-no-stdinc", "-fsyntax-only", "-Xclang", "-ast-dump"]
-    dump_ast += ["-Xclang", "-cl-ext=+__opencl_c_images"]
     ast = run(*command, *dump_ast, stdin="#include <opencl-c.h>")
 
     # The table lacks AMD's functions, so these are declared as in the header.
     source = ["#pragma OPENCL EXTENSION cl_khr_fp16 : enable"]
     for index, (name, signature) in enumerate(PROTOTYPE.findall(ast)):
-        if NOT_IN_A_LIBRARY.search(name) or NOT_IN_A_LIBRARY.search(signature):
+        if NOT_IN_A_LIBRARY.search(name):
             continue
         if name.startswith("amd_"):
             source.append(f"void __attribute__((overloadable)) {name}({signature});")

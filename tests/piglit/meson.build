@@ -36,6 +36,8 @@ foreach _name : [
   'held-back-launches',
   'host-pointer',
   'hung-launch',
+  'image-kernels',
+  'image-objects',
   'large-groups',
   'link-blocks',
   'many-kernels',

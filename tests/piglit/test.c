@@ -241,6 +241,18 @@ test_buffer(struct test *t, size_t size_B)
 }
 
 cl_mem
+test_image(struct test *t, cl_mem_flags flags, cl_channel_order order, cl_channel_type type,
+           cl_image_desc desc, const void *host)
+{
+   cl_int error;
+   cl_mem image = clCreateImage(t->context, flags, &(cl_image_format){order, type}, &desc,
+                                (void *)host, &error);
+
+   CHECK_CL(error);
+   return image;
+}
+
+cl_mem
 test_pipe(struct test *t, cl_uint packet_B, cl_uint packets)
 {
    cl_int error;

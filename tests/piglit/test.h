@@ -55,6 +55,8 @@ unsigned char *test_binary(cl_program program, size_t *size_B);
 cl_program test_reload(struct test *t, cl_program program); /* from its binary; not built */
 cl_kernel test_kernel(cl_program program, const char *name);
 cl_mem test_buffer(struct test *t, size_t size_B); /* zeroed */
+cl_mem test_image(struct test *t, cl_mem_flags flags, cl_channel_order order, cl_channel_type type,
+                  cl_image_desc desc, const void *host);
 cl_mem test_pipe(struct test *t, cl_uint packet_B, cl_uint packets);
 cl_command_queue test_device_queue(struct test *t, cl_uint size_B, bool is_default);
 

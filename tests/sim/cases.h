@@ -37,6 +37,6 @@ struct test_case {
 
 /* Each ends with a row of zeros. */
 extern const struct test_case kernel_cases[], reset_cases[], job_cases[], packet_cases[],
-   shader_cases[], instruction_cases[], wait_cases[];
+   shader_cases[], instruction_cases[], wait_cases[], image_cases[];
 
 #endif

@@ -19,7 +19,8 @@
 #include "cases.h"
 
 static const struct test_case *const tables[] = {
-   kernel_cases, reset_cases, job_cases, packet_cases, shader_cases, instruction_cases, wait_cases,
+   kernel_cases, reset_cases,       job_cases,  packet_cases,
+   shader_cases, instruction_cases, wait_cases, image_cases,
 };
 
 static bool

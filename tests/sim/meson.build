@@ -24,6 +24,7 @@ sim_test_driver = static_library('sim-test-driver', 'assembler.c', 'gpu.c', depe
 
 sim_test = executable(
   'sim-test',
+  'image_cases.c',
   'instruction_cases.c',
   'job_cases.c',
   'kernel_cases.c',

@@ -35,6 +35,7 @@ _names = {
     'builtins/atomic',
     'builtins/collective',
     'builtins/half',
+    'builtins/image',
     'builtins/math',
     'builtins/media',
     'builtins/sub_group_moves',

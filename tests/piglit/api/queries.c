@@ -49,11 +49,11 @@ check_device(struct test *t)
    CHECK(has_name(t, CL_DEVICE_OPENCL_C_ALL_VERSIONS, "OpenCL C", CL_MAKE_VERSION(2, 0, 0)));
    CHECK(has_name(t, CL_DEVICE_OPENCL_C_FEATURES, "__opencl_c_device_enqueue", v3));
    CHECK(has_name(t, CL_DEVICE_OPENCL_C_FEATURES, "__opencl_c_pipes", v3));
-   CHECK(!has_name(t, CL_DEVICE_OPENCL_C_FEATURES, "__opencl_c_images", v3));
+   CHECK(has_name(t, CL_DEVICE_OPENCL_C_FEATURES, "__opencl_c_images", v3));
    CHECK(
       has_name(t, CL_DEVICE_EXTENSIONS_WITH_VERSION, "cl_khr_subgroups", CL_MAKE_VERSION(1, 0, 0)));
 
-   CHECK(!DEVICE_INFO(t, CL_DEVICE_IMAGE_SUPPORT, cl_bool));
+   CHECK(DEVICE_INFO(t, CL_DEVICE_IMAGE_SUPPORT, cl_bool));
    CHECK_EQ(DEVICE_INFO(t, CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities),
             CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
    CHECK(DEVICE_INFO(t, CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint) >= 8);
@@ -66,7 +66,7 @@ static void
 check_feature_macros(struct test *t)
 {
    cl_name_version features[64];
-   char text[8192] = "#ifdef __opencl_c_images\n#error\n#endif\nkernel void k(void) {}\n";
+   char text[8192] = "#ifndef __IMAGE_SUPPORT__\n#error\n#endif\nkernel void k(void) {}\n";
    size_t size_B;
 
    CHECK_CL(
@@ -146,7 +146,7 @@ main(void)
    CHECK(local_B >= 108 && local_B <= 128);
    check_sub_groups(&t, clone, out);
 
-   CHECK_EQ(launch_error(&t, clone, 512, 512), CL_INVALID_WORK_ITEM_SIZE);
+   CHECK_EQ(launch_error(&t, clone, 2048, 2048), CL_INVALID_WORK_ITEM_SIZE);
    CHECK_EQ(launch_error(&t, clone, 1ull << 32, 1), CL_INVALID_GLOBAL_WORK_SIZE);
    CHECK_EQ(launch_error(&t, fixed, 128, 128), CL_INVALID_WORK_GROUP_SIZE);
    CHECK_CL(launch_error(&t, fixed, 0, 1));

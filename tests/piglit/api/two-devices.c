@@ -25,6 +25,9 @@ static const char *const source =
    "   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1),\n"
    "                  ^{ data[i] = data[i] * 10 + digit; });\n"
    "}\n"
+   "kernel void paint(write_only image3d_t i) { write_imagei(i, (int4)(2, 0, 1, 0), (int4)77); }\n"
+   "kernel void look(global int *out, image3d_t i) { *out = read_imagei(i, (int4)(2, 0, 1, 0)).x; "
+   "}\n"
    "kernel void produce(write_only pipe int p)\n"
    "{\n"
    "   const int value = get_global_id(0);\n"
@@ -125,6 +128,22 @@ stream(struct test *writer, struct test *reader, cl_program program)
 }
 
 static void
+share_image(struct test *writer, struct test *reader, cl_program program, cl_channel_order order)
+{
+   const cl_image_desc desc = {CL_MEM_OBJECT_IMAGE3D, 3, 4, 2, 0, 0, 0, 0, 0, {NULL}};
+   cl_mem image = test_image(writer, 0, order, CL_SIGNED_INT32, desc, NULL);
+   cl_mem out = test_buffer(reader, sizeof(cl_int));
+   cl_kernel paint = TEST_KERNEL(program, "paint", image);
+   cl_kernel look = TEST_KERNEL(program, "look", out, image);
+
+   test_run(writer, paint, 1, 1);
+   test_run(reader, look, 1, 1);
+   CHECK_EQ(test_read_int(reader, out, 0), 77);
+   TEST_RELEASE(clReleaseKernel, paint, look);
+   TEST_RELEASE(clReleaseMemObject, image, out);
+}
+
+static void
 build_for_one(struct test *chosen, struct test *other)
 {
    const size_t one = 1;
@@ -174,6 +193,7 @@ main(void)
    for (unsigned i = 0; i < 2; i++) {
       transfer(&gpus[i], &gpus[!i], program);
       stream(&gpus[i], &gpus[!i], program);
+      share_image(&gpus[i], &gpus[!i], program, i ? CL_R : CL_RGBA);
       build_for_one(&gpus[i], &gpus[!i]);
    }
 

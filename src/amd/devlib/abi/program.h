@@ -33,14 +33,17 @@ enum devenq_passing {
    DEVENQ_PASS_BUFFER,
    DEVENQ_PASS_LOCAL,
    DEVENQ_PASS_READ_IMAGE,
-   DEVENQ_PASS_WRITE_IMAGE,
+   DEVENQ_PASS_WRITE_IMAGE, /* which may be read too */
    DEVENQ_PASS_SAMPLER,
 };
 
 struct devenq_arg {
-   uint32_t kind;     /* enum devenq_arg_kind */
-   uint32_t packet_B; /* a pipe's packet size, or 0 if the kernel never says */
-   uint32_t passing;  /* enum devenq_passing */
+   uint32_t kind; /* enum devenq_arg_kind */
+   union {
+      uint32_t packet_B;   /* a pipe's packet size, or 0 if the kernel never says */
+      uint32_t image_type; /* a CL_MEM_OBJECT_*, or 0 in older binaries */
+   };
+   uint32_t passing; /* enum devenq_passing */
    uint32_t size_B;
    uint32_t stored_B; /* which is less for a vector of three */
    uint32_t align_B;

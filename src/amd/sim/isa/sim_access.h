@@ -27,6 +27,12 @@ void sim_access_global(struct sim_wave *wave, const struct sim_access *access, u
 void sim_access_lds(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
                     const uint32_t *offsets);
 
+#define SIM_MAX_TEXEL_B 16
+
+/* A global load or store whose data is in `bytes`, and not in VGPRs. */
+void sim_access_bytes(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
+                      const uint64_t *va, uint8_t bytes[][SIM_MAX_TEXEL_B]);
+
 /* `offsets` are within a lane's private memory, or NULL if they are all 0; `offset` is added to
  * them. The wave's scratch starts at `va`, and the lanes' memory at `frame_B` bytes into it.
  */

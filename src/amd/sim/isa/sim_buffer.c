@@ -9,7 +9,7 @@
  * the offset in an SGPR. For a scalar load they are unused, the base, and the offset.
  */
 
-#include "sim_access.h"
+#include "sim_texel.h"
 
 static uint64_t
 base_of(const uint32_t *descriptor)
@@ -58,7 +58,10 @@ in_range(const struct sim_wave *wave, const uint32_t *descriptor, uint32_t index
    const uint32_t stride = G_008F04_STRIDE(descriptor[1]), num_records = descriptor[2];
    unsigned check = G_008F0C_OOB_SELECT(descriptor[3]);
 
-   if (wave->gfx_level < GFX10)
+   /* GFX8 counts bytes even if there is a stride; see radeonsi's si_make_buffer_descriptor. */
+   if (wave->gfx_level == GFX8)
+      return (uint64_t)index * stride + end + scalar_offset <= num_records;
+   if (wave->gfx_level == GFX9)
       check = stride ? V_008F0C_OOB_SELECT_STRUCTURED : V_008F0C_OOB_SELECT_RAW;
 
    switch (check) {
@@ -87,6 +90,28 @@ access_in_range(struct sim_wave *wave, const struct sim_access *access, uint64_t
    }
 }
 
+/* Where a lane's access is: in which record, how far into that, and at what address. */
+struct position {
+   uint32_t index, offset;
+   uint64_t va;
+};
+
+static struct position
+find_position(const struct sim_wave *wave, const struct sim_inst *inst, unsigned lane)
+{
+   const struct sim_access *access = &inst->access;
+   const uint32_t *descriptor = &wave->sgprs[inst->src[1].reg];
+   const unsigned reg = inst->src[0].reg;
+   const uint32_t index = (access->has_index ? wave->vgprs[reg][lane] : 0) +
+                          (G_008F0C_ADD_TID_ENABLE(descriptor[3]) ? lane : 0);
+   const uint32_t offset =
+      (access->has_offset ? wave->vgprs[reg + access->has_index][lane] : 0) + access->offset[0];
+
+   return (struct position){index, offset,
+                            base_of(descriptor) + sim_read32(wave, &inst->src[2]) + offset +
+                               (uint64_t)index * G_008F04_STRIDE(descriptor[1])};
+}
+
 static void
 access_buffer(struct sim_wave *wave, const struct sim_inst *inst)
 {
@@ -108,18 +133,13 @@ access_buffer(struct sim_wave *wave, const struct sim_inst *inst)
    uint64_t va[SIM_MAX_LANES], valid[4] = {0};
 
    sim_foreach_lane (lane, sim_exec(wave)) {
-      const unsigned reg = inst->src[0].reg;
-      const uint32_t index = (access->has_index ? wave->vgprs[reg][lane] : 0) +
-                             (G_008F0C_ADD_TID_ENABLE(descriptor[3]) ? lane : 0);
-      const uint32_t offset =
-         (access->has_offset ? wave->vgprs[reg + access->has_index][lane] : 0) + access->offset[0];
+      const struct position at = find_position(wave, inst, lane);
 
-      va[lane] = base_of(descriptor) + scalar_offset + offset +
-                 (uint64_t)index * G_008F04_STRIDE(descriptor[1]);
+      va[lane] = at.va;
       for (uint64_t i = 0; i < num_pieces; i++)
-         valid[i] |=
-            (uint64_t)in_range(wave, descriptor, index, offset + (i + 1) * piece_B, scalar_offset)
-            << lane;
+         valid[i] |= (uint64_t)in_range(wave, descriptor, at.index, at.offset + (i + 1) * piece_B,
+                                        scalar_offset)
+                     << lane;
    }
 
    if (valid[0] == valid[num_pieces - 1]) {
@@ -143,13 +163,51 @@ execute_vector(struct sim_wave *wave, const struct sim_inst *inst)
    sim_issue(wave, sim_vector_queue(wave, &inst->access), sim_exec(wave));
 }
 
+static void
+execute_typed(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   const uint32_t *descriptor = &wave->sgprs[inst->src[1].reg];
+   const uint32_t word = descriptor[3];
+   const unsigned code = wave->gfx_level >= GFX10
+                            ? G_008F0C_FORMAT_GFX10(word)
+                            : G_008F0C_DATA_FORMAT(word) | G_008F0C_NUM_FORMAT(word) << 8;
+   const struct sim_format format = sim_find_format(wave->gfx_level, code, word);
+   uint64_t va[SIM_MAX_LANES], valid = 0;
+
+   sim_foreach_lane (lane, sim_exec(wave)) {
+      const struct position at = find_position(wave, inst, lane);
+
+      va[lane] = at.va;
+      if (in_range(wave, descriptor, at.index, at.offset + format.size_B,
+                   sim_read32(wave, &inst->src[2])))
+         valid |= BITFIELD64_BIT(lane);
+   }
+
+   sim_move_texels(wave, &inst->typed, &format, valid, va);
+   sim_issue(wave, sim_vector_queue(wave, &inst->access), sim_exec(wave));
+}
+
+static bool
+parse_typed(const char *name, struct sim_typed_access *typed)
+{
+   const char *loaded = sim_after(name, "load_format_");
+   const char *components = loaded ? loaded : sim_after(name, "store_format_");
+
+   if (!components || !sim_name_in(components, "x xy xyz xyzw"))
+      return false;
+
+   typed->access.kind = loaded ? SIM_LOAD : SIM_STORE;
+   typed->components = BITFIELD_MASK(strlen(components));
+   return true;
+}
+
 bool
 sim_bind_buffer(struct sim_asm *line, struct sim_inst *inst)
 {
    const char *name = sim_after(line->mnemonic, "buffer_");
    struct sim_access *access = &inst->access;
 
-   if (!name || !sim_parse_access(name, access))
+   if (!name || !(parse_typed(name, &inst->typed) || sim_parse_access(name, access)))
       return false;
 
    const struct sim_asm_operand *data = &line->operands[0];
@@ -162,7 +220,7 @@ sim_bind_buffer(struct sim_asm *line, struct sim_inst *inst)
    for (unsigned i = 0; i < 3; i++)
       inst->src[i] = sim_asm_source(line, 1 + i, SIM_U32);
 
-   inst->execute = execute_vector;
+   inst->execute = inst->typed.components ? execute_typed : execute_vector;
    return true;
 }
 

@@ -59,7 +59,7 @@ bind(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_ins
 {
    static bool (*const units[])(struct sim_asm *line, struct sim_inst *inst) = {
       sim_bind_wait, sim_bind_cross_lane, sim_bind_valu, sim_bind_control, sim_bind_smem,
-      sim_bind_salu, sim_bind_lds,        sim_bind_flat, sim_bind_buffer,
+      sim_bind_salu, sim_bind_lds,        sim_bind_flat, sim_bind_buffer,  sim_bind_image,
    };
    struct sim_asm line = {.gfx_level = chip->gfx_level, .wave_size = wave_size};
 

@@ -83,6 +83,7 @@ bool sim_bind_cross_lane(struct sim_asm *line, struct sim_inst *inst);
 bool sim_bind_lds(struct sim_asm *line, struct sim_inst *inst);
 bool sim_bind_flat(struct sim_asm *line, struct sim_inst *inst);
 bool sim_bind_buffer(struct sim_asm *line, struct sim_inst *inst);
+bool sim_bind_image(struct sim_asm *line, struct sim_inst *inst);
 
 bool sim_bind_dpp(struct sim_asm *line, struct sim_inst *inst);
 void sim_valu_pair(struct sim_inst *first, const struct sim_inst *second);

@@ -157,3 +157,22 @@ sim_access_global(struct sim_wave *wave, const struct sim_access *access, uint64
    else
       atomic(wave, access, lanes, va);
 }
+
+void
+sim_access_bytes(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
+                 const uint64_t *va, uint8_t bytes[][SIM_MAX_TEXEL_B])
+{
+   const struct sim_cache_path path = sim_load_path(wave, wave->vector_caches, access);
+
+   wave->credit--;
+   sim_order_global(wave, access, lanes, va);
+
+   sim_foreach_lane (lane, lanes) {
+      if (access->kind == SIM_STORE) {
+         store_across_lines(wave, va[lane], bytes[lane], access->size_B);
+      } else {
+         sim_cache_load(wave->memory, path, va[lane], bytes[lane], access->size_B);
+         evict_bypassed(wave, path, va[lane]);
+      }
+   }
+}

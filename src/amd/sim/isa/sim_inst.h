@@ -129,7 +129,19 @@ struct sim_access {
    bool has_index, has_offset; /* what a buffer access takes from VGPRs */
 };
 
-#define SIM_MAX_OPERANDS 6
+/* An access that converts to or from a descriptor's format. */
+struct sim_typed_access {
+   struct sim_access access; /* `dst` is the first VGPR of the data, also for a store */
+   uint8_t components;       /* DMASK */
+   bool has_half_data, has_half_address;
+
+   /* For images. */
+   uint8_t address[3]; /* the VGPRs of the coordinates */
+   uint8_t type;       /* the SQ_RSRC_IMG_* that it is for, from GFX10 */
+   bool has_layers;    /* before that */
+};
+
+#define SIM_MAX_OPERANDS 7
 
 struct sim_registers {
    uint8_t first, count;
@@ -148,6 +160,7 @@ struct sim_inst {
    union {
       struct sim_valu valu;
       struct sim_access access;
+      struct sim_typed_access typed;
    };
 
    const struct sim_swizzle *swizzle;

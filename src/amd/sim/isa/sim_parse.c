@@ -166,7 +166,8 @@ is_modifier(const char *word)
 {
    const size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789_");
    return word[length] == ':' ||
-          sim_name_in(word, "clamp dlc gds glc idxen lds offen row_half_mirror row_mirror slc tfe");
+          sim_name_in(word, "a16 clamp d16 da dlc gds glc idxen lds offen row_half_mirror "
+                            "row_mirror slc tfe unorm");
 }
 
 /* Cuts off the first word, and drops the suffixes that name its encoding. */
@@ -192,6 +193,11 @@ sim_parse(char *text, struct sim_asm *line)
    /* The operands of these have a syntax of their own, and are all in simm16. */
    if (sim_asm_is(line, "s_waitcnt s_waitcnt_depctr s_delay_alu"))
       return true;
+
+   /* An image's address may be a list in brackets. Its registers become operands. */
+   char *list = strstr(text, " [v"), *list_end = list ? strstr(list, "], s") : NULL;
+   if (list_end)
+      list[1] = *list_end = ' ';
 
    for (char *word; (word = next_word(&text));) {
       if (is_modifier(word)) {

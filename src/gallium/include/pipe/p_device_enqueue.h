@@ -32,10 +32,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "util/format/u_formats.h"
+
+#include "p_defines.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+struct devenq_image_record;
 struct pipe_context;
 struct pipe_device_queue;
 struct pipe_fence_handle;
@@ -135,6 +140,15 @@ struct pipe_launch_tree_result {
    unsigned clock_kHz;
 };
 
+/* An image that is rows of texels in a buffer. */
+struct pipe_linear_image {
+   enum pipe_texture_target target; /* a buffer, 2D, a 2D array or 3D */
+   enum pipe_format format;
+   unsigned size[3]; /* the last is the depth, or the number of layers */
+   unsigned row_pitch_B;
+   uint64_t slice_pitch_B;
+};
+
 struct pipe_device_enqueue {
    unsigned max_queues; /* of a tree */
    unsigned max_queue_B;
@@ -176,6 +190,20 @@ struct pipe_device_enqueue {
    struct pipe_resource *(*create_buffer_at)(struct pipe_screen *screen, uint64_t address,
                                              unsigned size_B);
    uint64_t (*get_address_limit)(struct pipe_screen *screen);
+
+   /* Fills in the slice pitch, and the row pitch if that is 0. Returns false if the device cannot
+    * have the one that was given.
+    */
+   bool (*lay_out_image)(struct pipe_screen *screen, struct pipe_linear_image *image);
+
+   /* What the address and the row pitch of a 2D image must be multiples of, in bytes; or 0 if its
+    * pitch cannot be chosen.
+    */
+   unsigned (*get_image_alignment)(struct pipe_screen *screen);
+
+   /* Fills in the descriptors, for an image that has been laid out. */
+   void (*describe_image)(struct pipe_screen *screen, const struct pipe_linear_image *image,
+                          uint64_t address, struct devenq_image_record *record);
 
    /* Whether one more launch, its tree and their time stamps fit in the submission
     * that is being recorded. If so, the driver will not flush while it records them.

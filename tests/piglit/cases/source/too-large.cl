@@ -6,29 +6,27 @@
 /* Sizes are checked before anything cuts them to 32 bits, and each error has a line. */
 
 //! options -DSPACE=local -DSIZE=(1ul<<32)+16
-//! build-fails :44: error: variable 'array.bytes' takes 4294967312 bytes
+//! build-fails :42: error: variable 'array.bytes' takes 4294967312 bytes
 //! options -DSPACE=private -DSIZE=(1ul<<32)+16
 //! build-fails error: a private variable takes 4294967312 bytes
 //! options -DSPACE=local -DSIZE=65537
-//! build-fails :40: error: local memory (65537) exceeds limit (65536) in function 'array'
+//! build-fails :38: error: local memory (65537) exceeds limit (65536) in function 'array'
 //! options -DSPACE=private -DSIZE=300000
-//! build-fails :40: error: stack frame size
+//! build-fails :38: error: stack frame size
 
 //! options -DCONSTANT
-//! build-fails :52: error: variable 'table' takes 8589934592 bytes
+//! build-fails :50: error: variable 'table' takes 8589934592 bytes
 
 //! options -cl-std=CL2.0 -DCAPTURE=1ul<<32
 //! build-fails error: a private variable takes 4294967296 bytes
 //! options -cl-std=CL2.0 -DIN_BLOCK
-//! build-fails :65: error: stack frame size
+//! build-fails :63: error: stack frame size
 //! build-fails in this block
 
 //! options -DARGUMENT=65536
-//! build-fails :74: error: the arguments of 'by_value' take 65544 bytes, and the limit is 4096
+//! build-fails :72: error: the arguments of 'by_value' take 65544 bytes, and the limit is 4096
 //! options -DARGUMENT=(1ul<<32)
 //! build-fails takes 4294967296 bytes
-//! options -cl-std=CL2.0 -DIMAGE
-//! build-fails :80: error: the device does not support read_write images
 
 #define BYTES(size)                                                                                \
    struct bytes {                                                                                  \
@@ -74,10 +72,5 @@ kernel void
 by_value(global int *out, struct bytes large)
 {
    out[0] = large.bytes[out[1]];
-}
-#elif defined(IMAGE)
-kernel void
-image(read_write image2d_t picture)
-{
 }
 #endif

@@ -119,6 +119,12 @@ void si_vqueue_destroy_program(struct pipe_native_program *program);
 const amd_kernel_code_t *si_vqueue_kernel_at(const struct pipe_native_program *program,
                                              uint32_t offset);
 
+/* si_vqueue_image.c */
+bool si_vqueue_lay_out_image(struct pipe_screen *screen, struct pipe_linear_image *image);
+unsigned si_vqueue_get_image_alignment(struct pipe_screen *screen);
+void si_vqueue_describe_image(struct pipe_screen *screen, const struct pipe_linear_image *image,
+                              uint64_t address, struct devenq_image_record *record);
+
 /* si_vqueue_launch.c */
 bool si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *kernel,
                            unsigned group_lanes, struct si_vqueue_scratch *scratch);

@@ -13,20 +13,13 @@ cl_icd_dispatch
 add_entry_points(cl_icd_dispatch table)
 {
    add_device_api(table);
+   add_image_api(table);
    add_kernel_api(table);
    add_pipe_api(table);
    add_program_api(table);
    add_queue_api(table);
+   add_sampler_api(table);
    add_svm_api(table);
-
-   /* OpenCL 3.0 requires this of a device without images, too. */
-   table.clCreateSamplerWithProperties = [](cl_context d_ctx, const cl_sampler_properties *,
-                                            cl_int *r_errcode) {
-      return guard(r_errcode, [&]() -> cl_sampler {
-         obj(d_ctx);
-         throw error(CL_INVALID_OPERATION);
-      });
-   };
    return table;
 }
 

@@ -13,6 +13,7 @@
 #include "api/util.hpp"
 #include "core/context.hpp"
 #include "core/device.hpp"
+#include "core/event.hpp"
 #include "pipe/p_device_enqueue.h"
 #include "pipe/p_screen.h"
 
@@ -24,10 +25,12 @@ namespace clover::devenq {
 
 /* Each file adds its own entry points to the table. */
 void add_device_api(cl_icd_dispatch &table);
+void add_image_api(cl_icd_dispatch &table);
 void add_kernel_api(cl_icd_dispatch &table);
 void add_pipe_api(cl_icd_dispatch &table);
 void add_program_api(cl_icd_dispatch &table);
 void add_queue_api(cl_icd_dispatch &table);
+void add_sampler_api(cl_icd_dispatch &table);
 void add_svm_api(cl_icd_dispatch &table);
 
 /* The table has no place for this one. */
@@ -99,6 +102,23 @@ guard(cl_int *r_errcode, F body)
                 return CL_SUCCESS;
              }));
    return object;
+}
+
+/* Checks what every command has, and then has `make` enqueue it. */
+template <typename F>
+cl_int
+command(cl_command_queue d_q, cl_command_type type, cl_uint num_deps, const cl_event *d_deps,
+        cl_event *rd_ev, cl_bool blocking, F make)
+{
+   return guard([&] {
+      command_queue &q = obj(d_q);
+      const ref_vector<event> deps = objs<wait_list_tag>(d_deps, num_deps);
+
+      require(bool(q.ext), CL_INVALID_OPERATION);
+      for (const event &dep : deps)
+         require(dep.context() == q.context(), CL_INVALID_CONTEXT);
+      return make(request{q, type, deps, rd_ev, blocking});
+   });
 }
 
 /* Returns what is in an object's slot, which the first caller's `make` fills. */

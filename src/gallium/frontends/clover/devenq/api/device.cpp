@@ -82,7 +82,11 @@ add_device_api(cl_icd_dispatch &table)
 std::vector<cl_name_version>
 extensions_of(const device &dev)
 {
-   return add_names(dev.supported_extensions(), devenq_extensions, CL_MAKE_VERSION(1, 0, 0));
+   auto all = add_names(dev.supported_extensions(), devenq_extensions, CL_MAKE_VERSION(1, 0, 0));
+
+   if (devenq_device_query(runtime_of(dev), CL_DEVICE_IMAGE_PITCH_ALIGNMENT).u32)
+      all.push_back({CL_MAKE_VERSION(1, 0, 0), "cl_khr_image2d_from_buffer"});
+   return all;
 }
 
 std::vector<cl_name_version>

@@ -38,6 +38,10 @@ struct devenq_code;
 struct devenq_device;
 struct devenq_host_queue;
 
+namespace clover {
+class image;
+}
+
 namespace clover::devenq {
 
 class context_state;
@@ -56,6 +60,7 @@ bool get_info(const platform &plat, cl_platform_info param, property_buffer &buf
 bool get_info(const device &dev, cl_device_info param, property_buffer &buf);
 bool get_info(command_queue &q, cl_command_queue_info param, property_buffer &buf);
 bool get_info(const memory_obj &mem, cl_mem_info param, property_buffer &buf);
+bool get_info(const image &img, cl_image_info param, property_buffer &buf);
 bool get_info(kernel &kern, const device &dev, cl_kernel_work_group_info param,
               property_buffer &buf);
 

@@ -6,7 +6,7 @@
 /* Kernel objects: their arguments, their queries and their launches. */
 
 #include "core/kernel.hpp"
-#include "core/event.hpp"
+#include "core/sampler.hpp"
 
 #include "memory.hpp"
 #include "queue.hpp"
@@ -74,6 +74,26 @@ check_handle(kernel &kern, const devenq_arg &arg, size_t size, const void *value
       /* Larger packets would not stay inside the pipe's memory. */
       require(arg.packet_B <= pipe->packet_B, CL_INVALID_ARG_VALUE);
    }
+}
+
+bool
+is_image(const devenq_arg &arg)
+{
+   return arg.passing == DEVENQ_PASS_READ_IMAGE || arg.passing == DEVENQ_PASS_WRITE_IMAGE;
+}
+
+/* The texture unit would misread the descriptor of another type of image. */
+void
+check_image(kernel &kern, const devenq_arg &arg, const image &img)
+{
+   const bool reads = arg.access_qualifier != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+   const bool writes = arg.passing == DEVENQ_PASS_WRITE_IMAGE;
+
+   require(img.context() == kern.program().context(), CL_INVALID_MEM_OBJECT);
+   require(!(reads && img.flags() & CL_MEM_WRITE_ONLY) &&
+              !(writes && img.flags() & CL_MEM_READ_ONLY) &&
+              (!arg.image_type || arg.image_type == img.type()),
+           CL_INVALID_ARG_VALUE);
 }
 
 cl_int
@@ -165,6 +185,8 @@ set_arg(kernel &kern, cl_uint index, size_t size, const void *value)
    const devenq_arg declared = state.description ? state.description->args[index] : devenq_arg{};
    if (declared.kind != DEVENQ_ARG_PLAIN)
       check_handle(kern, declared, size, value);
+   else if (is_image(declared) && value && size == sizeof(cl_mem))
+      check_image(kern, declared, obj<image>(*static_cast<const cl_mem *>(value)));
    kern.args()[index].set(size, value);
 
    const auto *bytes = static_cast<const uint8_t *>(value);
@@ -175,12 +197,17 @@ set_arg(kernel &kern, cl_uint index, size_t size, const void *value)
    arg = {DEVENQ_ARGUMENT_VALUE, size, {state.values[index].data()}};
    if (declared.kind == DEVENQ_ARG_QUEUE) {
       arg.kind = DEVENQ_ARGUMENT_QUEUE;
-   } else if (declared.kind == DEVENQ_ARG_PIPE || declared.passing == DEVENQ_PASS_BUFFER) {
+   } else if (declared.kind == DEVENQ_ARG_PIPE || declared.passing == DEVENQ_PASS_BUFFER ||
+              is_image(declared)) {
       const memory_obj *mem = value ? pobj(*static_cast<const cl_mem *>(value)) : nullptr;
       arg.kind = DEVENQ_ARGUMENT_BUFFER;
       arg.buffer = mem ? mem->ext.get() : nullptr;
    } else if (declared.passing == DEVENQ_PASS_LOCAL) {
       arg.kind = DEVENQ_ARGUMENT_LOCAL;
+   } else if (declared.passing == DEVENQ_PASS_SAMPLER && value) {
+      sampler &s = obj(*static_cast<const cl_sampler *>(value));
+      arg.kind = DEVENQ_ARGUMENT_SAMPLER;
+      arg.sampler = devenq_sampler_bits(s.norm_mode(), s.addr_mode(), s.filter_mode());
    }
    return CL_SUCCESS;
 }

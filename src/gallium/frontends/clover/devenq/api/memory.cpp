@@ -11,17 +11,6 @@ namespace clover::devenq {
 
 namespace {
 
-devenq_buffer_owner
-as_owner(memory_obj &mem)
-{
-   return {
-      &mem,
-      [](void *object) { static_cast<memory_obj *>(object)->retain(); },
-      [](void *object) { return static_cast<memory_obj *>(object)->release(); },
-      [](void *object) { delete static_cast<memory_obj *>(object); },
-   };
-}
-
 devenq_place
 to_runtime(const place &side)
 {
@@ -64,6 +53,17 @@ get_pipe_info(cl_mem d_mem, cl_pipe_info param, size_t size, void *r_buf, size_t
 }
 
 } // namespace
+
+devenq_buffer_owner
+as_owner(memory_obj &mem)
+{
+   return {
+      &mem,
+      [](void *object) { static_cast<memory_obj *>(object)->retain(); },
+      [](void *object) { return static_cast<memory_obj *>(object)->release(); },
+      [](void *object) { delete static_cast<memory_obj *>(object); },
+   };
+}
 
 pipe_object::pipe_object(clover::context &ctx, cl_mem_flags flags, cl_uint packet_B,
                          cl_uint max_packets, const cl_pipe_properties *properties)
@@ -163,12 +163,10 @@ migrate(const request &req, const ref_vector<memory_obj> &mems, bool to_host)
 }
 
 void *
-map_part(const request &req, devenq_buffer *buffer, cl_map_flags flags, size_t offset,
-         size_t size_B, cl_int *r_errcode)
+enqueue_map(const request &req, devenq_buffer *buffer, devenq_command *map, void *pointer,
+            cl_int *r_errcode)
 {
-   void *pointer = nullptr;
-   const cl_int status =
-      enqueue(req, devenq_map(req.q.ext.get(), buffer, flags, offset, size_B, &pointer));
+   const cl_int status = enqueue(req, map);
 
    /* The application will not unmap what it was not given. */
    devenq_command *unmap;
@@ -177,6 +175,16 @@ map_part(const request &req, devenq_buffer *buffer, cl_map_flags flags, size_t o
 
    ret_error(r_errcode, status);
    return status == CL_SUCCESS ? pointer : nullptr;
+}
+
+void *
+map_part(const request &req, devenq_buffer *buffer, cl_map_flags flags, size_t offset,
+         size_t size_B, cl_int *r_errcode)
+{
+   void *pointer = nullptr;
+   devenq_command *map = devenq_map(req.q.ext.get(), buffer, flags, offset, size_B, &pointer);
+
+   return enqueue_map(req, buffer, map, pointer, r_errcode);
 }
 
 cl_int

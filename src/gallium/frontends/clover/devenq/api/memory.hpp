@@ -42,9 +42,14 @@ public:
    const std::vector<cl_pipe_properties> pipe_properties;
 };
 
-/* Throws if it is an image, which another device of the context may have made. */
+devenq_buffer_owner as_owner(memory_obj &mem);
+
+/* Throws if no device of its context is ours. */
 devenq_buffer *buffer_of(const memory_obj &mem);
 
+/* Enqueues a map that has been made, and returns its pointer unless that fails. */
+void *enqueue_map(const request &req, devenq_buffer *buffer, devenq_command *map, void *pointer,
+                  cl_int *r_errcode);
 void *map_part(const request &req, devenq_buffer *buffer, cl_map_flags flags, size_t offset,
                size_t size_B, cl_int *r_errcode);
 cl_int unmap_part(const request &req, devenq_buffer *buffer, void *pointer);

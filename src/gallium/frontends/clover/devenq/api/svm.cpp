@@ -7,8 +7,6 @@
  * process's memory.
  */
 
-#include "core/event.hpp"
-
 #include "memory.hpp"
 #include "queue.hpp"
 
@@ -41,23 +39,6 @@ struct location {
    owned<devenq_buffer> allocation;
    void *pointer;
 };
-
-/* Checks what every command has, and then has `make` enqueue it. */
-template <typename F>
-cl_int
-command(cl_command_queue d_q, cl_command_type type, cl_uint num_deps, const cl_event *d_deps,
-        cl_event *rd_ev, cl_bool blocking, F make)
-{
-   return guard([&] {
-      command_queue &q = obj(d_q);
-      const ref_vector<event> deps = objs<wait_list_tag>(d_deps, num_deps);
-
-      svm_of(q.context);
-      for (const event &dep : deps)
-         require(dep.context() == q.context(), CL_INVALID_CONTEXT);
-      return make(request{q, type, deps, rd_ev, blocking});
-   });
-}
 
 cl_int
 enqueue_call(const request &req, std::function<void()> call)

@@ -87,6 +87,7 @@ add_extensions(struct util_dynarray *args, const char *extensions, const struct 
    if (language->version < 200)
       ralloc_strcat(&enabled, ",+cl_clang_storage_class_specifiers");
    add(args, enabled);
+   add(args, "-D__IMAGE_SUPPORT__=1");
 }
 
 static void

@@ -29,7 +29,8 @@ static const char capabilities[] =
    " AtomicFloat64MinMaxEXT DeviceEnqueue ExpectAssumeKHR Float16 Float16Buffer Float64"
    " GenericPointer GroupNonUniform GroupNonUniformArithmetic GroupNonUniformBallot"
    " GroupNonUniformClustered GroupNonUniformShuffle GroupNonUniformShuffleRelative"
-   " GroupNonUniformVote Groups Int16 Int64 Int64Atomics Int8 Kernel Linkage Pipes"
+   " GroupNonUniformVote Groups Image1D ImageBasic ImageBuffer ImageReadWrite Int16 Int64"
+   " Int64Atomics Int8 Kernel Linkage LiteralSampler Pipes Sampled1D SampledBuffer"
    " SubgroupDispatch Vector16 ";
 
 /* Returns the module as text, or prints why it is not valid and returns NULL. */

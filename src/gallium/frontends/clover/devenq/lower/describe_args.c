@@ -45,6 +45,17 @@ packet_size(LLVMValueRef pipe)
    return 0;
 }
 
+static cl_mem_object_type
+image_type(const char *name)
+{
+   return strstr(name, "1d_array")    ? CL_MEM_OBJECT_IMAGE1D_ARRAY
+          : strstr(name, "1d_buffer") ? CL_MEM_OBJECT_IMAGE1D_BUFFER
+          : strstr(name, "1d")        ? CL_MEM_OBJECT_IMAGE1D
+          : strstr(name, "2d_array")  ? CL_MEM_OBJECT_IMAGE2D_ARRAY
+          : strstr(name, "2d")        ? CL_MEM_OBJECT_IMAGE2D
+                                      : CL_MEM_OBJECT_IMAGE3D;
+}
+
 static void
 describe_qualifiers(struct devenq_lowering *l, LLVMValueRef function, unsigned index,
                     struct devenq_arg *arg)
@@ -82,12 +93,11 @@ describe_passing(struct devenq_lowering *l, LLVMValueRef function, unsigned inde
       arg->kind = DEVENQ_ARG_QUEUE;
    } else if (!strcmp(type, "sampler_t")) {
       arg->passing = DEVENQ_PASS_SAMPLER;
-   } else if (arg->access_qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY) {
-      arg->passing = DEVENQ_PASS_READ_IMAGE;
-   } else if (arg->access_qualifier == CL_KERNEL_ARG_ACCESS_WRITE_ONLY) {
-      arg->passing = DEVENQ_PASS_WRITE_IMAGE;
-   } else if (arg->access_qualifier == CL_KERNEL_ARG_ACCESS_READ_WRITE) {
-      devenq_error(l, function, "the device does not support read_write images");
+   } else if (arg->access_qualifier != CL_KERNEL_ARG_ACCESS_NONE) {
+      arg->image_type = image_type(type);
+      arg->passing = arg->access_qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY
+                        ? DEVENQ_PASS_READ_IMAGE
+                        : DEVENQ_PASS_WRITE_IMAGE;
    } else if (LLVMGetTypeKind(LLVMTypeOf(param)) == LLVMPointerTypeKind) {
       arg->passing =
          devenq_space_of(param) == DEVENQ_AS_LOCAL ? DEVENQ_PASS_LOCAL : DEVENQ_PASS_BUFFER;

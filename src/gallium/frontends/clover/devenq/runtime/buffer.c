@@ -15,6 +15,8 @@
 #include "util/u_inlines.h"
 #include "util/u_memory.h"
 
+#include "image.h"
+
 /* The spans of a storage are in order and cover all of it. */
 struct span {
    struct list_head link;
@@ -150,6 +152,8 @@ devenq_buffer_destroy(struct devenq_buffer *buffer)
       FREE(mapping);
    }
 
+   if (buffer->image)
+      devenq_image_destroy(buffer->image);
    if (!buffer->is_sub_buffer)
       destroy_storage(buffer->storage);
    FREE(buffer);
@@ -335,6 +339,13 @@ devenq_buffer_is_at(struct devenq_buffer *buffer, const struct devenq_device *de
    simple_mtx_unlock(&storage->lock);
 
    return is_at;
+}
+
+uint8_t *
+devenq_buffer_first_contents(struct devenq_buffer *buffer)
+{
+   buffer->storage->flags |= CL_MEM_COPY_HOST_PTR;
+   return allocate_host_memory(buffer->storage) ? buffer->storage->host : NULL;
 }
 
 uint8_t *

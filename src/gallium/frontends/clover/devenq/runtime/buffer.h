@@ -41,14 +41,16 @@ struct devenq_buffer {
    uint32_t num_turns; /* that launches have taken at a pipe; atomic */
    bool is_read_only;  /* to kernels */
    struct list_head mappings;
+   struct devenq_image *image; /* or NULL */
 };
 
 /* What devenq_map() has handed out. */
 struct devenq_mapping {
    struct list_head link;
    uint8_t *pointer;
-   size_t offset;
-   size_t written_B; /* how much the application may change */
+   struct devenq_place host, device;
+   size_t region[3];
+   bool may_change;
    struct devenq_command *command;
    const struct devenq_host_queue *queue; /* only compared: it may be gone */
 };
@@ -69,6 +71,19 @@ struct pipe_resource *devenq_buffer_acquire(struct devenq_buffer *buffer, struct
 /* Whether `pointer` is that byte of the device's copy, so that nothing need be copied. */
 bool devenq_buffer_is_at(struct devenq_buffer *buffer, const struct devenq_device *dev,
                          size_t offset, const void *pointer);
+
+/* Returns where to put the first contents of a new buffer that was given no host pointer. */
+uint8_t *devenq_buffer_first_contents(struct devenq_buffer *buffer);
+
+/* transfer.c: maps the region that is at `device` to `host`. */
+struct devenq_command *devenq_map_region(const struct devenq_host_queue *queue, cl_map_flags flags,
+                                         const struct devenq_place *host,
+                                         const struct devenq_place *device, const size_t region[3],
+                                         void **pointer);
+
+/* Writes the region's rows with a pattern, of which a row has a whole number. */
+struct devenq_command *devenq_fill_rows(const struct devenq_place *dst, const size_t region[3],
+                                        const void *pattern, unsigned pattern_B);
 
 /* Returns the buffer's first byte in host memory, which stays there from now on. */
 uint8_t *devenq_buffer_host_memory(struct devenq_buffer *buffer);

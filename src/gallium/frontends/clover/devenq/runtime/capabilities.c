@@ -5,7 +5,7 @@
 
 /* What a device can do, in OpenCL's terms, and which queues it can therefore have. */
 
-#include "device.h"
+#include "image.h"
 
 #define ATOMIC_CAPABILITIES                                                                        \
    (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |                              \
@@ -20,11 +20,16 @@
 /* Pipe arguments and open reservations have no limit. This is what programs may rely on. */
 #define NOMINAL_PIPE_LIMIT 16
 
+/* Images and samplers are limited only by the size of the arguments. */
+#define NOMINAL_IMAGE_LIMIT 128
+
 const char *const devenq_extensions[] = {
    "cl_amd_media_ops",
    "cl_amd_media_ops2",
    "cl_ext_float_atomics",
+   "cl_khr_3d_image_writes",
    "cl_khr_create_command_queue",
+   "cl_khr_depth_images",
    "cl_khr_device_uuid",
    "cl_khr_expect_assume",
    "cl_khr_fp16",
@@ -45,6 +50,7 @@ const char *const devenq_extensions[] = {
 };
 
 const char *const devenq_c_features[] = {
+   "__opencl_c_3d_image_writes",
    "__opencl_c_atomic_order_acq_rel",
    "__opencl_c_atomic_order_seq_cst",
    "__opencl_c_atomic_scope_all_devices",
@@ -59,8 +65,10 @@ const char *const devenq_c_features[] = {
    "__opencl_c_ext_fp64_local_atomic_add",
    "__opencl_c_ext_fp64_local_atomic_min_max",
    "__opencl_c_generic_address_space",
+   "__opencl_c_images",
    "__opencl_c_pipes",
    "__opencl_c_program_scope_global_variables",
+   "__opencl_c_read_write_images",
    "__opencl_c_subgroups",
    "__opencl_c_work_group_collective_functions",
    NULL,
@@ -143,17 +151,24 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
 
    case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+      return as_size(DEVENQ_MAX_IMAGE_2D);
    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
+      return as_size(DEVENQ_MAX_IMAGE_3D);
    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-      return as_size(0);
+      return as_size(DEVENQ_MAX_IMAGE_BUFFER);
    case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+   case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
    case CL_DEVICE_MAX_SAMPLERS:
    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-      return as_uint(0);
+      return as_uint(NOMINAL_IMAGE_LIMIT);
+   case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: /* in texels, of which the smallest is a byte */
+   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
+      return as_uint(limits->get_image_alignment(dev->screen));
 
+   case CL_DEVICE_IMAGE_SUPPORT:
    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
    case CL_DEVICE_PIPE_SUPPORT:

@@ -11,6 +11,7 @@
 #include "amd/devlib/abi/pipe.h"
 #include "amd/devlib/abi/printf.h"
 
+#include "image.h"
 #include "range.h"
 #include "svm.h"
 #include "tree.h"
@@ -40,7 +41,7 @@ struct launch {
    uint32_t *address_offsets;
    unsigned num_addresses;
 
-   /* Room for the device's copies of those buffers, and of the hidden ones. */
+   /* Room for the device's copies of those buffers, images' records and the hidden ones. */
    struct pipe_resource **resources;
 
    uint64_t expected_ns;
@@ -131,9 +132,11 @@ take_turn(const struct launch *launch, struct devenq_buffer *pipe)
    return p_atomic_inc_return(&pipe->num_turns) % DEVENQ_PIPE_TURNS + 1;
 }
 
-/* Puts the buffers' addresses in the input, and their resources in `resources`. */
+/* Puts the buffers' addresses in the input, and their resources in `resources`. An image's address
+ * is that of its record, whose resource goes after the first `count`.
+ */
 static bool
-bind_buffers(struct launch *launch, struct pipe_resource **resources)
+bind_buffers(struct launch *launch, struct pipe_resource **resources, unsigned *count)
 {
    struct devenq_device *dev = launch->code->dev;
 
@@ -147,11 +150,19 @@ bind_buffers(struct launch *launch, struct pipe_resource **resources)
       if (i >= launch->num_addresses)
          continue;
 
+      struct pipe_resource *target = resources[i];
+      if (buffer->image) {
+         target = devenq_image_record(buffer, dev, launch->base.queue->ctx, resources[i]);
+         if (!(resources[(*count)++] = target))
+            return false;
+      }
+
       /* The input says which end of a pipe this is, whether or not it has an address yet. */
       uint8_t *input = &launch->input[launch->address_offsets[i]];
       const uint64_t address =
-         dev->driver->get_address(resources[i]) +
+         dev->driver->get_address(target) +
          (buffer->is_pipe ? take_turn(launch, buffer) + (*input & DEVENQ_PIPE_WRITE_END)
+          : buffer->image ? 0
                           : buffer->offset);
       memcpy(input, &address, sizeof(address));
    }
@@ -192,7 +203,7 @@ record_root(struct launch *launch)
    struct pipe_resource **resources = launch->resources;
    unsigned num_resources = launch->base.num_buffers;
 
-   if (!bind_buffers(launch, resources))
+   if (!bind_buffers(launch, resources, &num_resources))
       return CL_MEM_OBJECT_ALLOCATION_FAILURE;
    if (launch->entry->kernel->hidden && !bind_hidden(launch, resources, &num_resources))
       return CL_OUT_OF_RESOURCES;
@@ -306,6 +317,8 @@ pack_input(struct launch *launch, const struct devenq_launch_info *info)
          append(launch, arg->value, arg->size_B, entry->kernel->args[i].align_B);
       } else if (arg->kind == DEVENQ_ARGUMENT_POINTER) {
          append(launch, &(uint64_t){(uintptr_t)arg->value}, sizeof(uint64_t), sizeof(uint64_t));
+      } else if (arg->kind == DEVENQ_ARGUMENT_SAMPLER) {
+         append(launch, &arg->sampler, sizeof(arg->sampler), sizeof(arg->sampler));
       } else if (arg->kind == DEVENQ_ARGUMENT_LOCAL) {
          const uint32_t offset = devenq_place_local(&local_end, arg->size_B);
          append(launch, &offset, sizeof(offset), sizeof(offset));
@@ -367,7 +380,7 @@ create_launch(const struct devenq_launch_info *info, const struct util_dynarray 
    /* One allocation holds the launch, its two arrays and its input. */
    const unsigned num_args = info->entry->kernel->num_args;
    const unsigned num_buffers = num_args + util_dynarray_num_elements(allocations, void *);
-   const size_t resources_B = (num_buffers + DEVENQ_NUM_HIDDEN_ARGS) * sizeof(void *);
+   const size_t resources_B = (num_buffers + num_args + DEVENQ_NUM_HIDDEN_ARGS) * sizeof(void *);
    const size_t offsets_B = num_args * sizeof(uint32_t);
    struct launch *launch = devenq_command_create(
       &kind, sizeof(*launch) + resources_B + offsets_B + measured.input_B, num_buffers);

@@ -94,6 +94,40 @@ bool devenq_buffer_is_svm(const struct devenq_buffer *buffer);
 /* The maps that have been made and not yet given to devenq_unmap(). */
 unsigned devenq_buffer_map_count(struct devenq_buffer *buffer);
 
+/* Images. One is a buffer that knows its texels, and is destroyed, unmapped and migrated as one. */
+
+/* Returns how many there are, and writes as many as `room` allows. `flags` must be valid. */
+unsigned devenq_image_formats(cl_mem_flags flags, cl_mem_object_type type, cl_image_format *list,
+                              unsigned room);
+
+/* Returns the flags with those that come by default or from a parent, or 0 if they are not valid.
+ * `parent` is 0 for an image that has memory of its own.
+ */
+cl_mem_flags devenq_image_flags(cl_mem_flags flags, cl_mem_flags parent);
+
+struct devenq_image_info {
+   struct devenq_device *const *devices; /* all that may use it */
+   unsigned num_devices;
+   cl_mem_flags flags; /* from devenq_image_flags() */
+   cl_image_format format;
+   cl_image_desc desc;
+   struct devenq_buffer *parent; /* for desc.mem_object */
+   void *host_ptr;
+   size_t max_size_B;
+};
+
+/* Checks all of that, and puts the pitches that the application sees in `desc`, with zeros for the
+ * sizes that the type does not have. Returns the size of its texels at those pitches.
+ */
+cl_int devenq_image_check(struct devenq_image_info *info, size_t *size_B);
+cl_int devenq_image_create(const struct devenq_buffer_owner *owner,
+                           const struct devenq_image_info *info, struct devenq_buffer **image);
+unsigned devenq_texel_size(const struct devenq_buffer *image);
+
+/* What a kernel is given for a sampler, or 0 if that is not a valid one. */
+uint32_t devenq_sampler_bits(cl_bool normalised, cl_addressing_mode addressing,
+                             cl_filter_mode filter);
+
 /* Shared virtual memory, which is coarse-grained. A heap has the allocations of one context. */
 
 struct devenq_svm *devenq_svm_create(struct devenq_device *const *devices, unsigned num_devices);
@@ -189,16 +223,35 @@ struct devenq_command *devenq_map(const struct devenq_host_queue *queue,
                                   struct devenq_buffer *buffer, cl_map_flags flags, size_t offset,
                                   size_t size_B, void **pointer);
 
+/* Part of an image, as the application gave it. These commands check it, and their pitches. */
+struct devenq_image_part {
+   struct devenq_buffer *image;
+   const size_t *origin, *region;
+};
+
+/* A read, a write, or a copy to or from a buffer. Pitches of 0 mean that nothing is between rows.
+ */
+cl_int devenq_transfer_image(const struct devenq_image_part *part, const struct devenq_place *other,
+                             bool to_image, struct devenq_command **command);
+cl_int devenq_copy_image(const struct devenq_image_part *dst, const struct devenq_image_part *src,
+                         struct devenq_command **command);
+cl_int devenq_fill_image(const struct devenq_image_part *part, const void *color,
+                         struct devenq_command **command);
+cl_int devenq_map_image(const struct devenq_host_queue *queue, const struct devenq_image_part *part,
+                        cl_map_flags flags, void **pointer, size_t *row_pitch, size_t *slice_pitch,
+                        struct devenq_command **command);
+
 /* Returns CL_INVALID_VALUE if the buffer is not mapped there. */
 cl_int devenq_unmap(const struct devenq_host_queue *queue, struct devenq_buffer *buffer,
                     void *pointer, struct devenq_command **command);
 
 enum devenq_argument_kind {
    DEVENQ_ARGUMENT_VALUE,
-   DEVENQ_ARGUMENT_BUFFER,  /* or pipe, or a null pointer */
+   DEVENQ_ARGUMENT_BUFFER,  /* or a pipe, an image or a null pointer */
    DEVENQ_ARGUMENT_POINTER, /* `value` itself, which is into shared virtual memory */
    DEVENQ_ARGUMENT_LOCAL,
    DEVENQ_ARGUMENT_QUEUE,
+   DEVENQ_ARGUMENT_SAMPLER,
 };
 
 struct devenq_argument {
@@ -208,6 +261,7 @@ struct devenq_argument {
       const void *value;
       struct devenq_buffer *buffer;
       struct devenq_device_queue *queue;
+      uint64_t sampler;
    };
 };
 

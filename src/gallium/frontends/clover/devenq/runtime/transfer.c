@@ -234,8 +234,9 @@ join_rows(struct transfer *t)
    t->dst.slice_pitch = t->src.slice_pitch = 0;
 }
 
-struct devenq_command *
-devenq_copy(const struct devenq_place *dst, const struct devenq_place *src, const size_t region[3])
+static struct transfer *
+create_transfer(const struct devenq_place *dst, const struct devenq_place *src,
+                const size_t region[3], size_t extra_B)
 {
    static const struct devenq_command_kind kind = {
       .fits = transfer_fits,
@@ -243,7 +244,7 @@ devenq_copy(const struct devenq_place *dst, const struct devenq_place *src, cons
       .retire = transfer_retire,
       .finish = transfer_finish,
    };
-   struct transfer *t = devenq_command_create(&kind, sizeof(*t), 2);
+   struct transfer *t = devenq_command_create(&kind, sizeof(*t) + extra_B, 2);
    if (!t)
       return NULL;
 
@@ -257,25 +258,43 @@ devenq_copy(const struct devenq_place *dst, const struct devenq_place *src, cons
       devenq_command_hold(&t->base, dst->buffer);
    if (src->buffer)
       devenq_command_hold(&t->base, src->buffer);
+   return t;
+}
+
+struct devenq_command *
+devenq_copy(const struct devenq_place *dst, const struct devenq_place *src, const size_t region[3])
+{
+   struct transfer *t = create_transfer(dst, src, region, 0);
+   return t ? &t->base : NULL;
+}
+
+/* The source is one row that the command holds, with pitches of 0. */
+struct devenq_command *
+devenq_fill_rows(const struct devenq_place *dst, const size_t region[3], const void *pattern,
+                 unsigned pattern_B)
+{
+   struct transfer *t = create_transfer(dst, &(struct devenq_place){0}, region, region[0]);
+   if (!t)
+      return NULL;
+
+   t->src.host = t + 1;
+   for (size_t at = 0; at < region[0]; at += pattern_B)
+      memcpy((uint8_t *)t->src.host + at, pattern, pattern_B);
    return &t->base;
 }
 
 struct devenq_command *
-devenq_map(const struct devenq_host_queue *queue, struct devenq_buffer *buffer, cl_map_flags flags,
-           size_t offset, size_t size_B, void **pointer)
+devenq_map_region(const struct devenq_host_queue *queue, cl_map_flags flags,
+                  const struct devenq_place *host, const struct devenq_place *device,
+                  const size_t region[3], void **pointer)
 {
-   uint8_t *memory = devenq_buffer_host_memory(buffer);
-   const struct devenq_place host = {.host = memory, .offset = offset};
-   const struct devenq_place device = {.buffer = buffer, .offset = offset};
-   const size_t region[] = {size_B, 1, 1};
-
-   struct devenq_mapping *mapping = memory ? CALLOC_STRUCT(devenq_mapping) : NULL;
+   struct devenq_buffer *buffer = device->buffer;
+   struct devenq_mapping *mapping = host->host ? CALLOC_STRUCT(devenq_mapping) : NULL;
    if (!mapping)
       return NULL;
 
-   struct devenq_command *command = flags & CL_MAP_WRITE_INVALIDATE_REGION
-                                       ? devenq_marker()
-                                       : devenq_copy(&host, &device, region);
+   struct devenq_command *command =
+      flags & CL_MAP_WRITE_INVALIDATE_REGION ? devenq_marker() : devenq_copy(host, device, region);
    if (!command) {
       FREE(mapping);
       return NULL;
@@ -284,9 +303,11 @@ devenq_map(const struct devenq_host_queue *queue, struct devenq_buffer *buffer, 
    p_atomic_inc(&command->reference.count);
    mapping->command = command;
    mapping->queue = queue;
-   mapping->pointer = *pointer = memory + offset;
-   mapping->offset = offset;
-   mapping->written_B = flags == CL_MAP_READ ? 0 : size_B;
+   mapping->pointer = *pointer = (uint8_t *)host->host + host->offset;
+   mapping->host = *host;
+   mapping->device = *device;
+   memcpy(mapping->region, region, sizeof(mapping->region));
+   mapping->may_change = flags != CL_MAP_READ;
 
    simple_mtx_lock(&buffer->storage->lock);
    list_add(&mapping->link, &buffer->mappings);
@@ -294,17 +315,23 @@ devenq_map(const struct devenq_host_queue *queue, struct devenq_buffer *buffer, 
    return command;
 }
 
-static struct devenq_command *
-create_unmap(struct devenq_buffer *buffer, const struct devenq_mapping *mapping)
+struct devenq_command *
+devenq_map(const struct devenq_host_queue *queue, struct devenq_buffer *buffer, cl_map_flags flags,
+           size_t offset, size_t size_B, void **pointer)
 {
-   const struct devenq_place host = {.host = mapping->pointer};
-   const struct devenq_place device = {.buffer = buffer, .offset = mapping->offset};
-   const size_t region[] = {mapping->written_B, 1, 1};
+   const struct devenq_place host = {.host = devenq_buffer_host_memory(buffer), .offset = offset};
+   const struct devenq_place device = {.buffer = buffer, .offset = offset};
 
-   if (!mapping->written_B)
+   return devenq_map_region(queue, flags, &host, &device, (size_t[]){size_B, 1, 1}, pointer);
+}
+
+static struct devenq_command *
+create_unmap(const struct devenq_mapping *mapping)
+{
+   if (!mapping->may_change)
       return devenq_marker();
 
-   struct devenq_command *command = devenq_copy(&device, &host, region);
+   struct devenq_command *command = devenq_copy(&mapping->device, &mapping->host, mapping->region);
    if (command) {
       p_atomic_inc(&mapping->command->reference.count);
       ((struct transfer *)command)->map = mapping->command;
@@ -328,7 +355,7 @@ devenq_unmap(const struct devenq_host_queue *queue, struct devenq_buffer *buffer
          found = mapping;
    }
 
-   *command = found ? create_unmap(buffer, found) : NULL;
+   *command = found ? create_unmap(found) : NULL;
    if (*command)
       list_del(&found->link);
    simple_mtx_unlock(&buffer->storage->lock);
