@@ -5,6 +5,8 @@
 
 /* A map of each kind, blocking or not, falls between the trees before and after it. */
 
+//! also DEVENQ_DEBUG=bounds
+
 #include "test.h"
 
 #define COUNT 64

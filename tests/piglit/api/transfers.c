@@ -5,6 +5,8 @@
 
 /* Rectangles, long patterns, transfers that take several submissions, and ranges that wrap. */
 
+//! also DEVENQ_DEBUG=bounds
+
 #include <stdint.h>
 
 #include "test.h"

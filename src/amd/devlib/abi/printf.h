@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The buffer that printf writes to. */
+/* The buffer that printf and traps write to. */
 
 #pragma once
 
@@ -15,3 +15,8 @@ struct devenq_printf_buffer {
    uint32_t size_B; /* host */
 };
 DEVENQ_ASSERT_SIZE(devenq_printf_buffer, 8);
+
+/* This follows the buffer's size_B bytes, so that a full buffer cannot hide a trap. */
+struct devenq_trap {
+   uint32_t line_plus_1; /* kernels: of any trap that was reached; 0 if none was */
+};

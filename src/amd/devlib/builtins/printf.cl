@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The device's side of printf, which the lowering calls with a finished record. */
+/* The device's side of printf, which the lowering calls with a finished record, and of traps. */
 
 #include "abi/printf.h"
 #include "hidden.h"
@@ -32,4 +32,13 @@ __devenq_printf_write(const __private uint *record, uint size_B, uint enabled)
    if (start_B < buffer->size_B)
       *place = 0;
    return -1;
+}
+
+void
+__devenq_note_trap(uint line)
+{
+   __global struct devenq_printf_buffer *buffer = (__global void *)__devenq_printf_buffer();
+   __global struct devenq_trap *trap = (__global void *)((__global char *)buffer + buffer->size_B);
+
+   devenq_store(&trap->line_plus_1, line + 1);
 }

@@ -158,6 +158,8 @@ sim_engine_signal_oldest(struct sim_engine *engine)
 
 /* Killed waves leave their commands and data half written, which is no mistake of the driver's.
  * A GPU that then meets nonsense hangs, and so does this one.
+ *
+ * A wave that breaks a rule hangs the ring too, so that the program can still write its output.
  */
 static void
 handle_fault(void *data, const char *message)
@@ -166,10 +168,14 @@ handle_fault(void *data, const char *message)
 
    if (engine->half_written) {
       sim_log("after the killing of waves, the ring hangs on this: %s", message);
-      engine->shaders.running = NULL;
-      longjmp(engine->hang, 1);
+   } else {
+      sim_report_fault(engine, message);
+      if (!engine->shaders.running)
+         return;
+      sim_defer_abort();
    }
-   sim_report_fault(engine, message);
+   engine->shaders.running = NULL;
+   longjmp(engine->hang, 1);
 }
 
 /* Lets the waves run until only so many jobs are left. */

@@ -10,6 +10,7 @@
 #include "util/ralloc.h"
 
 #include "sim_disassemble.h"
+#include "sim_source.h"
 #include "sim_wait.h"
 
 /* A wave that touches no shared memory still has to let the timeout be noticed. */
@@ -204,21 +205,41 @@ sim_wave_run(struct sim_wave *wave)
    wave->shaders->timer.ns += count * SIM_INSTRUCTION_NS;
 }
 
+/* Whether the instruction reads a register that nothing has written, or a copy of one. */
+static bool
+reads_poison(const struct sim_wave *wave, const struct sim_inst *inst)
+{
+   for (unsigned i = 0; i < inst->num_registers; i++) {
+      const struct sim_registers registers = inst->registers[i];
+
+      for (unsigned reg = registers.first; reg < registers.first + registers.count; reg++) {
+         u_foreach_bit64 (lane, registers.is_vgpr ? sim_exec(wave) : 1) {
+            if ((registers.is_vgpr ? wave->vgprs[reg][lane] : wave->sgprs[reg]) == SIM_POISON)
+               return true;
+         }
+      }
+   }
+   return false;
+}
+
 void
 sim_wave_describe(const struct sim_wave *wave)
 {
    const struct sim_dispatch *dispatch = wave->group->dispatch;
 
-   if (wave->inst)
+   if (wave->inst) {
       sim_log("  at 0x%" PRIx64 ": %s", wave->inst_va, wave->inst->text);
+      sim_describe_source(wave->memory->space, wave->inst_va);
+   }
    sim_log("  in wave %u of group (%u, %u, %u), with exec 0x%" PRIx64, wave->index_in_group,
            wave->group->id[0], wave->group->id[1], wave->group->id[2], sim_exec(wave));
    sim_log("  of the shader at 0x%" PRIx64 ", dispatched by the packet at 0x%" PRIx64,
            dispatch->code_va, dispatch->packet_va);
 
+   /* LLVM asks for user SGPRs that it never reads, so most waves have some that are unset. */
    char names[SIM_MAX_USER_SGPRS * 4 + 1] = "";
    u_foreach_bit (i, dispatch->unset_user_sgprs)
       snprintf(names + strlen(names), sizeof(names) - strlen(names), " s%u", i);
-   if (names[0])
+   if (names[0] && wave->inst && reads_poison(wave, wave->inst))
       sim_log("  whose user SGPRs%s were never set, and began as 0x%x", names, SIM_POISON);
 }

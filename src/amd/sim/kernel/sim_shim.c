@@ -172,4 +172,5 @@ stop_devices(void)
 {
    for (unsigned i = 0; i < num_devices; i++)
       sim_rings_stop(&devices[i]);
+   sim_abort_if_deferred();
 }

@@ -8,13 +8,18 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "c11/threads.h"
+#include "util/u_atomic.h"
 
 static thread_local struct {
    void (*handle)(void *data, const char *message);
    void *data;
 } handler;
+
+/* Not a flag, which the child of a fork would inherit. */
+static pid_t failed_process;
 
 void
 sim_log(const char *format, ...)
@@ -47,6 +52,21 @@ sim_fault(const char *format, ...)
 
    handler.handle(handler.data, message);
    abort();
+}
+
+void
+sim_defer_abort(void)
+{
+   p_atomic_set(&failed_process, getpid());
+}
+
+void
+sim_abort_if_deferred(void)
+{
+   if (p_atomic_read(&failed_process) == getpid()) {
+      fflush(NULL);
+      abort();
+   }
 }
 
 void *

@@ -4,8 +4,9 @@
 libradeonsi_vqueue = static_library(
   'radeonsi_vqueue',
   files(
+    'si_vqueue_debug.c',
     'si_vqueue_image.c',
-  'si_vqueue_launch.c',
+    'si_vqueue_launch.c',
     'si_vqueue_pm4.c',
     'si_vqueue_program.c',
     'si_vqueue_queue.c',

@@ -190,7 +190,7 @@ add_buffers(struct si_context *sctx, const struct pipe_native_launch *launch,
 {
    struct radeon_cmdbuf *cs = &sctx->gfx_cs;
 
-   radeon_add_to_buffer_list(sctx, cs, launch->program->code, SI_VQUEUE_READ_CODE);
+   si_vqueue_use_program(sctx, launch->program);
    radeon_add_to_buffer_list(sctx, cs, si_resource(input->buffer),
                              RADEON_USAGE_READ | RADEON_PRIO_CONST_BUFFER);
 

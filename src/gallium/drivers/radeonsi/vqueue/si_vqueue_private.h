@@ -13,11 +13,11 @@
 #include "si_pipe.h"
 #include "si_vqueue.h"
 
-#define SI_VQUEUE_READ_CODE  (RADEON_USAGE_READ | RADEON_PRIO_SHADER_BINARY)
 #define SI_VQUEUE_READ_WRITE (RADEON_USAGE_READWRITE | RADEON_PRIO_SHADER_RW_BUFFER)
 
 struct pipe_native_program {
    struct si_resource *code;
+   struct si_resource *debug_file; /* or NULL */
 
    /* The host's copy of the ELF file. Each kernel's header is at its offset in `text`. */
    void *elf;
@@ -116,8 +116,14 @@ struct pipe_native_program *si_vqueue_create_program(struct pipe_screen *screen,
                                                      size_t code_B, const uint32_t *block_offsets,
                                                      unsigned num_blocks);
 void si_vqueue_destroy_program(struct pipe_native_program *program);
+void si_vqueue_use_program(struct si_context *sctx, const struct pipe_native_program *program);
 const amd_kernel_code_t *si_vqueue_kernel_at(const struct pipe_native_program *program,
                                              uint32_t offset);
+
+/* si_vqueue_debug.c */
+void si_vqueue_drop_debug_relocations(void *elf, size_t elf_B);
+bool si_vqueue_upload_debug_file(struct si_screen *sscreen, struct pipe_native_program *program,
+                                 size_t elf_B);
 
 /* si_vqueue_image.c */
 bool si_vqueue_lay_out_image(struct pipe_screen *screen, struct pipe_linear_image *image);

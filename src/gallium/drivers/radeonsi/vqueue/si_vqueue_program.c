@@ -165,8 +165,9 @@ load(struct si_screen *sscreen, struct pipe_native_program *program, const void 
    if (!program->text || (uintptr_t)program->text % alignof(amd_kernel_code_t))
       return false;
 
+   si_vqueue_drop_debug_relocations(program->elf, code_B);
    program->code = upload(sscreen, program->elf, code_B);
-   return program->code;
+   return program->code && si_vqueue_upload_debug_file(sscreen, program, code_B);
 }
 
 struct pipe_native_program *
@@ -189,8 +190,19 @@ void
 si_vqueue_destroy_program(struct pipe_native_program *program)
 {
    si_resource_reference(&program->code, NULL);
+   si_resource_reference(&program->debug_file, NULL);
    align_free(program->templates);
    FREE(program->limits);
    FREE(program->elf);
    FREE(program);
+}
+
+void
+si_vqueue_use_program(struct si_context *sctx, const struct pipe_native_program *program)
+{
+   const unsigned usage = RADEON_USAGE_READ | RADEON_PRIO_SHADER_BINARY;
+
+   radeon_add_to_buffer_list(sctx, &sctx->gfx_cs, program->code, usage);
+   if (program->debug_file)
+      radeon_add_to_buffer_list(sctx, &sctx->gfx_cs, program->debug_file, usage);
 }

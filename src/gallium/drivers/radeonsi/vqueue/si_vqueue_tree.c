@@ -224,8 +224,8 @@ add_buffers(struct si_context *sctx, struct pipe_launch_tree *tree)
 {
    struct radeon_cmdbuf *cs = &sctx->gfx_cs;
 
-   radeon_add_to_buffer_list(sctx, cs, tree->scheduler->code, SI_VQUEUE_READ_CODE);
-   radeon_add_to_buffer_list(sctx, cs, tree->program->code, SI_VQUEUE_READ_CODE);
+   si_vqueue_use_program(sctx, tree->scheduler);
+   si_vqueue_use_program(sctx, tree->program);
    radeon_add_to_buffer_list(sctx, cs, tree->commands, RADEON_USAGE_READ | RADEON_PRIO_IB);
    radeon_add_to_buffer_list(sctx, cs, tree->report, SI_VQUEUE_READ_WRITE);
    radeon_add_to_buffer_list(sctx, cs, tree->arena->data, SI_VQUEUE_READ_WRITE);

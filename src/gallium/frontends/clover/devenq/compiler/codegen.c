@@ -16,7 +16,8 @@
 #include "lower/lower.h"
 #include "steps.h"
 
-/* The back end gets no line tables, so each function carries its own file and line in this. */
+/* Without -g the back end gets no line tables, so each function carries its own file and line in
+ * this. */
 #define POSITION_ATTRIBUTE "devenq-position"
 
 static void

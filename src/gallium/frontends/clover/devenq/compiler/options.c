@@ -38,7 +38,7 @@ static const char *const fixed_args[] = {
    "-I",
    DEVENQ_HEADER_DIR,
    "-disable-llvm-passes",
-   "-debug-info-kind=line-tables-only", /* for the lowering's error messages */
+   "-debug-info-kind=line-tables-only", /* for error messages, traps and -g */
    "-fdebug-compilation-dir=.",         /* the IR is saved in binaries */
    "-ferror-limit",
    "100",

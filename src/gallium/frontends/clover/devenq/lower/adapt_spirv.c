@@ -84,11 +84,7 @@ wrap_kernel(struct devenq_lowering *l, LLVMValueRef body)
    LLVMRemoveStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, DEVENQ_SPIRV_ATTRIBUTE,
                                     strlen(DEVENQ_SPIRV_ATTRIBUTE));
 
-   /* Debug information describes one function, so the body keeps its own. */
-   LLVMMetadataRef subprogram = LLVMGetSubprogram(body);
-   LLVMSetSubprogram(body, NULL);
    devenq_move_metadata(kernel, body);
-   LLVMSetSubprogram(body, subprogram);
 
    LLVMBasicBlockRef entry = LLVMAppendBasicBlockInContext(l->context, kernel, "");
    for (unsigned i = 0; i < count; i++) {

@@ -413,6 +413,7 @@ devenq_build_entries(struct devenq_lowering *l)
    for (const char *const *name = devenq_entry_helpers(l); *name; name++)
       LLVMSetLinkage(LLVMGetNamedFunction(l->module, *name), LLVMInternalLinkage);
    describe_clock(l);
+   devenq_keep_lines(l);
    devenq_run_llvm(l, "always-inline");
 
    LLVMValueRef scratch = add_group_scratch(l);

@@ -48,6 +48,10 @@ call_needs_group(LLVMValueRef call)
    if (strstr(name, "barrier") || strstr(name, "fence") || devenq_has_prefix(name, "llvm.amdgcn."))
       return true;
 
+   /* A trap ends the whole wave. */
+   if (!strcmp(name, DEVENQ_TRAP))
+      return true;
+
    /* These only ask about the geometry. */
    if (strstr(name, "get_") || devenq_has_prefix(name, "__devenq_"))
       return false;

@@ -5,6 +5,7 @@
 
 /* The IR helpers that the passes share. */
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "lowering.h"
@@ -209,6 +210,9 @@ devenq_copy_attributes(struct devenq_lowering *l, LLVMValueRef to, LLVMValueRef 
 void
 devenq_move_metadata(LLVMValueRef to, LLVMValueRef from)
 {
+   LLVMMetadataRef subprogram = LLVMGetSubprogram(from);
+   LLVMSetSubprogram(from, NULL);
+
    size_t count;
    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(from, &count);
 
@@ -218,6 +222,7 @@ devenq_move_metadata(LLVMValueRef to, LLVMValueRef from)
    }
    LLVMDisposeValueMetadataEntries(entries);
    LLVMGlobalClearMetadata(from);
+   LLVMSetSubprogram(from, subprogram);
 }
 
 LLVMValueRef

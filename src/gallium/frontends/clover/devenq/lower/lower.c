@@ -5,8 +5,6 @@
 
 /* The order of the passes. */
 
-#include <llvm-c/DebugInfo.h>
-
 #include "lowering.h"
 
 static void
@@ -22,8 +20,7 @@ inline_program(struct devenq_lowering *l)
 static void
 inline_libraries(struct devenq_lowering *l)
 {
-   /* Source positions were for error messages, and there are no more of those. */
-   LLVMStripModuleDebugInfo(l->module);
+   devenq_keep_lines(l);
    devenq_inline_all(l);
 }
 
@@ -68,6 +65,7 @@ static const struct {
    {"check-captures", devenq_check_captures},
    {"describe-args", devenq_describe_args},
    {"printf", devenq_lower_printf},
+   {"traps", devenq_lower_traps},
    {"globals", devenq_lower_globals},
    {"find-tasks", devenq_find_tasks},
    {"share-atomics", devenq_share_atomics},

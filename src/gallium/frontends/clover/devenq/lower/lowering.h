@@ -49,6 +49,8 @@ struct devenq_target {
 /* Stands for a block's traits, given its number, until devenq_find_tasks() knows them. */
 #define DEVENQ_BLOCK_TRAITS "__devenq_block_traits"
 
+#define DEVENQ_TRAP "llvm.trap"
+
 /* The only functions that stay calls. The last argument of each is the tree. */
 #define DEVENQ_OUTLINED_PREFIX "__devenq_outlined"
 
@@ -102,6 +104,7 @@ void devenq_forward_packets(struct devenq_lowering *l);
 void devenq_check_captures(struct devenq_lowering *l);
 void devenq_describe_args(struct devenq_lowering *l);
 void devenq_lower_printf(struct devenq_lowering *l);
+void devenq_lower_traps(struct devenq_lowering *l);
 void devenq_lower_globals(struct devenq_lowering *l);
 void devenq_find_tasks(struct devenq_lowering *l);
 void devenq_share_atomics(struct devenq_lowering *l);
@@ -119,6 +122,9 @@ void devenq_build_task_switch(struct devenq_lowering *l);
 const char *const *devenq_entry_helpers(struct devenq_lowering *l);
 
 void devenq_lower_allocas(struct devenq_lowering *l);
+
+/* Readies the source lines for inlining if the program was built with -g, and else drops them. */
+void devenq_keep_lines(struct devenq_lowering *l);
 
 const struct devenq_target *devenq_target_of(LLVMTargetMachineRef machine);
 
@@ -168,6 +174,7 @@ LLVMValueRef devenq_metadata(struct devenq_lowering *l, LLVMValueRef function, c
 void devenq_copy_attributes(struct devenq_lowering *l, LLVMValueRef to, LLVMValueRef from,
                             LLVMAttributeIndex index);
 
+/* Debug information describes one function, so it stays behind. */
 void devenq_move_metadata(LLVMValueRef to, LLVMValueRef from);
 
 unsigned devenq_attribute_kind(const char *name);

@@ -59,7 +59,7 @@ check_wait_list(const struct devenq_command *command)
       /* One that has not ended is ahead in this queue, so its fields are this worker's. */
       if (status < 0 || (status > CL_COMPLETE && other->error))
          return MUST_FAIL;
-      if (status > CL_COMPLETE && other->is_tree)
+      if (status > CL_COMPLETE && other->may_fail)
          verdict = MUST_WAIT;
    }
    return verdict;
@@ -234,9 +234,13 @@ devenq_batch_retire(struct devenq_batch *batch)
 
    list_inithead(&ended);
    list_for_each_entry_safe (struct devenq_command, command, &batch->commands, link) {
-      /* One in its wait list may have failed after this was recorded. */
-      if (!command->error && queue->is_lost)
+      if (!command->error && queue->is_lost) {
          command->error = CL_OUT_OF_RESOURCES;
+         if (command->kind->salvage)
+            command->kind->salvage(command);
+      }
+
+      /* One in its wait list may have failed after this was recorded. */
       if (!command->error && check_wait_list(command) == MUST_FAIL)
          command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 

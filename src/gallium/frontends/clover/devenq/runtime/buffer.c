@@ -15,6 +15,7 @@
 #include "util/u_inlines.h"
 #include "util/u_memory.h"
 
+#include "guard.h"
 #include "image.h"
 
 /* The spans of a storage are in order and cover all of it. */
@@ -52,18 +53,19 @@ allocate_host_memory(struct devenq_storage *storage)
    return storage->host;
 }
 
-struct devenq_buffer *
-devenq_buffer_create(const struct devenq_buffer_owner *owner, cl_mem_flags flags, size_t size_B,
-                     void *host_ptr)
+static struct devenq_buffer *
+create_buffer(const struct devenq_buffer_owner *owner, cl_mem_flags flags, size_t offset,
+              size_t size_B, void *host_ptr)
 {
    struct devenq_storage *storage = CALLOC_STRUCT(devenq_storage);
-   struct devenq_buffer *buffer = storage ? create_view(owner, storage, flags, 0, size_B) : NULL;
+   struct devenq_buffer *buffer =
+      storage ? create_view(owner, storage, flags, offset, size_B) : NULL;
    if (!buffer) {
       FREE(storage);
       return NULL;
    }
 
-   storage->size_B = size_B;
+   storage->size_B = offset + size_B;
    storage->flags = flags;
    simple_mtx_init(&storage->lock, mtx_plain);
    list_inithead(&storage->spans);
@@ -76,9 +78,17 @@ devenq_buffer_create(const struct devenq_buffer_owner *owner, cl_mem_flags flags
          return NULL;
       }
       if (flags & CL_MEM_COPY_HOST_PTR)
-         memcpy(storage->host, host_ptr, size_B);
+         memcpy(storage->host + offset, host_ptr, size_B);
    }
    return buffer;
+}
+
+struct devenq_buffer *
+devenq_buffer_create(const struct devenq_buffer_owner *owner, cl_mem_flags flags, size_t size_B,
+                     void *host_ptr)
+{
+   const size_t offset = flags & CL_MEM_USE_HOST_PTR ? 0 : devenq_guard_offset(size_B);
+   return create_buffer(owner, flags, offset, size_B, host_ptr);
 }
 
 struct devenq_buffer *
@@ -115,8 +125,7 @@ devenq_pipe_create(const struct devenq_buffer_owner *owner, struct devenq_device
    if (!resource)
       return NULL;
 
-   struct devenq_buffer *pipe =
-      devenq_buffer_create(owner, CL_MEM_READ_WRITE, resource->width0, NULL);
+   struct devenq_buffer *pipe = create_buffer(owner, CL_MEM_READ_WRITE, 0, resource->width0, NULL);
    if (pipe && add_first_span(pipe->storage, dev)) {
       pipe->is_pipe = true;
       pipe->storage->copies[dev->index] = resource;
@@ -193,14 +202,17 @@ create_copy(struct devenq_storage *storage, struct devenq_device *dev)
       .depth0 = 1,
       .array_size = 1,
    };
+   const bool is_guarded = devenq_debug(DEVENQ_DEBUG_BOUNDS);
    struct pipe_resource *copy = NULL;
 
    /* The kernel driver refuses memory that is not page-aligned, or that maps a file. */
-   if (on_host && screen->caps.resource_from_user_memory)
+   if (on_host && !is_guarded && screen->caps.resource_from_user_memory)
       copy = screen->resource_from_user_memory(screen, &template, storage->host);
 
    if (copy)
       storage->imported |= BITFIELD_BIT(dev->index);
+   else if (is_guarded)
+      copy = devenq_guarded_buffer_create(dev, storage->size_B);
    else
       copy = screen->resource_create(screen, &template);
 
@@ -345,7 +357,7 @@ uint8_t *
 devenq_buffer_first_contents(struct devenq_buffer *buffer)
 {
    buffer->storage->flags |= CL_MEM_COPY_HOST_PTR;
-   return allocate_host_memory(buffer->storage) ? buffer->storage->host : NULL;
+   return allocate_host_memory(buffer->storage) ? buffer->storage->host + buffer->offset : NULL;
 }
 
 uint8_t *

@@ -83,6 +83,9 @@ struct devenq_command_kind {
     */
    cl_int (*retire)(struct devenq_command *command, double slowness);
 
+   /* In place of retire(), if the GPU may have stopped part of the way through. */
+   void (*salvage)(struct devenq_command *command);
+
    /* The GPU has skipped what was recorded, so it will be recorded afresh. */
    void (*rewind)(struct devenq_command *command);
 
@@ -119,7 +122,7 @@ struct devenq_command {
    struct devenq_wait *waits;
    unsigned num_waits;
    cl_int error;    /* that it will end with */
-   bool is_tree;    /* its error is not known before it ends */
+   bool may_fail;   /* its error is not known before it ends */
    bool is_resumed; /* part of it has run */
    struct pipe_query *stamps[DEVENQ_NUM_STAMPS];
 

@@ -14,6 +14,7 @@
 
 static const struct debug_named_value debug_names[] = {
    {"failures", DEVENQ_DEBUG_FAILURES, "Print the reason and the count of enqueues that fail"},
+   {"bounds", DEVENQ_DEBUG_BOUNDS, "End each buffer at an unmapped page"},
    {"sharedpipes", DEVENQ_DEBUG_SHARED_PIPES,
     "Use the protocol for both ends of a pipe in every launch"},
    DEBUG_NAMED_VALUE_END,

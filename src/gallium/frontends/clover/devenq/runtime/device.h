@@ -34,6 +34,7 @@ struct devenq_device {
 enum devenq_debug_flag {
    DEVENQ_DEBUG_FAILURES = 1 << 0,
    DEVENQ_DEBUG_SHARED_PIPES = 1 << 1,
+   DEVENQ_DEBUG_BOUNDS = 1 << 2,
 };
 
 bool devenq_debug(enum devenq_debug_flag flag);

@@ -3,15 +3,15 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A kernel launched from the host: its arguments, its printf buffer and its time. */
+/* A kernel launched from the host: its arguments, its result and its time. */
 
 #include "util/u_inlines.h"
 
 #include "amd/devlib/abi/arguments.h"
 #include "amd/devlib/abi/pipe.h"
-#include "amd/devlib/abi/printf.h"
 
 #include "image.h"
+#include "output.h"
 #include "range.h"
 #include "svm.h"
 #include "tree.h"
@@ -56,9 +56,9 @@ uses(const struct launch *launch, enum devenq_hidden_arg arg)
 }
 
 static bool
-reports(const struct launch *launch)
+is_tree(const struct launch *launch)
 {
-   return launch->base.is_tree || uses(launch, DEVENQ_HIDDEN_PRINTF_BUFFER);
+   return launch->tree.num_queues;
 }
 
 static double
@@ -77,43 +77,7 @@ launch_fits(struct devenq_command *command, const struct devenq_batch *batch)
 
    launch->expected_ns = ns ? MIN2(ns, BATCH_NS) : BATCH_NS;
    return batch->expected_ns + launch->expected_ns <= BATCH_NS &&
-          batch->num_reporting + reports(launch) <= MAX_REPORTING;
-}
-
-/* Prints what the buffer holds, unless it is new, and leaves it empty. */
-static bool
-empty_printf_buffer(struct launch *launch, bool is_new)
-{
-   struct pipe_context *ctx = launch->base.queue->ctx;
-   struct pipe_transfer *mapping;
-   struct devenq_printf_buffer *header = pipe_buffer_map(
-      ctx, launch->printf_buffer, PIPE_MAP_READ_WRITE | PIPE_MAP_UNSYNCHRONIZED, &mapping);
-   if (!header)
-      return false;
-
-   if (!is_new && header->used_B > sizeof(*header)) {
-      const size_t records_B = MIN2(header->used_B, DEVENQ_PRINTF_BUFFER_B) - sizeof(*header);
-
-      flockfile(stdout);
-      u_printf(stdout, (char *)(header + 1), records_B, launch->code->program->formats,
-               launch->code->program->num_formats);
-      fflush(stdout);
-      funlockfile(stdout);
-   }
-
-   *header = (struct devenq_printf_buffer){sizeof(*header), DEVENQ_PRINTF_BUFFER_B};
-   pipe_buffer_unmap(ctx, mapping);
-   return true;
-}
-
-static bool
-create_printf_buffer(struct launch *launch)
-{
-   if (!launch->printf_buffer) {
-      launch->printf_buffer = pipe_buffer_create(launch->code->dev->screen, PIPE_BIND_GLOBAL,
-                                                 PIPE_USAGE_STAGING, DEVENQ_PRINTF_BUFFER_B);
-   }
-   return launch->printf_buffer && empty_printf_buffer(launch, true);
+          batch->num_reporting + command->may_fail <= MAX_REPORTING;
 }
 
 /* A kernel's pipe argument is one end, so a launch that is given a pipe once has only that end.
@@ -182,13 +146,14 @@ bind_hidden(struct launch *launch, struct pipe_resource **resources, unsigned *c
    }
 
    if (uses(launch, DEVENQ_HIDDEN_PRINTF_BUFFER)) {
-      if (!create_printf_buffer(launch))
+      if (!launch->printf_buffer &&
+          !(launch->printf_buffer = devenq_output_create(launch->base.queue->ctx)))
          return false;
       resources[(*count)++] = launch->printf_buffer;
       hidden[DEVENQ_HIDDEN_PRINTF_BUFFER] = driver->get_address(launch->printf_buffer);
    }
 
-   if (launch->base.is_tree &&
+   if (is_tree(launch) &&
        !devenq_tree_begin(&launch->tree, launch->code, launch->base.queue->ctx, hidden))
       return false;
 
@@ -246,16 +211,24 @@ launch_record(struct devenq_command *command, struct devenq_batch *batch)
          return status;
 
       batch->expected_ns += launch->expected_ns;
-      batch->num_reporting += reports(launch);
-      if (command->is_tree)
+      batch->num_reporting += command->may_fail;
+      if (is_tree(launch))
          devenq_record_stamp(command, DEVENQ_STAMP_END);
    }
 
-   if (command->is_tree) {
+   if (is_tree(launch)) {
       launch->code->dev->driver->record_tree(batch->queue->ctx, launch->tree.driver);
       batch->has_tree = batch->may_go_on = true;
    }
    return CL_SUCCESS;
+}
+
+/* Returns whether a work-item has trapped. */
+static bool
+take_output(struct launch *launch)
+{
+   return launch->printf_buffer &&
+          devenq_output_take(launch->printf_buffer, launch->base.queue, launch->entry);
 }
 
 static cl_int
@@ -269,10 +242,26 @@ launch_retire(struct devenq_command *command, double slowness)
    }
 
    /* At every yield, so that a long tree neither fills the buffer nor stays silent. */
-   if (launch->printf_buffer)
-      empty_printf_buffer(launch, false);
+   const bool has_trapped = take_output(launch);
+   const cl_int status =
+      is_tree(launch) ? devenq_tree_retire(&launch->tree, command->queue) : CL_COMPLETE;
 
-   return command->is_tree ? devenq_tree_retire(&launch->tree, command->queue) : CL_COMPLETE;
+   if (!has_trapped)
+      return status;
+
+   /* A tree that has yielded stops here, but what the GPU skipped behind it must still run. */
+   command->error = CL_OUT_OF_RESOURCES;
+   return status == DEVENQ_AGAIN ? status : command->error;
+}
+
+static void
+launch_salvage(struct devenq_command *command)
+{
+   struct launch *launch = (struct launch *)command;
+
+   take_output(launch);
+   if (is_tree(launch))
+      devenq_tree_salvage(&launch->tree, launch->code->dev);
 }
 
 static void
@@ -361,6 +350,7 @@ create_launch(const struct devenq_launch_info *info, const struct util_dynarray 
       .fits = launch_fits,
       .record = launch_record,
       .retire = launch_retire,
+      .salvage = launch_salvage,
       .rewind = launch_rewind,
       .finish = launch_finish,
    };
@@ -405,7 +395,7 @@ create_launch(const struct devenq_launch_info *info, const struct util_dynarray 
       return status;
    }
 
-   launch->base.is_tree = launch->tree.num_queues;
+   launch->base.may_fail = is_tree(launch) || uses(launch, DEVENQ_HIDDEN_PRINTF_BUFFER);
    *command = &launch->base;
    return CL_SUCCESS;
 }

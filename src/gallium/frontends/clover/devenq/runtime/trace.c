@@ -217,19 +217,25 @@ write_root(const struct devenq_tree_trace *trace, uint64_t end_ns)
    fputs("\"}", file);
 }
 
+static void
+end_running(struct devenq_tree_trace *trace, uint64_t end_ns)
+{
+   if (!trace->num_rounds)
+      write_root(trace, end_ns);
+
+   util_dynarray_foreach (&trace->running, struct kernel_run *, child)
+      write_child(trace, *child, end_ns);
+   util_dynarray_clear(&trace->running);
+}
+
 /* All that ran has ended by the time that the scheduler starts. */
 static void
 on_round(struct devenq_tree_trace *trace, const struct pipe_trace_record *record)
 {
    const uint64_t start_ns = to_ns(trace, record->ticks);
 
-   if (!trace->num_rounds++)
-      write_root(trace, start_ns);
-
-   util_dynarray_foreach (&trace->running, struct kernel_run *, child)
-      write_child(trace, *child, start_ns);
-   util_dynarray_clear(&trace->running);
-
+   end_running(trace, start_ns);
+   trace->num_rounds++;
    trace->first_dispatch += trace->num_dispatches;
    trace->num_dispatches = record->round.num_dispatches;
 
@@ -249,9 +255,12 @@ devenq_trace_add(struct devenq_tree_trace *trace, const struct pipe_launch_tree_
    if (file)
       flockfile(file);
 
+   uint64_t last_ns = 0;
    trace->clock_kHz = result->clock_kHz;
    for (unsigned i = 0; i < result->num_records; i++) {
       const struct pipe_trace_record *record = &result->records[i];
+
+      last_ns = MAX2(last_ns, to_ns(trace, record->ticks));
 
       /* The root has no record of its start, so the earliest that it wrote stands for that. */
       if (!trace->num_rounds)
@@ -266,6 +275,10 @@ devenq_trace_add(struct devenq_tree_trace *trace, const struct pipe_launch_tree_
       else if (file && record->kind == PIPE_TRACE_ROUND)
          on_round(trace, record);
    }
+
+   /* No round follows the kernels that were running when the GPU stopped. */
+   if (file && last_ns && result->state == PIPE_LAUNCH_TREE_LOST)
+      end_running(trace, last_ns);
 
    if (file) {
       flush_file();

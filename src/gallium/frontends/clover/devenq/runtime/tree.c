@@ -130,15 +130,15 @@ devenq_tree_retire(struct devenq_host_tree *tree, struct devenq_host_queue *queu
 {
    const struct pipe_launch_tree_result result = queue->dev->driver->get_tree_result(tree->driver);
 
+   if (tree->trace)
+      devenq_trace_add(tree->trace, &result);
+
    /* Then nothing can be said of what followed it in the submission, either. */
    if (result.state == PIPE_LAUNCH_TREE_LOST) {
       queue->is_lost = true;
       devenq_notify(queue, "Kernel '%s' failed: the GPU did not run it to the end", tree->name);
       return CL_OUT_OF_RESOURCES;
    }
-
-   if (tree->trace)
-      devenq_trace_add(tree->trace, &result);
 
    if (result.state == PIPE_LAUNCH_TREE_YIELDED)
       return DEVENQ_AGAIN;
@@ -178,6 +178,15 @@ devenq_tree_retire(struct devenq_host_tree *tree, struct devenq_host_queue *queu
    }
 
    return CL_COMPLETE;
+}
+
+void
+devenq_tree_salvage(struct devenq_host_tree *tree, const struct devenq_device *dev)
+{
+   if (tree->trace) {
+      const struct pipe_launch_tree_result result = dev->driver->get_tree_result(tree->driver);
+      devenq_trace_add(tree->trace, &result);
+   }
 }
 
 void

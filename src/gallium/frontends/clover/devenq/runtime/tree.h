@@ -39,6 +39,9 @@ bool devenq_tree_begin(struct devenq_host_tree *tree, const struct devenq_code *
  */
 cl_int devenq_tree_retire(struct devenq_host_tree *tree, struct devenq_host_queue *queue);
 
+/* In place of that, if the GPU was reset: keeps what has been traced. */
+void devenq_tree_salvage(struct devenq_host_tree *tree, const struct devenq_device *dev);
+
 /* Undoes devenq_tree_begin(), if that was called. */
 void devenq_tree_end(struct devenq_host_tree *tree, const struct devenq_device *dev);
 void devenq_tree_finish(struct devenq_host_tree *tree, const struct devenq_device *dev);
