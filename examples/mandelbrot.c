@@ -12,13 +12,13 @@
 
 #define CL_TARGET_OPENCL_VERSION 200
 
-#include <CL/cl.h>
 #include <math.h>
 #include <png.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "example.h"
+
+const char example_name[] = "devenq-mandelbrot";
 
 extern const char kernels[];
 __asm__(".pushsection .rodata; kernels: .incbin \"mandelbrot.cl\"; .byte 0; .popsection");
@@ -29,8 +29,7 @@ __asm__(".pushsection .rodata; kernels: .incbin \"mandelbrot.cl\"; .byte 0; .pop
 #define MIN_TILE   8
 #define MAX_TILES  (WIDTH / MIN_TILE * (HEIGHT / MIN_TILE))
 
-/* These four are as in mandelbrot.cl. */
-#define GROUP_SIZE    64
+/* These three are as in mandelbrot.cl. */
 #define FRACTION_BITS 28
 
 static const struct view {
@@ -54,89 +53,8 @@ struct drawing {
 };
 
 static void
-check(cl_int error, const char *what)
-{
-   if (error != CL_SUCCESS) {
-      fprintf(stderr, "devenq-mandelbrot: cannot %s: OpenCL error %d\n", what, error);
-      exit(EXIT_FAILURE);
-   }
-}
-
-/* The first that has device queues. A system often has several platforms. */
-static cl_device_id
-find_device(void)
-{
-   cl_platform_id platforms[16] = {NULL};
-
-   check(clGetPlatformIDs(15, platforms, NULL), "find a platform");
-   for (int i = 0; platforms[i]; i++) {
-      cl_device_id devices[16] = {NULL};
-
-      clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 15, devices, NULL);
-      for (int j = 0; devices[j]; j++) {
-         cl_uint queues = 0;
-
-         clGetDeviceInfo(devices[j], CL_DEVICE_MAX_ON_DEVICE_QUEUES, sizeof(queues), &queues, NULL);
-         if (queues)
-            return devices[j];
-      }
-   }
-
-   fputs("devenq-mandelbrot: no OpenCL device has device queues; try devenq-run\n", stderr);
-   exit(EXIT_FAILURE);
-}
-
-static cl_program
-build_program(cl_context context, cl_device_id device)
-{
-   const char *source = kernels;
-   cl_int error;
-   cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
-
-   check(error, "create the program");
-   error = clBuildProgram(program, 1, &device, "-cl-std=CL2.0", NULL, NULL);
-   if (error != CL_SUCCESS) {
-      static char log[1 << 16];
-      clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof(log), log, NULL);
-      fputs(log, stderr);
-   }
-   check(error, "build the program");
-   return program;
-}
-
-struct argument {
-   size_t size;
-   const void *value;
-};
-#define ARG(variable)  {sizeof(variable), &(variable)}
-#define ARGUMENTS(...) ((const struct argument[]){__VA_ARGS__, {0, NULL}})
-
-static void
-launch(cl_command_queue queue, cl_program program, const char *name, size_t columns, size_t rows,
-       const struct argument *args)
-{
-   const size_t global_size[] = {columns * GROUP_SIZE, rows}, local_size[] = {GROUP_SIZE, 1};
-   cl_int error;
-   cl_kernel kernel = clCreateKernel(program, name, &error);
-
-   check(error, "create a kernel");
-   for (cl_uint i = 0; args[i].size; i++)
-      check(clSetKernelArg(kernel, i, args[i].size, args[i].value), "set an argument");
-   check(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global_size, local_size, 0, NULL, NULL),
-         "launch a kernel");
-   clReleaseKernel(kernel);
-}
-
-static void
 draw_on_device(cl_device_id device, struct drawing *drawing)
 {
-   const cl_queue_properties on_device[] = {
-      CL_QUEUE_PROPERTIES,
-      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-      CL_QUEUE_SIZE,
-      256 * 1024,
-      0,
-   };
    const cl_int first_tile = FIRST_TILE;
    cl_int error;
 
@@ -144,9 +62,7 @@ draw_on_device(cl_device_id device, struct drawing *drawing)
    check(error, "create a context");
    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
    check(error, "create a queue");
-   cl_command_queue device_queue =
-      clCreateCommandQueueWithProperties(context, device, on_device, &error);
-   check(error, "create a device queue");
+   cl_command_queue device_queue = create_default_queue(context, device, 256 * 1024);
    cl_mem tiles = clCreatePipe(context, 0, 4 * sizeof(cl_int), MAX_TILES, NULL, &error);
    check(error, "create a pipe");
    cl_mem image = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof(drawing->pixels), NULL, &error);
@@ -154,7 +70,7 @@ draw_on_device(cl_device_id device, struct drawing *drawing)
    cl_mem children =
       clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(cl_int), &drawing->children, &error);
    check(error, "create the counter");
-   cl_program program = build_program(context, device);
+   cl_program program = build_program(context, device, kernels);
 
    /* The second kernel starts when the first and all its descendants have finished. */
    launch(queue, program, "subdivide", WIDTH / FIRST_TILE, HEIGHT / FIRST_TILE,
@@ -275,7 +191,7 @@ main(int argc, char **argv)
       return asked ? EXIT_SUCCESS : EXIT_FAILURE;
    }
 
-   cl_device_id device = find_device();
+   cl_device_id device = find_device(NULL, "device queues");
    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof(name), name, NULL), "name the device");
    printf("Device: %s\n", name);
 

@@ -12,6 +12,14 @@ example_mandelbrot = executable(
   install : true,
 )
 
+executable(
+  'devenq-mosaic',
+  'mosaic.c',
+  c_args : [_args, meson.current_source_dir() / 'mosaic.cl'],
+  dependencies : [dep_opencl, dependency('libpng')],
+  install : true,
+)
+
 example_bfs = executable(
   'devenq-bfs',
   'bfs.cpp',
@@ -20,7 +28,7 @@ example_bfs = executable(
   install : true,
 )
 
-install_man('devenq-bfs.1', 'devenq-mandelbrot.1')
+install_man('devenq-bfs.1', 'devenq-mandelbrot.1', 'devenq-mosaic.1')
 
 if get_option('devenq')
   _module = custom_target(

@@ -12,10 +12,11 @@
 
 #define CL_TARGET_OPENCL_VERSION 210
 
-#include <CL/cl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "example.h"
+
+const char example_name[] = "devenq-tree-search";
 
 extern const char module[], module_end[];
 __asm__(".pushsection .rodata; module: .incbin \"tree_search.spv\"; module_end: .popsection");
@@ -33,41 +34,15 @@ struct totals {
    cl_int matches, visits, failures;
 };
 
-static void
-check(cl_int error, const char *what)
+static bool
+has_svm_and_spirv(cl_device_id device)
 {
-   if (error != CL_SUCCESS) {
-      fprintf(stderr, "devenq-tree-search: cannot %s: OpenCL error %d\n", what, error);
-      exit(EXIT_FAILURE);
-   }
-}
+   cl_device_svm_capabilities svm = 0;
+   char il[256] = "";
 
-static cl_device_id
-find_device(void)
-{
-   cl_platform_id platforms[16] = {NULL};
-
-   check(clGetPlatformIDs(15, platforms, NULL), "find a platform");
-   for (int i = 0; platforms[i]; i++) {
-      cl_device_id devices[16] = {NULL};
-
-      clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 15, devices, NULL);
-      for (int j = 0; devices[j]; j++) {
-         cl_device_svm_capabilities svm = 0;
-         cl_uint queues = 0;
-         char il[256] = "";
-
-         clGetDeviceInfo(devices[j], CL_DEVICE_SVM_CAPABILITIES, sizeof(svm), &svm, NULL);
-         clGetDeviceInfo(devices[j], CL_DEVICE_MAX_ON_DEVICE_QUEUES, sizeof(queues), &queues, NULL);
-         clGetDeviceInfo(devices[j], CL_DEVICE_IL_VERSION, sizeof(il), il, NULL);
-         if (svm && queues && strstr(il, "SPIR-V"))
-            return devices[j];
-      }
-   }
-
-   fputs("devenq-tree-search: no device has SVM, device queues and SPIR-V; try devenq-run\n",
-         stderr);
-   exit(EXIT_FAILURE);
+   clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof(svm), &svm, NULL);
+   clGetDeviceInfo(device, CL_DEVICE_IL_VERSION, sizeof(il), il, NULL);
+   return svm && strstr(il, "SPIR-V");
 }
 
 /* Returns how many of the keys are in the range. The first node is the root. */
@@ -127,18 +102,12 @@ main(int argc, char **argv)
       return asked ? EXIT_SUCCESS : EXIT_FAILURE;
    }
 
-   cl_device_id device = find_device();
+   cl_device_id device = find_device(has_svm_and_spirv, "SVM, device queues and SPIR-V");
    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
    check(error, "create a context");
    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
    check(error, "create a queue");
-
-   const cl_queue_properties on_device[] = {
-      CL_QUEUE_PROPERTIES,
-      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
-   cl_command_queue device_queue =
-      clCreateCommandQueueWithProperties(context, device, on_device, &error);
-   check(error, "create a device queue");
+   cl_command_queue device_queue = create_default_queue(context, device, 0);
 
    /* The host may touch coarse-grained memory only while it is mapped. */
    struct node *nodes = clSVMAlloc(context, CL_MEM_READ_ONLY, NODES * sizeof(*nodes), 0);

@@ -10,7 +10,7 @@ executable(
 
 _check = find_program('check')
 
-foreach _client : ['Bench', 'Bfs', 'Bindings', 'Clinfo', 'Mandelbrot', 'PyOpenCL', 'TreeSearch']
+foreach _client : ['Bench', 'Bfs', 'Bindings', 'Clinfo', 'Mandelbrot', 'Mosaic', 'PyOpenCL', 'TreeSearch']
   test(
     _client,
     _check,
