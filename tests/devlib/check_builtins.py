@@ -36,6 +36,7 @@ NAMES = [
 NOT_IN_A_LIBRARY = re.compile(r"^printf$|^enqueue_marker$")
 
 PROTOTYPE = re.compile(r"FunctionDecl .*? (\w+) '[^'(]*\(([^']*)\)'")
+ORIGINAL = re.compile(r"^_Z(\d+)(__libclc_)")
 DECLARATION = re.compile(r"^declare [^@]*@(\w+)\(", re.MULTILINE)
 
 
@@ -71,6 +72,10 @@ def names_called(clang: str, std: str) -> set[str]:
     return set(DECLARATION.findall(run(*command, *emit_ir, stdin="\n".join(source))))
 
 
+def without_prefix(match: re.Match[str]) -> str:
+    return f"_Z{int(match[1]) - len(match[2])}"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clang", required=True)
@@ -82,7 +87,7 @@ def main() -> int:
     called = names_called(args.clang, args.std)
     defined = run(args.nm, "--defined-only", "--just-symbol-name", *args.libraries).split()
     wanted = run(args.nm, "--undefined-only", "--just-symbol-name", *args.libraries).split()
-    called.update(name for name in wanted if name.startswith("_Z"))
+    called.update(ORIGINAL.sub(without_prefix, name) for name in wanted if name.startswith("_Z"))
     missing = sorted(called.difference(defined))
 
     print("\n".join(missing))

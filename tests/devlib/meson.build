@@ -20,3 +20,13 @@ foreach std : ['CL1.2', 'CL2.0', 'CL3.0']
     timeout : 300,
   )
 endforeach
+
+_accuracy = executable(
+  'accuracy',
+  'accuracy.c',
+  dependencies : [idep_cl_test, meson.get_compiler('c').find_library('m')],
+)
+
+foreach gpu : ['polaris10', 'navi31']
+  test('accuracy-' + gpu, find_program(devenq_run), args : ['--sim', gpu, _accuracy], suite : 'devlib', timeout : 300)
+endforeach

@@ -37,6 +37,7 @@ _names = {
     'builtins/half',
     'builtins/image',
     'builtins/math',
+    'builtins/math_corrections',
     'builtins/media',
     'builtins/sub_group_moves',
     'builtins/sub_group_scans',

@@ -62,11 +62,25 @@ EACH_VECTOR_WIDTH(MIXED, )
       const ushort##N from_b = as_ushort##N(c);                                                    \
       return as_half##N((ushort##N)((as_ushort##N(a) & ~from_b) | (as_ushort##N(b) & from_b)));    \
    }                                                                                               \
+   half##N OVERLOAD copysign(half##N x, half##N sign)                                              \
+   {                                                                                               \
+      return __builtin_elementwise_copysign(x, sign);                                              \
+   }                                                                                               \
    half##N OVERLOAD nan(ushort##N code)                                                            \
    {                                                                                               \
       return as_half##N((ushort##N)(code | (ushort)0x7e00));                                       \
    }
 EACH_WIDTH(BITWISE, )
+
+#define SPLIT(N, space)                                                                            \
+   half##N OVERLOAD modf(half##N x, space half##N *whole)                                          \
+   {                                                                                               \
+      *whole = trunc(x);                                                                           \
+      return copysign(isinf(x) ? (half##N)0 : x - trunc(x), x);                                    \
+   }
+EACH_WIDTH(SPLIT, __private)
+EACH_WIDTH(SPLIT, __local)
+EACH_WIDTH(SPLIT, __global)
 
 /* libclc's saturating conversions do nothing about an infinity or a NaN. */
 #define SATURATE(N, T, mode)                                                                       \

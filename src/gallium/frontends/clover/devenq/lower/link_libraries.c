@@ -8,6 +8,8 @@
  * nothing.
  */
 
+#include <stdlib.h>
+
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 
@@ -49,15 +51,45 @@ any_missing(struct devenq_lowering *l)
    return false;
 }
 
+/* Ours may replace a function of libclc's and still call it, under this prefix. The library's
+ * overload then takes the mangled name that has the prefix.
+ */
+static void
+offer_originals(struct devenq_lowering *l, LLVMModuleRef library)
+{
+   static const char prefix[] = "__libclc_";
+
+   devenq_foreach_function (function, l->module) {
+      const char *name = devenq_name(function);
+      if (!is_undefined(function) || !devenq_has_prefix(name, "_Z"))
+         continue;
+
+      char *rest;
+      const unsigned long length = strtoul(name + strlen("_Z"), &rest, 10);
+      LLVMValueRef original =
+         devenq_has_prefix(rest, prefix)
+            ? LLVMGetNamedFunction(library,
+                                   ralloc_asprintf(l->mem_ctx, "_Z%lu%s", length - strlen(prefix),
+                                                   rest + strlen(prefix)))
+            : NULL;
+      if (original)
+         LLVMSetValueName2(original, name, strlen(name));
+   }
+}
+
 /* Takes the buffer. */
 static void
-link_library(struct devenq_lowering *l, LLVMMemoryBufferRef bitcode, const char *name)
+link_library(struct devenq_lowering *l, LLVMMemoryBufferRef bitcode, const char *name,
+             bool is_libclc)
 {
    LLVMModuleRef library;
    if (LLVMGetBitcodeModuleInContext2(l->context, bitcode, &library)) {
       devenq_error(l, NULL, "cannot read %s", name);
       return;
    }
+
+   if (is_libclc)
+      offer_originals(l, library);
 
    /* The linker copies a function with this linkage only if it is referred to. */
    devenq_foreach_function (function, library) {
@@ -73,7 +105,7 @@ static void
 link_own(struct devenq_lowering *l, const void *bitcode, size_t size_B)
 {
    link_library(l, LLVMCreateMemoryBufferWithMemoryRange(bitcode, size_B, "devlib", false),
-                "the device library");
+                "the device library", false);
 }
 
 static void
@@ -86,7 +118,7 @@ link_libclc(struct devenq_lowering *l)
       devenq_error(l, NULL, "cannot open %s: %s", l->options->libclc_path, message);
       LLVMDisposeMessage(message);
    } else {
-      link_library(l, bitcode, l->options->libclc_path);
+      link_library(l, bitcode, l->options->libclc_path, true);
    }
 }
 
