@@ -42,6 +42,7 @@ test-full: export DEVENQ_TEST_PROGRAMS = 50
 test-full: TEST_OPTIONS += --all-stock
 test-full: test
 	@scripts/setup test-full
+	cd $(BUILD) && $(CURDIR)/tests/applications/check
 	tests/fuzz/run $(BUILD)
 	tests/sanitize/run address,undefined
 	tests/sanitize/run thread
