@@ -211,13 +211,6 @@ error_of(const struct type *type, real result, real exact)
    return isinf(exact) ? INFINITY : fabsl(result - exact) / ulp_at(type, exact);
 }
 
-/* The device does not promise denormal floats. */
-static bool
-may_flush(const struct type *type, real x)
-{
-   return type->digits == FLT_MANT_DIG && x != 0 && fabsl(x) < FLT_MIN;
-}
-
 static cl_program
 build(struct test *t, const struct type *type, const char *only)
 {
@@ -262,10 +255,6 @@ is_accurate(struct test *t, cl_program program, const struct type *type, unsigne
       const real exact = reference(type, function, s);
       const double error = error_of(type, s->result, exact);
 
-      if (may_flush(type, s->x) || may_flush(type, s->y) || may_flush(type, s->z) ||
-          may_flush(type, exact))
-         continue;
-
       /* The reference has 11 digits more than a double, and has been rounded once already. */
       if (error > fmax(functions[function].ulps[type - types], 0.5) + 0x1p-10 && failures++ < 3) {
          printf("%s %s is %a for %a, %a, %a, %g: %.3g ulps from %La\n", type->name,
@@ -286,6 +275,8 @@ main(int argc, char **argv)
    struct test t = test_open();
    bool passed = true;
 
+   CHECK(TEST_INFO(clGetDeviceInfo, t.device, CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config) &
+         CL_FP_DENORM);
    srand48(0);
    for (const struct type *type = types; type < types + ARRAY_SIZE(types); type++) {
       for (struct sample *s = samples; s < samples + count; s++) {

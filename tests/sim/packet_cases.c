@@ -5,6 +5,8 @@
 
 /* The command processor: its packets, and the rules for command buffers. */
 
+#include <unistd.h>
+
 #include "cases.h"
 
 enum {
@@ -377,8 +379,14 @@ timestamps(UNUSED unsigned mistake)
    CHECK(!amdgpu_query_info(gpu.device, AMDGPU_INFO_TIMESTAMP, 8, &times[0]));
    run(cs);
    CHECK(!amdgpu_query_info(gpu.device, AMDGPU_INFO_TIMESTAMP, 8, &times[5]));
-   for (unsigned i = 0; i < 5; i++)
+   for (unsigned i = 0; i < 4; i++)
       CHECK(times[i] < times[i + 1] && times[i + 1] < times[i] + 1000);
+   CHECK(times[4] < times[5]);
+
+   /* It goes on while the GPU is idle. No chip's counter is slower than 25 MHz. */
+   usleep(2000);
+   CHECK(!amdgpu_query_info(gpu.device, AMDGPU_INFO_TIMESTAMP, 8, &times[0]));
+   CHECK(times[0] >= times[5] + 49000);
 }
 
 #define SAVE_WAVES .option = "AMDGPU_SIM_SAVE_WAVES=1"

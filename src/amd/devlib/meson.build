@@ -39,6 +39,7 @@ _names = {
     'builtins/math',
     'builtins/math_corrections',
     'builtins/media',
+    'builtins/remainders',
     'builtins/sub_group_moves',
     'builtins/sub_group_scans',
     'builtins/vector_data',

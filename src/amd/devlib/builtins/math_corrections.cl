@@ -42,8 +42,7 @@ EACH_WIDTH(CORRECT, double, tan, copysign(zero, x))
 EACH_FLOAT(EVERY_TYPE)
 EVERY_TYPE(half)
 
-#define VECTOR_UNARY(N, T, name)  BY_ELEMENT(N, T, name, (T##N x), (x[i]))
-#define VECTOR_BINARY(N, T, name) BY_ELEMENT(N, T, name, (T##N x, T##N y), (x[i], y[i]))
+#define VECTOR_UNARY(N, T, name) BY_ELEMENT(N, T, name, (T##N x), (x[i]))
 
 double OVERLOAD erfc(double x);
 float OVERLOAD __libclc_erfc(float x);
@@ -56,6 +55,16 @@ erfc(float x)
 }
 EACH_VECTOR_WIDTH(VECTOR_UNARY, float, erfc)
 
+/* The originals flush denormal results. The back end's own do not, and are shorter. */
+#define EXPONENTIAL(N, name)                                                                       \
+   float##N OVERLOAD name(float##N x)                                                              \
+   {                                                                                               \
+      return __builtin_elementwise_##name(x);                                                      \
+   }
+EACH_WIDTH(EXPONENTIAL, exp)
+EACH_WIDTH(EXPONENTIAL, exp2)
+double OVERLOAD exp(double x);
+
 /* The original flushes results that are a little above the denormals. */
 #define ROOT(N, unused)                                                                            \
    float##N OVERLOAD __libclc_rootn(float##N x, int##N n);                                         \
@@ -64,59 +73,6 @@ EACH_VECTOR_WIDTH(VECTOR_UNARY, float, erfc)
       return n == 1 ? x : n == -1 ? 1 / x : __libclc_rootn(x, n);                                  \
    }
 EACH_WIDTH(ROOT, )
-
-/* The remainders overflow on the way for the very largest dividends. This makes those smaller,
- * with the same low bits of the quotient, and returns what to multiply the remainder by.
- */
-static double
-shrink_dividend(double *x, double *y)
-{
-   if (fabs(*x) < 0x1p1023 || !isfinite(*x) || !isfinite(*y) || *y == 0)
-      return 1;
-
-   if (fabs(*y) >= 1) {
-      *x /= 2;
-      *y /= 2;
-      return 2;
-   }
-
-   /* This multiple of y is within a factor of two of x, so the difference is exact. */
-   const double multiple = ldexp(fabs(*y), 1023 - ilogb(*y));
-   *x = copysign(fabs(*x) - (multiple > fabs(*x) ? multiple / 2 : multiple), *x);
-   return 1;
-}
-
-#define REMAINDER(name)                                                                            \
-   double OVERLOAD __libclc_##name(double x, double y);                                            \
-   double OVERLOAD name(double x, double y)                                                        \
-   {                                                                                               \
-      const double scale = shrink_dividend(&x, &y);                                                \
-      return scale * __libclc_##name(x, y);                                                        \
-   }                                                                                               \
-   EACH_VECTOR_WIDTH(VECTOR_BINARY, double, name)
-REMAINDER(fmod)
-REMAINDER(remainder)
-
-double OVERLOAD __libclc_remquo(double x, double y, __private int *quotient);
-
-#define REMQUO(N, space)                                                                           \
-   double##N OVERLOAD remquo(double##N x, double##N y, space int##N *quotient)                     \
-   {                                                                                               \
-      double##N result;                                                                            \
-      int##N quotients;                                                                            \
-      _Pragma("unroll") for (uint i = 0; i < (N + 0 ?: 1); i++)                                    \
-      {                                                                                            \
-         double *dividend = (double *)&x + i, *divisor = (double *)&y + i;                         \
-         const double scale = shrink_dividend(dividend, divisor);                                  \
-         ((double *)&result)[i] =                                                                  \
-            scale * __libclc_remquo(*dividend, *divisor, (__private int *)&quotients + i);         \
-      }                                                                                            \
-      *quotient = quotients;                                                                       \
-      return result;                                                                               \
-   }
-EACH_WIDTH(REMQUO, __private)
-EACH_WIDTH(REMQUO, __local)
-EACH_WIDTH(REMQUO, __global)
 
 /* The logarithm of Gamma(z) over Stirling's formula, to a double's precision from z = 10. The
  * coefficients are B(2k) / (2k (2k - 1)), with the Bernoulli numbers B.
@@ -165,7 +121,7 @@ tgamma(double x)
 float OVERLOAD
 tgamma(float x)
 {
-   return tgamma((double)x);
+   return (float)tgamma((double)x);
 }
 EACH_VECTOR_WIDTH(VECTOR_UNARY, float, tgamma)
 EACH_VECTOR_WIDTH(VECTOR_UNARY, double, tgamma)

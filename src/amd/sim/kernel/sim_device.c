@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/os_time.h"
+
 #include "sim_kernel.h"
 
 void
@@ -90,6 +92,23 @@ empty_heap(const struct drm_amdgpu_heap_info *recorded)
    };
 }
 
+/* The counter of an idle GPU goes on in real time. It is brought up to date only here, so that a
+ * program which never asks still repeats exactly.
+ */
+static uint64_t
+read_clock(struct sim_device *device)
+{
+   const int64_t now_ns = os_time_get_nano();
+   bool is_idle = device->last_active_ns;
+
+   for (unsigned i = 0; i < SIM_NUM_RINGS; i++)
+      is_idle &= list_is_empty(&device->rings[i].jobs);
+
+   const int64_t passed_ns = is_idle ? now_ns - device->last_active_ns : 0;
+   device->last_active_ns = now_ns;
+   return sim_clock_advance(&device->chip, MAX2(passed_ns, SIM_PACKET_NS));
+}
+
 int
 sim_ioctl_info(struct sim_device *device, void *arg)
 {
@@ -108,9 +127,7 @@ sim_ioctl_info(struct sim_device *device, void *arg)
    case AMDGPU_INFO_DEV_INFO:
       return reply(info, &device->chip.info->dev, sizeof(device->chip.info->dev));
    case AMDGPU_INFO_TIMESTAMP:
-      /* The query takes time too, or the clock of an idle GPU would stand still. */
-      return reply(info, &(uint64_t){sim_clock_advance(&device->chip, SIM_PACKET_NS)},
-                   sizeof(uint64_t));
+      return reply(info, &(uint64_t){read_clock(device)}, sizeof(uint64_t));
    case AMDGPU_INFO_MEMORY: {
       const struct drm_amdgpu_memory_info memory = {
          .vram = empty_heap(&device->chip.info->mem.vram),

@@ -137,6 +137,7 @@ struct sim_device {
 
    struct sim_ring rings[SIM_NUM_RINGS];
    unsigned next_compute_ring;
+   int64_t last_active_ns; /* in real time: when a job last ended, or the clock was last read */
 
    unsigned num_resets, num_vram_losses;
    bool resetting;

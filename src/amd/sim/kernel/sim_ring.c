@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "util/os_time.h"
 #include "util/timespec.h"
 #include "util/u_thread.h"
 
@@ -41,6 +42,7 @@ sim_ring_retire(struct sim_job *job)
    struct sim_device *device = job->device;
 
    device->rings[job->fence.ring].finished = job->fence.seq;
+   device->last_active_ns = os_time_get_nano();
    list_del(&job->link);
    sim_job_destroy(job);
 

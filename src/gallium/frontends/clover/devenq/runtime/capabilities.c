@@ -132,6 +132,7 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
       return as_flags(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
 
    case CL_DEVICE_HALF_FP_CONFIG:
+   case CL_DEVICE_SINGLE_FP_CONFIG:
       return as_flags(CL_FP_DENORM | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
