@@ -79,7 +79,9 @@ def clfft() -> None:
         succeed(library.clfftCreateDefaultPlan(byref(plan), context, len(shape), sizes))
         succeed(library.clfftSetPlanPrecision(plan, precision))
         succeed(
-            library.clfftEnqueueTransform(plan, forward, 1, queues, 0, None, None, buffers, None, None)
+            library.clfftEnqueueTransform(
+                plan, forward, 1, queues, 0, None, None, buffers, None, None
+            )
         )
         assert_allclose(values.get(), np.fft.fftn(signal), rtol=0, atol=error)
     succeed(library.clfftTeardown())
@@ -100,7 +102,12 @@ def opencv() -> None:
         ("bilateralFilter", grey, 1, lambda p: cv2.bilateralFilter(p, 5, 30, 3)),
         ("blur", colour, 1, lambda p: cv2.blur(p, (5, 5))),
         # At the picture's border, this kernel reads local memory that it has not written.
-        ("Canny", grey, 0, lambda p: cv2.getRectSubPix(cv2.Canny(p, 60, 150), (180, 120), (95.5, 63.5))),
+        (
+            "Canny",
+            grey,
+            0,
+            lambda p: cv2.getRectSubPix(cv2.Canny(p, 60, 150), (180, 120), (95.5, 63.5)),
+        ),
         ("cornerHarris", grey, 1e-6, lambda p: cv2.cornerHarris(p, 3, 3, 0.04)),
         ("cvtColor", colour, 1, lambda p: cv2.cvtColor(p, cv2.COLOR_RGB2HSV)),
         ("dft", real, 1, lambda p: cv2.dft(p, flags=cv2.DFT_COMPLEX_OUTPUT)),
@@ -127,7 +134,9 @@ def pyopencl() -> None:
     reals, whole = RANDOM.random(20000), RANDOM.integers(0, 9999, 20000, np.int32)
     x, n = array.to_device(queue, reals), array.to_device(queue, whole)
 
-    assert_allclose((clmath.sqrt(x) * 3 + clmath.exp(x)).get(), reals**0.5 * 3 + np.exp(reals), 1e-14)
+    assert_allclose(
+        (clmath.sqrt(x) * 3 + clmath.exp(x)).get(), reals**0.5 * 3 + np.exp(reals), 1e-14
+    )
     assert_allclose(array.dot(x, x).get(), reals @ reals, 1e-13)
     assert (array.sum(n).get(), array.max(n).get()) == (whole.sum(), whole.max())
     assert_array_equal(array.take(x, n).get(), reals[whole])

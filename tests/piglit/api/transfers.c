@@ -84,6 +84,38 @@ check_rectangle(struct test *t, const size_t *region, struct side to, struct sid
    expect_bytes(t, written, read, size_B);
 }
 
+/* Copies 4 x 2 x 2 bytes from the start of a buffer of 8 x 4 x 4 to every place in it. */
+static void
+check_copies_within_a_buffer(struct test *t)
+{
+   const struct side from = {{0, 0, 0}, 8, 32};
+   const size_t region[] = {4, 2, 2}, size_B = 128;
+
+   for (unsigned i = 0; i < 5 * 3 * 3; i++) {
+      const struct side to = {{i % 5, i / 5 % 3, i / 15}, from.row, from.slice};
+      const bool overlaps = to.origin[0] < 4 && to.origin[1] < 2 && to.origin[2] < 2;
+      uint8_t *bytes = make_bytes(size_B, 6);
+      cl_mem buffer = buffer_with(t, bytes, size_B);
+
+      for (unsigned row = 0; row < 4 && !overlaps; row++)
+         memcpy(&bytes[offset_in(&to, row % 2, row / 2)],
+                &bytes[offset_in(&from, row % 2, row / 2)], 4);
+      CHECK_EQ(clEnqueueCopyBufferRect(t->queue, buffer, buffer, from.origin, to.origin, region,
+                                       from.row, from.slice, to.row, to.slice, 0, NULL, NULL),
+               overlaps ? CL_MEM_COPY_OVERLAP : CL_SUCCESS);
+      expect_bytes(t, buffer, bytes, size_B);
+   }
+
+   const cl_buffer_region half = {4096, 4096};
+   cl_mem whole = test_buffer(t, 8192);
+   cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &half, NULL);
+
+   CHECK_EQ(clEnqueueCopyBuffer(t->queue, whole, part, 4092, 0, 8, 0, NULL, NULL),
+            CL_MEM_COPY_OVERLAP);
+   CHECK_CL(clEnqueueCopyBuffer(t->queue, whole, part, 0, 0, 4096, 0, NULL, NULL));
+   TEST_RELEASE(clReleaseMemObject, part, whole);
+}
+
 static void
 check_fills(struct test *t)
 {
@@ -147,6 +179,7 @@ main(void)
                    (struct side){{0, 0, 2}, 8, 24});
    check_rectangle(&t, (size_t[]){4, 1100, 1}, (struct side){{4, 0, 0}, 8, 8800},
                    (struct side){{0, 0, 0}, 12, 13200});
+   check_copies_within_a_buffer(&t);
    check_fills(&t);
    check_large(&t);
    check_wrapping_ranges(&t);

@@ -7,7 +7,7 @@
  * more digits than a half that its result, rounded, is within the bounds.
  */
 
-#include "round_half.h"
+#include "builtin.h"
 
 #define WIDEN(N, x)     CONVERT_##N(x, float##N)
 #define NARROW(N, x)    CONVERT_##N(x, half##N)
@@ -81,44 +81,3 @@ EACH_WIDTH(BITWISE, )
 EACH_WIDTH(SPLIT, __private)
 EACH_WIDTH(SPLIT, __local)
 EACH_WIDTH(SPLIT, __global)
-
-/* libclc's saturating conversions do nothing about an infinity or a NaN. */
-#define SATURATE(N, T, mode)                                                                       \
-   T##N OVERLOAD convert_##T##N##_sat##mode(float##N);                                             \
-   T##N OVERLOAD convert_##T##N##_sat##mode(half##N x)                                             \
-   {                                                                                               \
-      return convert_##T##N##_sat##mode(WIDEN(N, x));                                              \
-   }
-#define SATURATIONS(T)                                                                             \
-   EACH_WIDTH(SATURATE, T, )                                                                       \
-   EACH_WIDTH(SATURATE, T, _rte)                                                                   \
-   EACH_WIDTH(SATURATE, T, _rtz)                                                                   \
-   EACH_WIDTH(SATURATE, T, _rtp)                                                                   \
-   EACH_WIDTH(SATURATE, T, _rtn)
-EACH_INTEGER(SATURATIONS)
-
-/* Its directed roundings of integers convert an infinity back, which has no defined result.
- * An integer that a float cannot hold is far beyond every half.
- */
-#define ROUND_VECTOR(N, T, mode)                                                                   \
-   half##N OVERLOAD convert_half##N##mode(T##N x)                                                  \
-   {                                                                                               \
-      half##N result;                                                                              \
-      _Pragma("unroll") for (uint i = 0; i < N; i++)                                               \
-      {                                                                                            \
-         result[i] = convert_half##mode(x[i]);                                                     \
-      }                                                                                            \
-      return result;                                                                               \
-   }
-#define ROUND_INTEGER(T, mode)                                                                     \
-   __attribute__((noinline)) half OVERLOAD convert_half##mode(T x)                                 \
-   {                                                                                               \
-      return ROUND##mode((float)x);                                                                \
-   }                                                                                               \
-   EACH_VECTOR_WIDTH(ROUND_VECTOR, T, mode)
-#define ROUNDINGS(T) ROUND_INTEGER(T, _rtz) ROUND_INTEGER(T, _rtp) ROUND_INTEGER(T, _rtn)
-ROUNDINGS(ushort)
-ROUNDINGS(int)
-ROUNDINGS(uint)
-ROUNDINGS(long)
-ROUNDINGS(ulong)

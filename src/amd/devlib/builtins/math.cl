@@ -71,3 +71,33 @@ EACH_WIDTH(QUIET_NAN, )
    EACH_VECTOR_WIDTH(VECTOR_CTZ, T)                                                                \
    EACH_WIDTH(MAD_HI, T)
 EACH_INTEGER(INTEGER_FUNCTIONS)
+
+typedef _BitInt(128) wide_long;
+
+/* libclc's have signed arithmetic that overflows, which the optimiser takes to be impossible. */
+#define VECTOR_ABS(N, T)     BY_ELEMENT(N, u##T, abs, (T##N x), (x[i]))
+#define VECTOR_MAD_SAT(N, T) BY_ELEMENT(N, T, mad_sat, (T##N a, T##N b, T##N c), (a[i], b[i], c[i]))
+
+#define WITHOUT_OVERFLOW(T, Wide, least, most)                                                     \
+   u##T OVERLOAD abs(T x)                                                                          \
+   {                                                                                               \
+      return x < 0 ? -(u##T)x : x;                                                                 \
+   }                                                                                               \
+   T OVERLOAD mad_sat(T a, T b, T c)                                                               \
+   {                                                                                               \
+      const Wide sum = (Wide)a * b + c;                                                            \
+      return sum < least ? least : sum > most ? most : sum;                                        \
+   }                                                                                               \
+   EACH_VECTOR_WIDTH(VECTOR_ABS, T)                                                                \
+   EACH_VECTOR_WIDTH(VECTOR_MAD_SAT, T)
+WITHOUT_OVERFLOW(int, long, INT_MIN, INT_MAX)
+WITHOUT_OVERFLOW(long, wide_long, LONG_MIN, LONG_MAX)
+
+long OVERLOAD
+mul_hi(long a, long b)
+{
+   return (wide_long)a * b >> 64;
+}
+
+#define VECTOR_MUL_HI(N, T) BY_ELEMENT(N, T, mul_hi, (T##N a, T##N b), (a[i], b[i]))
+EACH_VECTOR_WIDTH(VECTOR_MUL_HI, long)

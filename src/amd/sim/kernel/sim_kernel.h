@@ -136,8 +136,8 @@ struct sim_device {
    uint64_t num_unmappings;
 
    struct sim_ring rings[SIM_NUM_RINGS];
-   unsigned next_compute_ring;
    int64_t last_active_ns; /* in real time: when a job last ended, or the clock was last read */
+   unsigned next_compute_ring;
 
    unsigned num_resets, num_vram_losses;
    bool resetting;

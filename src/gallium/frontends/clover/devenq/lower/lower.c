@@ -59,6 +59,7 @@ static const struct {
    {"enqueue", devenq_lower_enqueue},
    {"check-inlining", devenq_check_inlining},
    {"intrinsics", devenq_lower_intrinsics},
+   {"saturations", devenq_lower_saturations},
    {"inline-program", inline_program},
    {"forward-packets", devenq_forward_packets},
    {"check-inlined-sizes", devenq_check_sizes},

@@ -99,6 +99,7 @@ void devenq_check_sizes(struct devenq_lowering *l);
 void devenq_lower_enqueue(struct devenq_lowering *l);
 void devenq_check_inlining(struct devenq_lowering *l);
 void devenq_lower_intrinsics(struct devenq_lowering *l);
+void devenq_lower_saturations(struct devenq_lowering *l);
 /* The program's own functions are inlined here, and its variables put in registers. */
 void devenq_forward_packets(struct devenq_lowering *l);
 void devenq_check_captures(struct devenq_lowering *l);

@@ -24,6 +24,7 @@ libdevenq_lower = static_library(
     'lower_globals.c',
     'lower_intrinsics.c',
     'lower_printf.c',
+  'lower_saturations.c',
   'lower_traps.c',
     'match_calls.c',
     'outline_enqueues.c',

@@ -1,0 +1,83 @@
+/*
+ * Copyright 2026 The mesa-devenq authors
+ * SPDX-License-Identifier: MIT
+ */
+
+/* Turns the saturating conversions of floating-point values into LLVM's own. libclc 19's are
+ * undefined for a NaN and for the first value past the range, and its halves' for an infinity.
+ */
+
+#include <ctype.h>
+
+#include "lowering.h"
+
+static LLVMTypeRef
+element_of(LLVMTypeRef type)
+{
+   return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+/* Returns the function's name from after "convert_" if it is such a conversion, or else NULL. */
+static const char *
+as_saturation(LLVMValueRef function)
+{
+   const char *name = devenq_name(function);
+   if (!LLVMIsDeclaration(function) || !devenq_has_prefix(name, "_Z") ||
+       LLVMCountParams(function) != 1)
+      return NULL;
+
+   for (name += strlen("_Z"); isdigit(*name);)
+      name++;
+   if (!devenq_has_prefix(name, "convert_") || !strstr(name, "_sat"))
+      return NULL;
+
+   const LLVMTypeKind from = LLVMGetTypeKind(element_of(LLVMTypeOf(LLVMGetParam(function, 0))));
+   const LLVMTypeKind to =
+      LLVMGetTypeKind(element_of(LLVMGetReturnType(LLVMGlobalGetValueType(function))));
+   const bool is_real =
+      from == LLVMHalfTypeKind || from == LLVMFloatTypeKind || from == LLVMDoubleTypeKind;
+
+   return is_real && to == LLVMIntegerTypeKind ? name + strlen("convert_") : NULL;
+}
+
+static LLVMValueRef
+build_intrinsic(struct devenq_lowering *l, const char *name, LLVMTypeRef *types, unsigned num_types,
+                LLVMValueRef value)
+{
+   LLVMValueRef function = LLVMGetIntrinsicDeclaration(
+      l->module, LLVMLookupIntrinsicID(name, strlen(name)), types, num_types);
+
+   return LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(function), function, &value, 1, "");
+}
+
+static void
+lower_call(struct devenq_lowering *l, LLVMValueRef call, const char *name)
+{
+   LLVMValueRef value = LLVMGetOperand(call, 0);
+   LLVMTypeRef types[] = {LLVMTypeOf(call), LLVMTypeOf(value)};
+   const char *rounding = strstr(name, "_rte")   ? "llvm.rint"
+                          : strstr(name, "_rtp") ? "llvm.ceil"
+                          : strstr(name, "_rtn") ? "llvm.floor"
+                                                 : NULL;
+
+   LLVMPositionBuilderBefore(l->builder, call);
+   if (rounding)
+      value = build_intrinsic(l, rounding, &types[1], 1, value);
+
+   const char *conversion = name[0] == 'u' ? "llvm.fptoui.sat" : "llvm.fptosi.sat";
+   devenq_replace_instr(call, build_intrinsic(l, conversion, types, 2, value));
+}
+
+void
+devenq_lower_saturations(struct devenq_lowering *l)
+{
+   devenq_foreach_function (function, l->module) {
+      const char *name = as_saturation(function);
+      if (!name)
+         continue;
+
+      struct util_dynarray calls = devenq_calls_of(l, devenq_name(function));
+      util_dynarray_foreach (&calls, LLVMValueRef, call)
+         lower_call(l, *call, name);
+   }
+}
