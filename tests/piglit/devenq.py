@@ -49,6 +49,10 @@ class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
             self._command[1:1] = ["--stats", file.name]
             super().run()
             del self._command[1:3]
+
+            # The simulator cannot abort a process that leaves through _exit().
+            if "amdgpu-sim: error" in self.result.err:
+                self.result.result = "fail"
             if self.result.result != "pass":
                 return {}
             stats: dict[str, int] = json.loads(Path(file.name).read_text())

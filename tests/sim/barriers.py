@@ -74,7 +74,10 @@ class Barriers(unittest.TestCase):
                 result = run_tree(AMDGPU_SIM_DROP=operation, AMDGPU_SIM_DROP_NTH=str(nth))
                 if report := re.search("amdgpu-sim: .*", result.stdout):
                     self.assertRegex(report[0], REPORTS[operation])
-                    self.assertEqual(result.returncode, -signal.SIGABRT, result.stdout)
+
+                    # After a wave's fault the launch fails, and run-case leaves through _exit().
+                    status = 1 if "  in wave " in result.stdout else -signal.SIGABRT
+                    self.assertEqual(result.returncode, status, result.stdout)
                 else:
                     self.assertRegex(result.stdout, WRONG_RESULT)
                     self.assertEqual(result.returncode, 1, result.stdout)
