@@ -3,9 +3,10 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A trap fails its launch wherever it is, and keeps what was printed. Later launches work. */
+/* A trap fails its launch wherever it is, and keeps what was printed. Later launches work.
+ * This is not among the cases, which also run from SPIR-V, as that has no trap.
+ */
 
-//! also unoptimised binary DEVENQ_SAFE_MODE=1
 //! queue default 65536
 //! launch plain 64 64 64
 //! expect 0 x64 : 1
