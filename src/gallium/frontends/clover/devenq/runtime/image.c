@@ -298,10 +298,8 @@ devenq_image_create(const struct devenq_buffer_owner *owner, const struct devenq
 void
 devenq_image_destroy(struct devenq_image *image)
 {
-   for (unsigned i = 0; i < DEVENQ_MAX_DEVICES; i++) {
-      if (image->records[i])
-         pipe_resource_reference(&image->records[i], NULL);
-   }
+   for (unsigned i = 0; i < DEVENQ_MAX_DEVICES; i++)
+      pipe_resource_reference(&image->records[i], NULL);
    FREE(image);
 }
 
