@@ -55,6 +55,7 @@ foreach _name : [
   'saved-binaries',
   'spirv',
   'svm',
+  'tall-images',
   'threads',
   'transfers',
   'tree-completion',

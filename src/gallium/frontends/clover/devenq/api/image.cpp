@@ -137,7 +137,8 @@ transfer(cl_command_queue d_q, cl_mem d_mem, cl_bool blocking, const size_t *ori
 
    return command(d_q, type, num_deps, d_deps, rd_ev, blocking, [&](const request &req) {
       const auto part = part_of(req, d_mem, origin, region, to_image ? no_writes : no_reads);
-      const devenq_place host = {nullptr, const_cast<void *>(pointer), 0, row_pitch, slice_pitch};
+      const devenq_place host = {nullptr, const_cast<void *>(pointer), 0, row_pitch, slice_pitch,
+                                 false};
       devenq_command *made;
 
       succeed(devenq_transfer_image(&part, &host, to_image, &made));
@@ -151,7 +152,7 @@ copy_with_buffer(const request &req, const devenq_image_part &part, cl_mem d_buf
    const buffer &buf = obj<buffer>(d_buffer);
    require(buf.context() == req.q.context(), CL_INVALID_CONTEXT);
 
-   const devenq_place place = {buffer_of(buf), nullptr, offset, 0, 0};
+   const devenq_place place = {buffer_of(buf), nullptr, offset, 0, 0, false};
    devenq_command *made;
 
    succeed(

@@ -14,8 +14,12 @@ namespace {
 devenq_place
 to_runtime(const place &side)
 {
-   return {side.buffer, const_cast<void *>(side.host), dot(side.origin, side.pitch), side.pitch[1],
-           side.pitch[2]};
+   return {side.buffer,
+           const_cast<void *>(side.host),
+           dot(side.origin, side.pitch),
+           side.pitch[1],
+           side.pitch[2],
+           false};
 }
 
 cl_mem

@@ -32,7 +32,7 @@ struct location {
 
    devenq_place place() const
    {
-      return {allocation.get(), pointer, offset, 0, 0};
+      return {allocation.get(), pointer, offset, 0, 0, false};
    }
 
    size_t offset = 0;

@@ -197,8 +197,11 @@ plan(const struct devenq_image_info *info, struct devenq_image *image, struct de
    image->texel_B = util_format_get_blocksize(image->layout.format);
 
    const size_t region[] = {image->extent[0] * image->texel_B, image->extent[1], image->extent[2]};
-   *given = (struct devenq_place){NULL, info->host_ptr, 0, desc->image_row_pitch,
-                                  desc->image_slice_pitch};
+   *given = (struct devenq_place){
+      .host = info->host_ptr,
+      .row_pitch = desc->image_row_pitch,
+      .slice_pitch = desc->image_slice_pitch,
+   };
    if ((!info->host_ptr && !info->parent && (given->row_pitch || given->slice_pitch)) ||
        !devenq_complete_pitches(image->type, region, given) || given->row_pitch % image->texel_B)
       return CL_INVALID_IMAGE_DESCRIPTOR;

@@ -17,13 +17,15 @@
 #include "buffer.h"
 #include "command.h"
 
-/* About as many rows as one submission has room for. */
-#define MAX_ROWS 1024
+/* About as many copies as one submission has room for. */
+#define MAX_RUNS 1024
 
 struct transfer {
    struct devenq_command base;
    struct devenq_place dst, src;
    size_t region[3];
+   size_t used_B;    /* of each row of the region; the rest is padding, which only the GPU moves */
+   size_t gpu_run_B; /* how many of the region's bytes at a time are adjacent in its buffers */
 
    /* Counting the region's bytes row by row: how many are done, and how many are under way. */
    size_t done_B, step_B;
@@ -48,11 +50,22 @@ offset_of(const struct transfer *t, const struct devenq_place *place, size_t at)
           row / t->region[1] * place->slice_pitch;
 }
 
-/* How many bytes from `at` are adjacent, stopping before `end`. */
+/* How many of the region's bytes at a time are adjacent in a place: a row, a slice or all. */
 static size_t
-run_length(const struct transfer *t, size_t at, size_t end)
+run_size(const struct transfer *t, const struct devenq_place *place)
 {
-   return MIN2(t->region[0] - at % t->region[0], end - at);
+   const size_t slice_B = t->region[0] * t->region[1];
+
+   if (t->region[1] > 1 && place->row_pitch != t->region[0])
+      return t->region[0];
+   return place->slice_pitch == slice_B ? total_size(t) : slice_B;
+}
+
+/* What is left at `at` of a run of that size, stopping before `end`. */
+static size_t
+rest_of_run(size_t run_B, size_t at, size_t end)
+{
+   return MIN2(run_B - at % run_B, end - at);
 }
 
 static bool
@@ -64,7 +77,7 @@ is_staged(const struct transfer *t)
 static size_t
 step_limit(const struct transfer *t)
 {
-   return MIN3(total_size(t) - t->done_B, (uint64_t)t->region[0] * MAX_ROWS,
+   return MIN3(total_size(t) - t->done_B, (uint64_t)t->gpu_run_B * MAX_RUNS,
                is_staged(t) ? DEVENQ_STAGING_B : DEVENQ_MAX_MOVED_B);
 }
 
@@ -99,8 +112,8 @@ is_in_place(const struct transfer *t)
    const struct devenq_place *host = t->src.buffer ? &t->dst : &t->src;
    const struct devenq_place *device = t->src.buffer ? &t->src : &t->dst;
 
-   return is_staged(t) && host->row_pitch == device->row_pitch &&
-          host->slice_pitch == device->slice_pitch &&
+   return is_staged(t) && (t->region[1] == 1 || host->row_pitch == device->row_pitch) &&
+          (t->region[2] == 1 || host->slice_pitch == device->slice_pitch) &&
           devenq_buffer_is_at(device->buffer, t->base.queue->dev, device->offset,
                               (uint8_t *)host->host + host->offset);
 }
@@ -119,12 +132,16 @@ copy_on_host(const struct transfer *t, struct pipe_resource *staging)
    if (!packed)
       return false;
 
-   for (size_t at = t->done_B, end = at + t->step_B, run_B; at < end; at += run_B) {
-      uint8_t *row = (uint8_t *)host->host + offset_of(t, host, at);
+   const size_t padding_B = t->region[0] - t->used_B;
+   const size_t run_B = padding_B ? t->region[0] : run_size(t, host);
 
-      run_B = run_length(t, at, end);
-      memcpy(is_read ? row : packed, is_read ? packed : row, run_B);
-      packed += run_B;
+   for (size_t at = t->done_B, end = at + t->step_B; at < end; at += rest_of_run(run_B, at, end)) {
+      uint8_t *own = (uint8_t *)host->host + offset_of(t, host, at);
+      uint8_t *staged = &packed[at - t->done_B];
+      const size_t used_end = MIN2(at - at % run_B + run_B - padding_B, end);
+
+      if (at < used_end)
+         memcpy(is_read ? own : staged, is_read ? staged : own, used_end - at);
    }
 
    pipe_buffer_unmap(ctx, mapping);
@@ -146,7 +163,7 @@ copy_on_gpu(struct transfer *t, struct pipe_resource *dst, struct pipe_resource 
    size_t at = t->done_B;
 
    do {
-      const size_t run_B = run_length(t, at, end);
+      const size_t run_B = rest_of_run(t->gpu_run_B, at, end);
 
       pipe_buffer_copy(queue->ctx, dst, src, offset_on_gpu(t, &t->dst, at),
                        offset_on_gpu(t, &t->src, at), run_B);
@@ -219,19 +236,16 @@ transfer_finish(struct devenq_command *command)
       devenq_command_release(t->map);
 }
 
-/* Makes one row of those that are adjacent on both sides. */
+/* The GPU copies many rows at once if it may take the padding between them along. */
 static void
-join_rows(struct transfer *t)
+take_padding(struct transfer *t)
 {
-   if (t->region[1] > 1 && (t->dst.row_pitch != t->region[0] || t->src.row_pitch != t->region[0]))
-      return;
+   const struct devenq_place *first = t->dst.buffer ? &t->dst : &t->src;
+   const struct devenq_place *second = t->src.buffer ? &t->src : &t->dst;
 
-   t->region[0] *= t->region[1];
-   t->region[1] = t->region[2];
-   t->region[2] = 1;
-   t->dst.row_pitch = t->dst.slice_pitch;
-   t->src.row_pitch = t->src.slice_pitch;
-   t->dst.slice_pitch = t->src.slice_pitch = 0;
+   if (first->has_spare_padding && second->has_spare_padding &&
+       first->row_pitch == second->row_pitch)
+      t->region[0] = first->row_pitch;
 }
 
 static struct transfer *
@@ -251,8 +265,10 @@ create_transfer(const struct devenq_place *dst, const struct devenq_place *src,
    t->dst = *dst;
    t->src = *src;
    memcpy(t->region, region, sizeof(t->region));
-   join_rows(t);
-   join_rows(t);
+   t->used_B = region[0];
+   take_padding(t);
+   t->gpu_run_B =
+      MIN2(dst->buffer ? run_size(t, dst) : SIZE_MAX, src->buffer ? run_size(t, src) : SIZE_MAX);
 
    if (dst->buffer)
       devenq_command_hold(&t->base, dst->buffer);
