@@ -25,14 +25,17 @@
 /* The parentheses round a list let it pass through a macro as one argument. */
 #define UNPACK(...) __VA_ARGS__
 
-/* Defines a function of vectors by its scalar overload. `args` takes element `i` of each. */
-#define BY_ELEMENT(N, Result, name, params, args)                                                  \
+/* Defines a function of vectors by an expression for element `i` of its result. */
+#define BY_ELEMENT_OF(N, Result, name, params, element)                                            \
    Result##N OVERLOAD name params                                                                  \
    {                                                                                               \
       Result##N result;                                                                            \
       _Pragma("unroll") for (uint i = 0; i < N; i++)                                               \
       {                                                                                            \
-         result[i] = name args;                                                                    \
+         result[i] = element;                                                                      \
       }                                                                                            \
       return result;                                                                               \
    }
+
+/* The same by its scalar overload. `args` takes element `i` of each. */
+#define BY_ELEMENT(N, Result, name, params, args) BY_ELEMENT_OF(N, Result, name, params, name args)

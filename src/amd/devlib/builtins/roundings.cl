@@ -7,7 +7,7 @@
  * value back to compare it, which is undefined beyond the source's range, and lose a zero's sign.
  */
 
-#include "round_half.h"
+#include "round_directed.h"
 
 /* Where the nearest value is on the wrong side, the right one is its neighbour. */
 #define ROUND_INTEGER(F, Bits, U)                                                                  \
@@ -23,35 +23,16 @@ ROUND_INTEGER(float, uint, uint)
 ROUND_INTEGER(float, uint, ulong)
 ROUND_INTEGER(double, ulong, ulong)
 
-static float
-round_double(double x, bool away_from_zero)
-{
-   const float nearest = x;
-   const double got = fabs((double)nearest), wanted = fabs(x);
-
-   return as_float(as_uint(nearest) + (away_from_zero ? got < wanted : -(got > wanted)));
-}
-
-#define AWAY_rtz(x) false
-#define AWAY_rtp(x) (x > 0)
-#define AWAY_rtn(x) (x < 0)
+ROUND_DIRECTED(float, uint, double)
 
 /* An integer that a float cannot hold is far beyond every half. */
 #define HALF_OF_INTEGER(F, x, mode) ROUND##mode((float)x)
 #define HALF_OF_REAL(F, x, mode)    ROUND##mode(x)
-#define FLOAT_OF_DOUBLE(F, x, mode) round_double(x, AWAY##mode(x))
+#define FLOAT_OF_DOUBLE(F, x, mode) round_to_float(x, AWAY##mode(x))
 #define OF_INTEGER(F, x, mode)      (x < 0 ? -1 : 1) * round_magnitude_##F(abs(x), AWAY##mode(x))
 
 #define VECTOR(N, F, T, mode)                                                                      \
-   F##N OVERLOAD convert_##F##N##mode(T##N x)                                                      \
-   {                                                                                               \
-      F##N result;                                                                                 \
-      _Pragma("unroll") for (uint i = 0; i < N; i++)                                               \
-      {                                                                                            \
-         result[i] = convert_##F##mode(x[i]);                                                      \
-      }                                                                                            \
-      return result;                                                                               \
-   }
+   BY_ELEMENT_OF(N, F, convert_##F##N##mode, (T##N x), convert_##F##mode(x[i]))
 
 /* The vectors' calls are inlined with the program, which keeps the library small. */
 #define CONVERSION(F, T, HOW, mode)                                                                \

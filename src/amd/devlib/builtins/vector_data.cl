@@ -5,7 +5,7 @@
 
 /* vload and vstore for generic pointers, which libclc does not have. */
 
-#include "round_half.h"
+#include "round_directed.h"
 
 /* A vector here is only aligned as its elements are, and 3 elements are not padded. */
 #define LOAD_AND_STORE(N, T)                                                                       \
