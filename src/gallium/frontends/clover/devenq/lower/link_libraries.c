@@ -60,18 +60,13 @@ offer_originals(struct devenq_lowering *l, LLVMModuleRef library)
    static const char prefix[] = "__libclc_";
 
    devenq_foreach_function (function, l->module) {
-      const char *name = devenq_name(function);
-      if (!is_undefined(function) || !devenq_has_prefix(name, "_Z"))
+      const char *name = devenq_name(function), *rest = devenq_skip_mangling(name);
+      if (!is_undefined(function) || !devenq_has_prefix(rest, prefix))
          continue;
 
-      char *rest;
-      const unsigned long length = strtoul(name + strlen("_Z"), &rest, 10);
-      LLVMValueRef original =
-         devenq_has_prefix(rest, prefix)
-            ? LLVMGetNamedFunction(library,
-                                   ralloc_asprintf(l->mem_ctx, "_Z%lu%s", length - strlen(prefix),
-                                                   rest + strlen(prefix)))
-            : NULL;
+      const unsigned long length = strtoul(name + strlen("_Z"), NULL, 10) - strlen(prefix);
+      LLVMValueRef original = LLVMGetNamedFunction(
+         library, ralloc_asprintf(l->mem_ctx, "_Z%lu%s", length, rest + strlen(prefix)));
       if (original)
          LLVMSetValueName2(original, name, strlen(name));
    }

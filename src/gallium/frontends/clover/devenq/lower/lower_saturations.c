@@ -7,8 +7,6 @@
  * undefined for a NaN and for the first value past the range, and its halves' for an infinity.
  */
 
-#include <ctype.h>
-
 #include "lowering.h"
 
 static LLVMTypeRef
@@ -21,14 +19,9 @@ element_of(LLVMTypeRef type)
 static const char *
 as_saturation(LLVMValueRef function)
 {
-   const char *name = devenq_name(function);
-   if (!LLVMIsDeclaration(function) || !devenq_has_prefix(name, "_Z") ||
-       LLVMCountParams(function) != 1)
-      return NULL;
-
-   for (name += strlen("_Z"); isdigit(*name);)
-      name++;
-   if (!devenq_has_prefix(name, "convert_") || !strstr(name, "_sat"))
+   const char *name = devenq_skip_mangling(devenq_name(function));
+   if (!LLVMIsDeclaration(function) || LLVMCountParams(function) != 1 ||
+       !devenq_has_prefix(name, "convert_") || !strstr(name, "_sat"))
       return NULL;
 
    const LLVMTypeKind from = LLVMGetTypeKind(element_of(LLVMTypeOf(LLVMGetParam(function, 0))));

@@ -257,6 +257,15 @@ devenq_has_prefix(const char *text, const char *prefix)
    return !strncmp(text, prefix, strlen(prefix));
 }
 
+/* A mangled name from after its length: the function's own name, and then its parameters. It is
+ * empty for a name that is not mangled.
+ */
+static inline const char *
+devenq_skip_mangling(const char *name)
+{
+   return devenq_has_prefix(name, "_Z") ? name + 2 + strspn(name + 2, "0123456789") : "";
+}
+
 static inline bool
 devenq_is_outlined(LLVMValueRef function)
 {
