@@ -50,9 +50,15 @@ find_device(bool (*suits)(cl_device_id device), const char *needs)
    exit(EXIT_FAILURE);
 }
 
-/* The queue that get_default_queue() returns in a kernel. A size of 0 leaves it to the driver. */
-static inline cl_command_queue
-create_default_queue(cl_context context, cl_device_id device, cl_uint size)
+struct queues {
+   cl_context context;
+   cl_command_queue host;
+   cl_command_queue device; /* what get_default_queue() returns in a kernel */
+};
+
+/* A size of 0 for the device's queue leaves it to the driver. */
+static inline struct queues
+create_queues(cl_device_id device, cl_uint size)
 {
    const cl_queue_properties properties[] = {
       CL_QUEUE_PROPERTIES,
@@ -61,11 +67,24 @@ create_default_queue(cl_context context, cl_device_id device, cl_uint size)
       size,
       0,
    };
+   struct queues queues;
    cl_int error;
-   cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, properties, &error);
 
+   queues.context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+   check(error, "create a context");
+   queues.host = clCreateCommandQueueWithProperties(queues.context, device, NULL, &error);
+   check(error, "create a queue");
+   queues.device = clCreateCommandQueueWithProperties(queues.context, device, properties, &error);
    check(error, "create a device queue");
-   return queue;
+   return queues;
+}
+
+static inline void
+release_queues(struct queues queues)
+{
+   clReleaseCommandQueue(queues.device);
+   clReleaseCommandQueue(queues.host);
+   clReleaseContext(queues.context);
 }
 
 static inline cl_program

@@ -58,11 +58,9 @@ draw_on_device(cl_device_id device, struct drawing *drawing)
    const cl_int first_tile = FIRST_TILE;
    cl_int error;
 
-   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
-   check(error, "create a context");
-   cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
-   check(error, "create a queue");
-   cl_command_queue device_queue = create_default_queue(context, device, 256 * 1024);
+   const struct queues queues = create_queues(device, 256 * 1024);
+   cl_context context = queues.context;
+   cl_command_queue queue = queues.host;
    cl_mem tiles = clCreatePipe(context, 0, 4 * sizeof(cl_int), MAX_TILES, NULL, &error);
    check(error, "create a pipe");
    cl_mem image = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof(drawing->pixels), NULL, &error);
@@ -88,9 +86,7 @@ draw_on_device(cl_device_id device, struct drawing *drawing)
    clReleaseMemObject(children);
    clReleaseMemObject(image);
    clReleaseMemObject(tiles);
-   clReleaseCommandQueue(device_queue);
-   clReleaseCommandQueue(queue);
-   clReleaseContext(context);
+   release_queues(queues);
 }
 
 static int

@@ -72,11 +72,9 @@ make_mosaic(const png_image *png, void *pixels, cl_float tolerance)
    const cl_int first_tile = FIRST_TILE;
    cl_int error;
 
-   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
-   check(error, "create a context");
-   cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
-   check(error, "create a queue");
-   cl_command_queue device_queue = create_default_queue(context, device, QUEUE_SIZE);
+   const struct queues queues = create_queues(device, QUEUE_SIZE);
+   cl_context context = queues.context;
+   cl_command_queue queue = queues.host;
    cl_mem picture = create_image(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, png, pixels);
    cl_mem result = create_image(context, CL_MEM_WRITE_ONLY, png, NULL);
    cl_mem counters = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(totals), &totals, &error);
@@ -101,9 +99,7 @@ make_mosaic(const png_image *png, void *pixels, cl_float tolerance)
    clReleaseMemObject(counters);
    clReleaseMemObject(result);
    clReleaseMemObject(picture);
-   clReleaseCommandQueue(device_queue);
-   clReleaseCommandQueue(queue);
-   clReleaseContext(context);
+   release_queues(queues);
    return totals;
 }
 

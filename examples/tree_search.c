@@ -94,7 +94,7 @@ read_number(const char *text, cl_int *number)
 int
 main(int argc, char **argv)
 {
-   cl_int low = 250000, high = 500000, error;
+   cl_int low = 250000, high = 500000;
 
    if (argc != 1 && (argc != 3 || !read_number(argv[1], &low) || !read_number(argv[2], &high))) {
       const int asked = !strcmp(argv[1], "--help");
@@ -103,11 +103,9 @@ main(int argc, char **argv)
    }
 
    cl_device_id device = find_device(has_svm_and_spirv, "SVM, device queues and SPIR-V");
-   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
-   check(error, "create a context");
-   cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
-   check(error, "create a queue");
-   cl_command_queue device_queue = create_default_queue(context, device, 0);
+   const struct queues queues = create_queues(device, 0);
+   cl_context context = queues.context;
+   cl_command_queue queue = queues.host;
 
    /* The host may touch coarse-grained memory only while it is mapped. */
    struct node *nodes = clSVMAlloc(context, CL_MEM_READ_ONLY, NODES * sizeof(*nodes), 0);
@@ -136,9 +134,7 @@ main(int argc, char **argv)
    clSVMFree(context, shared);
    clReleaseEvent(searched);
    clReleaseKernel(kernel);
-   clReleaseCommandQueue(device_queue);
-   clReleaseCommandQueue(queue);
-   clReleaseContext(context);
+   release_queues(queues);
 
    printf("%d keys are from %d to %d. The device visited %d of %d nodes.\n", totals.matches, low,
           high, totals.visits, NODES);
