@@ -243,6 +243,22 @@ check_arguments(struct test *t, cl_program program, cl_mem out)
    TEST_RELEASE(clReleaseMemObject, flat, fixed);
 }
 
+/* Handles in the wrong order, which the C compiler cannot notice. */
+static void
+check_swapped_arguments(struct test *t, cl_program program, cl_mem out)
+{
+   cl_kernel kernel = test_kernel(program, "sample");
+   cl_sampler sampler = create_sampler(t, false, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST);
+
+   CHECK_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), &sampler), CL_INVALID_MEM_OBJECT);
+   CHECK_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), &t->queue), CL_INVALID_MEM_OBJECT);
+   CHECK_EQ(clSetKernelArg(kernel, 1, sizeof(cl_mem), &sampler), CL_INVALID_MEM_OBJECT);
+   CHECK_EQ(clSetKernelArg(kernel, 2, sizeof(cl_sampler), &out), CL_INVALID_SAMPLER);
+   CHECK_EQ(clWaitForEvents(1, (cl_event[]){(cl_event)sampler}), CL_INVALID_EVENT);
+   CHECK_CL(clReleaseSampler(sampler));
+   CHECK_CL(clReleaseKernel(kernel));
+}
+
 static void
 check_program(struct test *t, cl_program program, const char *options)
 {
@@ -257,6 +273,7 @@ check_program(struct test *t, cl_program program, const char *options)
    check_writes(t, program, out);
    check_children(t, program, out);
    check_arguments(t, program, out);
+   check_swapped_arguments(t, program, out);
    CHECK_CL(clReleaseMemObject(out));
    CHECK_CL(clReleaseProgram(program));
 }
