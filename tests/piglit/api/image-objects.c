@@ -5,6 +5,10 @@
 
 /* The host's commands on images, against a copy that the test keeps, and the errors of both. */
 
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+
+#include <stdint.h>
+
 #include "test.h"
 
 /* The sizes as origins count them. A type that has fewer axes takes the first. */
@@ -176,6 +180,39 @@ check_refusals(struct test *t)
    CHECK_CL(clReleaseMemObject(buffer));
 }
 
+/* Pitches whose products wrap round, in both kinds of call, and a copy of an image onto itself. */
+static void
+check_impossible_memory(struct test *t)
+{
+   const cl_image_format format = {CL_R, CL_UNSIGNED_INT32};
+   const size_t wrapping_B = SIZE_MAX / 2 + 1, whole[] = {1, 1, 4};
+   cl_image_desc desc = {CL_MEM_OBJECT_IMAGE3D, 1, 1, 4, 0, 0, wrapping_B, 0, 0, {NULL}};
+   cl_uint texels[4] = {0};
+   cl_int error;
+
+   CHECK(!clCreateImage(t->context, CL_MEM_COPY_HOST_PTR, &format, &desc, texels, &error));
+   CHECK_EQ(error, CL_INVALID_IMAGE_DESCRIPTOR);
+   CHECK(!clCreateImage3D(t->context, CL_MEM_USE_HOST_PTR, &format, 1, 1, 4, 0, wrapping_B, texels,
+                          &error));
+   CHECK_EQ(error, CL_INVALID_IMAGE_SIZE);
+   CHECK(!clCreateImage2D(t->context, CL_MEM_COPY_HOST_PTR, &format, 2, 2, 4, texels, &error));
+   CHECK_EQ(error, CL_INVALID_IMAGE_SIZE);
+
+   desc.image_slice_pitch = 0;
+   cl_mem image = test_image(t, 0, CL_R, CL_UNSIGNED_INT32, desc, NULL);
+   CHECK_EQ(
+      clEnqueueReadImage(t->queue, image, true, zero, whole, 0, wrapping_B, texels, 0, NULL, NULL),
+      CL_INVALID_VALUE);
+
+   desc.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+   desc.mem_object = test_buffer(t, 8);
+   cl_mem view = test_image(t, 0, CL_R, CL_UNSIGNED_INT32, desc, NULL);
+   CHECK_EQ(clEnqueueCopyImageToBuffer(t->queue, view, desc.mem_object, zero, (size_t[]){1, 1, 1},
+                                       4, 0, NULL, NULL),
+            CL_INVALID_MEM_OBJECT);
+   TEST_RELEASE(clReleaseMemObject, image, view, desc.mem_object);
+}
+
 int
 main(void)
 {
@@ -192,6 +229,7 @@ main(void)
    }
    check_image_from_buffer(&t);
    check_refusals(&t);
+   check_impossible_memory(&t);
 
    test_close(&t);
    return test_pass();

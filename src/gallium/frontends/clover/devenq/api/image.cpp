@@ -93,6 +93,18 @@ create_image(cl_context d_ctx, const cl_mem_properties *properties, cl_mem_flags
    });
 }
 
+/* OpenCL 1.1 has no descriptors, and counts a bad pitch as a bad size. */
+cl_mem
+create_old_image(cl_context d_ctx, cl_mem_flags flags, const cl_image_format *format,
+                 const cl_image_desc &desc, void *host_ptr, cl_int *r_errcode)
+{
+   cl_mem made = create_image(d_ctx, nullptr, flags, format, &desc, host_ptr, r_errcode);
+
+   if (r_errcode && *r_errcode == CL_INVALID_IMAGE_DESCRIPTOR)
+      *r_errcode = CL_INVALID_IMAGE_SIZE;
+   return made;
+}
+
 cl_int
 get_formats(cl_context d_ctx, cl_mem_flags flags, cl_mem_object_type type, cl_uint room,
             cl_image_format *list, cl_uint *r_count)
@@ -147,10 +159,16 @@ transfer(cl_command_queue d_q, cl_mem d_mem, cl_bool blocking, const size_t *ori
 }
 
 cl_int
-copy_with_buffer(const request &req, const devenq_image_part &part, cl_mem d_buffer, size_t offset)
+copy_with_buffer(const request &req, cl_mem d_image, const size_t *origin, const size_t *region,
+                 cl_mem d_buffer, size_t offset)
 {
+   const auto part = part_of(req, d_image, origin, region);
+   const image &img = obj<image>(d_image);
    const buffer &buf = obj<buffer>(d_buffer);
+
    require(buf.context() == req.q.context(), CL_INVALID_CONTEXT);
+   require(img.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || img.buffer() != d_buffer,
+           CL_INVALID_MEM_OBJECT);
 
    const devenq_place place = {buffer_of(buf), nullptr, offset, 0, 0, false};
    devenq_command *made;
@@ -167,8 +185,7 @@ copy_to_buffer(cl_command_queue d_q, cl_mem d_src, cl_mem d_dst, const size_t *o
 {
    return command(d_q, CL_COMMAND_COPY_IMAGE_TO_BUFFER, num_deps, d_deps, rd_ev, false,
                   [&](const request &req) {
-                     return copy_with_buffer(req, part_of(req, d_src, origin, region), d_dst,
-                                             offset);
+                     return copy_with_buffer(req, d_src, origin, region, d_dst, offset);
                   });
 }
 
@@ -179,8 +196,7 @@ copy_from_buffer(cl_command_queue d_q, cl_mem d_src, cl_mem d_dst, size_t offset
 {
    return command(d_q, CL_COMMAND_COPY_BUFFER_TO_IMAGE, num_deps, d_deps, rd_ev, false,
                   [&](const request &req) {
-                     return copy_with_buffer(req, part_of(req, d_dst, origin, region), d_src,
-                                             offset);
+                     return copy_with_buffer(req, d_dst, origin, region, d_src, offset);
                   });
 }
 
@@ -265,14 +281,14 @@ add_image_api(cl_icd_dispatch &table)
                               cl_int *r_errcode) {
       const cl_image_desc desc = {
          CL_MEM_OBJECT_IMAGE2D, width, height, 0, 0, row_pitch, 0, 0, 0, {}};
-      return create_image(d_ctx, nullptr, flags, format, &desc, host_ptr, r_errcode);
+      return create_old_image(d_ctx, flags, format, desc, host_ptr, r_errcode);
    };
    table.clCreateImage3D = [](cl_context d_ctx, cl_mem_flags flags, const cl_image_format *format,
                               size_t width, size_t height, size_t depth, size_t row_pitch,
                               size_t slice_pitch, void *host_ptr, cl_int *r_errcode) {
       const cl_image_desc desc = {CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, row_pitch,
                                   slice_pitch,           0,     0,      {}};
-      return create_image(d_ctx, nullptr, flags, format, &desc, host_ptr, r_errcode);
+      return create_old_image(d_ctx, flags, format, desc, host_ptr, r_errcode);
    };
    table.clGetSupportedImageFormats = get_formats;
    table.clEnqueueReadImage = transfer<false>;

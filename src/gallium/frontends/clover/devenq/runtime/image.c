@@ -46,6 +46,7 @@ devenq_complete_pitches(cl_mem_object_type type, const size_t region[3], struct 
 {
    const size_t rows = type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 1 : region[1];
    size_t slice_B;
+   ptrdiff_t all_B;
 
    if (!place->row_pitch)
       place->row_pitch = region[0];
@@ -57,7 +58,10 @@ devenq_complete_pitches(cl_mem_object_type type, const size_t region[3], struct 
       place->slice_pitch = slice_B;
    if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
       place->row_pitch = place->slice_pitch;
-   return place->slice_pitch >= slice_B;
+
+   /* No memory is so large that an offset into it wraps round. */
+   return place->slice_pitch >= slice_B &&
+          !__builtin_mul_overflow(place->slice_pitch, region[1] / rows * region[2], &all_B);
 }
 
 /* Fills in the type, the sizes and the target. */
