@@ -158,6 +158,12 @@ check_wrapping_ranges(struct test *t)
    CHECK_EQ(clEnqueueReadBufferRect(t->queue, buffer, CL_TRUE, far_row, zeros, region, 16, 0, 0, 0,
                                     &word, 0, NULL, NULL),
             CL_INVALID_VALUE);
+   CHECK_EQ(clEnqueueReadBufferRect(t->queue, buffer, CL_TRUE, zeros, far_row, region, 0, 0, 16, 0,
+                                    &word, 0, NULL, NULL),
+            CL_INVALID_VALUE);
+   CHECK_EQ(clEnqueueWriteBufferRect(t->queue, buffer, CL_TRUE, zeros, zeros, (size_t[]){1, 1, 4},
+                                     0, 0, 0, SIZE_MAX / 2 + 1, &word, 0, NULL, NULL),
+            CL_INVALID_VALUE);
    CHECK(!clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &part, &error));
    CHECK_EQ(error, CL_INVALID_VALUE);
    CHECK_CL(clReleaseMemObject(buffer));
