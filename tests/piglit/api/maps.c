@@ -7,6 +7,9 @@
 
 //! also DEVENQ_DEBUG=bounds
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "test.h"
 
 #define COUNT 64
@@ -75,6 +78,41 @@ check_beside_failed_map(struct test *t)
    CHECK_CL(clReleaseMemObject(buffer));
 }
 
+/* A mapped region is the application's alone, even if another part of the buffer is the first
+ * to be used. A protected page stands for a thread that is writing there.
+ */
+static void
+check_mapped_is_left_alone(struct test *t, cl_mem_flags kind)
+{
+   const size_t page_B = sysconf(_SC_PAGESIZE), half_B = 2 * page_B;
+   cl_int *initial = calloc(2 * half_B + sizeof(cl_int), 1);
+   CHECK(initial);
+   initial[1 + half_B / sizeof(cl_int)] = 3;
+
+   cl_mem whole = clCreateBuffer(t->context, kind, 2 * half_B, initial + 1, NULL), halves[2];
+   for (size_t i = 0; i < 2; i++) {
+      const cl_buffer_region half = {i * half_B, half_B};
+      halves[i] = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &half, NULL);
+   }
+
+   char *bytes = clEnqueueMapBuffer(t->queue, halves[0], CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                                    half_B, 0, NULL, NULL, NULL);
+   CHECK(bytes);
+   char *page = bytes + -(uintptr_t)bytes % page_B;
+   CHECK(!mprotect(page, page_B, PROT_NONE));
+   CHECK_EQ(test_read_int(t, halves[1], 0), 3);
+   CHECK(!mprotect(page, page_B, PROT_READ | PROT_WRITE));
+
+   memset(bytes, 1, half_B);
+   CHECK_CL(clEnqueueUnmapMemObject(t->queue, halves[0], bytes, 0, NULL, NULL));
+   CHECK_EQ(test_read_int(t, halves[0], 0), 0x01010101);
+
+   for (size_t i = 0; i < 2; i++)
+      CHECK_CL(clReleaseMemObject(halves[i]));
+   CHECK_CL(clReleaseMemObject(whole));
+   free(initial);
+}
+
 int
 main(void)
 {
@@ -98,6 +136,8 @@ main(void)
       }
    }
    check_beside_failed_map(&t);
+   check_mapped_is_left_alone(&t, CL_MEM_COPY_HOST_PTR);
+   check_mapped_is_left_alone(&t, CL_MEM_USE_HOST_PTR);
 
    CHECK_CL(clReleaseKernel(kernel));
    CHECK_CL(clReleaseProgram(program));

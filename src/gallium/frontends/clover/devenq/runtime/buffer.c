@@ -222,10 +222,16 @@ create_copy(struct devenq_storage *storage, struct devenq_device *dev)
 }
 
 static bool
+has_first_contents(const struct devenq_storage *storage)
+{
+   return storage->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+}
+
+static bool
 upload_first_contents(struct devenq_storage *storage, struct devenq_device *dev)
 {
-   const bool is_needed = storage->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) &&
-                          !(storage->imported & BITFIELD_BIT(dev->index));
+   const bool is_needed =
+      has_first_contents(storage) && !(storage->imported & BITFIELD_BIT(dev->index));
 
    if (is_needed &&
        !devenq_device_write(dev, storage->copies[dev->index], 0, storage->size_B, storage->host))
@@ -351,6 +357,18 @@ devenq_buffer_is_at(struct devenq_buffer *buffer, const struct devenq_device *de
    simple_mtx_unlock(&storage->lock);
 
    return is_at;
+}
+
+bool
+devenq_buffer_awaits_upload(struct devenq_buffer *buffer)
+{
+   struct devenq_storage *storage = buffer->storage;
+
+   simple_mtx_lock(&storage->lock);
+   const bool awaits = has_first_contents(storage) && list_is_empty(&storage->spans);
+   simple_mtx_unlock(&storage->lock);
+
+   return awaits;
 }
 
 uint8_t *

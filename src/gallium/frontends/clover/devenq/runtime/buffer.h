@@ -72,6 +72,9 @@ struct pipe_resource *devenq_buffer_acquire(struct devenq_buffer *buffer, struct
 bool devenq_buffer_is_at(struct devenq_buffer *buffer, const struct devenq_device *dev,
                          size_t offset, const void *pointer);
 
+/* Whether the next devenq_buffer_acquire() may read all of the storage from host memory. */
+bool devenq_buffer_awaits_upload(struct devenq_buffer *buffer);
+
 /* Returns where to put the first contents of a new buffer that was given no host pointer. */
 uint8_t *devenq_buffer_first_contents(struct devenq_buffer *buffer);
 

@@ -299,6 +299,31 @@ devenq_fill_rows(const struct devenq_place *dst, const size_t region[3], const v
    return &t->base;
 }
 
+static cl_int
+upload_record(struct devenq_command *command, struct devenq_batch *batch)
+{
+   return devenq_buffer_acquire(command->buffers[0], batch->queue->dev, 0, 0, DEVENQ_READ)
+             ? CL_SUCCESS
+             : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+/* Such a map copies nothing. But the first contents wait where it appears, so they must be
+ * uploaded before the application starts to write there.
+ */
+static struct devenq_command *
+create_invalidating_map(struct devenq_buffer *buffer)
+{
+   static const struct devenq_command_kind kind = {.record = upload_record};
+
+   if (!devenq_buffer_awaits_upload(buffer))
+      return devenq_marker();
+
+   struct devenq_command *command = devenq_command_create(&kind, sizeof(*command), 1);
+   if (command)
+      devenq_command_hold(command, buffer);
+   return command;
+}
+
 struct devenq_command *
 devenq_map_region(const struct devenq_host_queue *queue, cl_map_flags flags,
                   const struct devenq_place *host, const struct devenq_place *device,
@@ -309,8 +334,9 @@ devenq_map_region(const struct devenq_host_queue *queue, cl_map_flags flags,
    if (!mapping)
       return NULL;
 
-   struct devenq_command *command =
-      flags & CL_MAP_WRITE_INVALIDATE_REGION ? devenq_marker() : devenq_copy(host, device, region);
+   struct devenq_command *command = flags & CL_MAP_WRITE_INVALIDATE_REGION
+                                       ? create_invalidating_map(buffer)
+                                       : devenq_copy(host, device, region);
    if (!command) {
       FREE(mapping);
       return NULL;
