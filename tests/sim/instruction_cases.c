@@ -41,8 +41,10 @@ struct row {
 #define VGPR(n)             "(256 + " #n ")"
 #define VOP1(op, dst, src)  ".long 0x7e000000 | (" #dst ") << 17 | " #op " << 9 | " VGPR(src)
 #define VOP2(op, dst, a, b) ".long " #op " << 25 | (" #dst ") << 17 | (" #b ") << 9 | " VGPR(a)
-#define VOP3(op, op_sel, dst, a, b)                                                                \
-   ".long 0xd4000000 | " #op " << 16 | " #op_sel " << 11 | " #dst ", 512 * " VGPR(b) " | " VGPR(a)
+#define VOP3_WORDS(op, op_sel, dst, sources)                                                       \
+   ".long 0xd4000000 | " #op " << 16 | " #op_sel " << 11 | " #dst ", " sources
+#define VOP3(op, op_sel, dst, a, b) VOP3_WORDS(op, op_sel, dst, VGPR(a) " | " VGPR(b) " << 9")
+#define V1_V2_V3                    VGPR(1) " | " VGPR(2) " << 9 | " VGPR(3) " << 18"
 
 #define RESULT_VCC "\n v_cndmask_b32 v1, 0, 1, vcc"
 
@@ -244,6 +246,26 @@ static const struct row rows[] = {
    {FROM(GFX11), VOP1(0x0b, 1, 130), {0, 0x3c004000}, 0, ONE},
    {FROM(GFX11), VOP1(0x0a, 129, 2), {0x1234, ONE}, 0, 0x3c001234},
    {FROM(GFX11), VOP1(0x66, 129, 1), {0x12345678}, 0, 0x56781234},
+   /* v_mov_b16 in both encodings; v_cndmask_b16 by VCC; and
+    * v_alignbit_b32 and v_alignbyte_b32 by the upper half of v3. */
+   {FROM(GFX11), VOP1(0x1c, 129, 130), {0x1234, 0x56780000}, 0, 0x56781234},
+   {FROM(GFX11), VOP3_WORDS(0x19c, 0x1, 1, VGPR(2)), {0x12340000, 0x56780000}, 0, 0x12345678},
+   {FROM(GFX11), VOP3_WORDS(0x19c, 0x8, 1, VGPR(2)), {0x1234, 0x5678}, 0, 0x56781234},
+   {FROM(GFX11),
+    "s_mov_b64 vcc, 2\n" VOP3(0x25d, 0xa, 1, 2, 3) " | 106 << 18",
+    {0x1234, 0x00050006, 0x00070008},
+    1,
+    0x00071234},
+   {FROM(GFX11),
+    VOP3_WORDS(0x216, 0x4, 1, V1_V2_V3),
+    {0x11223344, 0x55667788, 0x00040008},
+    0,
+    0x45566778},
+   {FROM(GFX11),
+    VOP3_WORDS(0x217, 0x4, 1, V1_V2_V3),
+    {0x11223344, 0x55667788, 0x00030001},
+    0,
+    0x22334455},
    /* v_fma_mix_f32 v1, v1, v2, 0x40400000, whose literal LLVM cuts to a half. */
    {FROM(GFX10), ".long 0xcc200001, 0x03fe0501, 0x40400000", {ONE, ONE}, 0, 0x40800000},
 

@@ -86,9 +86,14 @@ sim_disassembler_create(void *parent, const struct sim_chip *chip, unsigned wave
    struct sim_disassembler *dis = sim_check_alloc(rzalloc(parent, struct sim_disassembler));
    dis->gfx_level = chip->gfx_level;
    dis->shown = sim_check_alloc(_mesa_string_hash_table_create(dis));
+
+   /* LLVM knows every form of v_mov_b16 only if it takes the halves of VGPRs for registers. */
+   char features[64];
+   snprintf(features, sizeof(features), "+wavefrontsize%u%s", wave_size,
+            chip->gfx_level >= GFX11 ? ",+real-true16" : "");
+
    dis->llvm = sim_check_alloc(LLVMCreateDisasmCPUFeatures(
-      "amdgcn-mesa-mesa3d", chip->llvm_processor,
-      wave_size == 32 ? "+wavefrontsize32" : "+wavefrontsize64", NULL, 0, NULL, NULL));
+      "amdgcn-mesa-mesa3d", chip->llvm_processor, features, NULL, 0, NULL, NULL));
    ralloc_set_destructor(dis, dispose);
    return dis;
 }

@@ -337,8 +337,9 @@ const struct sim_valu_op sim_valu_integer_ops[] = {
    OP3("bfi_b32", bfi, U32),
    OP3("bfe_u32", ubfe, U32),
    OP3("bfe_i32", ibfe, I32),
-   OP3("alignbit_b32", align_bit, U32),
-   OP3("alignbyte_b32", align_byte, U32),
+   /* The manuals' tables of OPSEL list these two, and LLVM uses it for the amount. */
+   SIM_OP("alignbit_b32", align_bit, U32, U32, U32, U16, 0),
+   SIM_OP("alignbyte_b32", align_byte, U32, U32, U32, U16, 0),
    OP3("perm_b32", perm, U32),
    OP3("lerp_u8", lerp, U32),
    OP3("sad_u8", sad8, U32),
