@@ -12,6 +12,7 @@ enum {
    ODD_PITCH,
    WRONG_TYPE,
    UNKNOWN_FORMAT,
+   NO_WAIT,
 };
 
 #define WIDTH 4
@@ -79,6 +80,67 @@ texels(unsigned mistake)
    CHECK_EQUAL(out->map[3], 100);
 }
 
+/* Runs code that has the image in s[12:19], a point sampler in s[20:23], the places of the two
+ * texels in v[2:3] and v[4:5], and the image's type in \dim. Returns v1.
+ */
+static uint32_t
+run_on_image(uint32_t first_texel, uint32_t second_texel, const char *code)
+{
+   struct buffer *cs = page_create(), *out = page_create(), *image = page_create();
+   struct buffer *descriptors = page_create();
+
+   image->map[0] = first_texel;
+   image->map[1] = second_texel;
+   describe(descriptors->map, image->va, 0);
+   descriptors->map[8] = S_008F30_FORCE_UNNORMALIZED(1);
+
+   LAUNCH(cs,
+          assemble("s_load_dwordx16 s[12:27], s[2:3], 0\n wait\n"
+                   "v_mov_b32 v1, 0\n v_mov_b32 v2, 0\n v_mov_b32 v3, 0\n"
+                   "v_mov_b32 v4, 1.0\n v_mov_b32 v5, 0\n"
+                   ".macro code dim\n %s\n .endm\n code %s\n store v1, 0, 0",
+                   code, gpu.gfx_level >= GFX10 ? "dim:SQ_RSRC_IMG_2D" : ""),
+          {out->va, descriptors->va});
+   run(cs);
+   return out->map[0];
+}
+
+#define LOAD_FIRST    "image_load v1, v[2:3], s[12:19] dmask:1 \\dim unorm"
+#define SAMPLE_FIRST  "image_sample_lz v1, v[2:3], s[12:19], s[20:23] dmask:1 \\dim"
+#define SAMPLE_SECOND "image_sample_lz v1, v[4:5], s[12:19], s[20:23] dmask:1 \\dim"
+
+#define IN_TURN(first, second) (mistake ? first "\n" second : first "\n wait\n" second)
+
+static void
+sample_behind_a_load(unsigned mistake)
+{
+   CHECK_EQUAL(run_on_image(10, 11, IN_TURN(LOAD_FIRST, SAMPLE_SECOND)), 11);
+}
+
+static void
+load_behind_a_sample(unsigned mistake)
+{
+   CHECK_EQUAL(run_on_image(10, 11, IN_TURN(SAMPLE_SECOND, LOAD_FIRST)), 10);
+}
+
+/* Before GFX11.5 samples keep their order, and need no wait. */
+static void
+sample_behind_a_sample(unsigned mistake)
+{
+   mistake |= gpu.gfx_level < GFX11_5;
+   CHECK_EQUAL(run_on_image(10, 11, IN_TURN(SAMPLE_FIRST, SAMPLE_SECOND)), 11);
+}
+
+/* The texels are 1.0009 and 70000, whose nearest halves are 0x3c01 and infinity. */
+static void
+d16_truncates(UNUSED unsigned mistake)
+{
+   CHECK_EQUAL(run_on_image(0x3f801d7e, 0x4788b800, LOAD_FIRST " d16"), 0x3c00);
+   CHECK_EQUAL(run_on_image(0x3f801d7e, 0x4788b800, SAMPLE_SECOND " d16"), 0x7bff);
+}
+
+#define OUT_OF_ORDER "v1 may be loaded out of order"
+
 const struct test_case image_cases[] = {
    CASE(texels),
    MISTAKE(texels, TILED, "the image is tiled"),
@@ -86,5 +148,12 @@ const struct test_case image_cases[] = {
    MISTAKE(texels, ODD_PITCH, "cannot have the pitch 65", .first_level = GFX10_3),
    MISTAKE(texels, WRONG_TYPE, "not for an image of type 13"),
    MISTAKE(texels, UNKNOWN_FORMAT, "unknown format"),
+   CASE(sample_behind_a_load),
+   MISTAKE(sample_behind_a_load, NO_WAIT, OUT_OF_ORDER),
+   CASE(load_behind_a_sample),
+   MISTAKE(load_behind_a_sample, NO_WAIT, OUT_OF_ORDER),
+   CASE(sample_behind_a_sample),
+   MISTAKE(sample_behind_a_sample, NO_WAIT, OUT_OF_ORDER, .first_level = GFX11_5),
+   CASE(d16_truncates),
    {0},
 };

@@ -139,6 +139,12 @@ sim_bind_image(struct sim_asm *line, struct sim_inst *inst)
    inst->src[0] = sim_asm_source(line, descriptor, SIM_U32);
    inst->src[1] = sim_asm_source(line, line->num_operands - 1, SIM_U32);
 
+   /* GFX11.5 may serve a point sample as a load, and a shader cannot tell when it will (ACO's
+    * get_vmem_type; LLVM's hasPointSampleAccel).
+    */
+   if (samples)
+      inst->return_path = line->gfx_level == GFX11_5 ? SIM_RETURN_EITHER : SIM_RETURN_SAMPLER;
+
    inst->execute = samples ? execute_sample : execute_load_or_store;
    return typed->components && (typed->type || line->gfx_level < GFX10);
 }

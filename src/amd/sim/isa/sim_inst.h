@@ -148,6 +148,15 @@ struct sim_registers {
    bool is_vgpr;
 };
 
+/* vmcnt counts samples and other loads in one order, but each kind writes its VGPRs in an order of
+ * its own ("Data Dependency Resolution" in the RDNA 3 manual).
+ */
+enum sim_return_path {
+   SIM_RETURN_DIRECT,
+   SIM_RETURN_SAMPLER,
+   SIM_RETURN_EITHER,
+};
+
 struct sim_inst {
    void (*execute)(struct sim_wave *wave, const struct sim_inst *inst);
    uint8_t size_B;
@@ -171,7 +180,8 @@ struct sim_inst {
    /* The registers that must be ready, and those that it loads in the background. */
    struct sim_registers registers[SIM_MAX_OPERANDS], result;
    uint8_t num_registers;
-   bool picks_lane; /* it uses the lane that src[1] names, whatever EXEC is */
+   bool picks_lane;     /* it uses the lane that src[1] names, whatever EXEC is */
+   uint8_t return_path; /* enum sim_return_path */
    uint64_t result_filter;
 };
 

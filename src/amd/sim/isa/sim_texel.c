@@ -84,6 +84,17 @@ find_component(struct sim_wave *wave, const struct sim_typed_access *typed, unsi
    return is_packed ? reg + n % 2 * sizeof(uint16_t) : reg;
 }
 
+/* A D16 instruction truncates 32-bit floats, and rounds all other formats to nearest even. The
+ * RDNA 3 manuals say so of buffers ("D16 Instructions"), and no manual says otherwise of images.
+ */
+static uint16_t
+to_half(const struct sim_format *format, float value)
+{
+   return util_format_description(format->layout)->channel[0].size == 32
+             ? _mesa_float_to_float16_rtz(value)
+             : _mesa_float_to_half(value);
+}
+
 void
 sim_return_texels(struct sim_wave *wave, const struct sim_typed_access *typed,
                   const struct sim_format *format, const union sim_color *colors)
@@ -100,7 +111,7 @@ sim_return_texels(struct sim_wave *wave, const struct sim_typed_access *typed,
                                                         : 0;
 
          if (typed->has_half_data && !format->is_integer)
-            value = _mesa_float_to_half(uif(value));
+            value = to_half(format, uif(value));
          memcpy(find_component(wave, typed, n, lane), &value, typed->has_half_data ? 2 : 4);
       }
       n++;

@@ -63,7 +63,8 @@ check_queue(const struct sim_wave *wave, enum sim_queue queue, struct sim_regist
 
    for (unsigned reg = registers.first; reg < registers.first + registers.count; reg++) {
       const struct sim_pending_load *load = &waits->loads[queue][reg];
-      if (load->ticket > waits->counters[queue].finished && load->lanes & lanes) {
+      if (load->ticket > waits->counters[queue].finished &&
+          (load->direct_lanes | load->sampler_lanes) & lanes) {
          sim_fault("%c%u is used while it is being loaded: no s_waitcnt %s covers the load at "
                    "0x%" PRIx64,
                    registers.is_vgpr ? 'v' : 's', reg,
@@ -111,9 +112,22 @@ sim_issue(struct sim_wave *wave, enum sim_queue queue, uint64_t lanes)
                   result, lanes);
    }
 
+   const uint64_t direct_lanes = inst->return_path != SIM_RETURN_SAMPLER ? lanes : 0;
+   const uint64_t sampler_lanes = inst->return_path != SIM_RETURN_DIRECT ? lanes : 0;
+
    for (unsigned reg = result.first; reg < result.first + result.count; reg++) {
       struct sim_pending_load *load = &waits->loads[queue][reg];
-      load->lanes = lanes | (load->ticket > counter->finished ? load->lanes : 0);
+
+      if (load->ticket <= counter->finished)
+         load->direct_lanes = load->sampler_lanes = 0;
+      if ((load->direct_lanes & sampler_lanes) | (load->sampler_lanes & direct_lanes)) {
+         sim_fault("v%u may be loaded out of order: no s_waitcnt vmcnt covers the load at "
+                   "0x%" PRIx64,
+                   reg, load->inst_va);
+      }
+
+      load->direct_lanes |= direct_lanes;
+      load->sampler_lanes |= sampler_lanes;
       load->ticket = counter->issued;
       load->inst_va = wave->inst_va;
    }

@@ -101,7 +101,7 @@ struct sim_counter {
 
 struct sim_pending_load {
    uint64_t ticket;
-   uint64_t lanes;
+   uint64_t direct_lanes, sampler_lanes; /* those that may come by each enum sim_return_path */
    uint64_t inst_va;
 };
 
