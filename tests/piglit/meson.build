@@ -56,6 +56,7 @@ foreach _name : [
   'spirv',
   'svm',
   'tall-images',
+  'texel-results',
   'threads',
   'transfers',
   'tree-completion',

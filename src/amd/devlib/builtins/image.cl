@@ -15,16 +15,19 @@
 
 #define ALL_COMPONENTS 0xf
 
+/* Texels come as integers, whatever they are. If they came as floats, InstCombine would fold a
+ * conversion to half into a D16 instruction, which truncates where the conversion must round.
+ */
 #define INTRINSICS(dim, ...)                                                                       \
-   float4 load_##dim(int components, __VA_ARGS__, uint8 image, int faults,                         \
-                     int caching) __asm("llvm.amdgcn.image.load." #dim ".v4f32.i32");              \
+   int4 load_##dim(int components, __VA_ARGS__, uint8 image, int faults,                           \
+                   int caching) __asm("llvm.amdgcn.image.load." #dim ".v4i32.i32");                \
    void store_##dim(float4 color, int components, __VA_ARGS__, uint8 image, int faults,            \
                     int caching) __asm("llvm.amdgcn.image.store." #dim ".v4f32.i32");
 
 #define SAMPLE_INTRINSIC(dim, ...)                                                                 \
-   float4 sample_##dim(int components, __VA_ARGS__, uint8 image, uint4 sampler, bool unnormalised, \
-                       int faults,                                                                 \
-                       int caching) __asm("llvm.amdgcn.image.sample.lz." #dim ".v4f32.f32");
+   int4 sample_##dim(int components, __VA_ARGS__, uint8 image, uint4 sampler, bool unnormalised,   \
+                     int faults,                                                                   \
+                     int caching) __asm("llvm.amdgcn.image.sample.lz." #dim ".v4i32.f32");
 
 INTRINSICS(2d, int x, int y)
 INTRINSICS(2darray, int x, int y, int layer)
@@ -33,8 +36,8 @@ SAMPLE_INTRINSIC(2d, float x, float y)
 SAMPLE_INTRINSIC(2darray, float x, float y, float layer)
 SAMPLE_INTRINSIC(3d, float x, float y, float z)
 
-float4 load_buffer(uint4 buffer, int index, int offset, int scalar_offset,
-                   int caching) __asm("llvm.amdgcn.struct.buffer.load.format.v4f32");
+int4 load_buffer(uint4 buffer, int index, int offset, int scalar_offset,
+                 int caching) __asm("llvm.amdgcn.struct.buffer.load.format.v4i32");
 void store_buffer(float4 color, uint4 buffer, int index, int offset, int scalar_offset,
                   int caching) __asm("llvm.amdgcn.struct.buffer.store.format.v4f32");
 
@@ -69,12 +72,12 @@ sampler_descriptor(constant struct devenq_image_record *record, sampler_t sample
 #define NEAR_2D_ARRAY(c) c.x, c.y, LAYER(c.z)
 #define NEAR_3D(c)       c.x, c.y, c.z
 
-/* The texture unit converts by the image's format, and its four words pass for floats here. */
-#define FROM_f(words)     words
-#define FROM_i(words)     as_int4(words)
+/* The texture unit converts by the image's format, and its four words pass for any type. */
+#define FROM_f(words)     as_float4(words)
+#define FROM_i(words)     words
 #define FROM_ui(words)    as_uint4(words)
-#define FROM_h(words)     __builtin_convertvector(words, half4)
-#define FROM_depth(words) words.x
+#define FROM_h(words)     __builtin_convertvector(as_float4(words), half4)
+#define FROM_depth(words) as_float4(words).x
 #define TO_f(color)       color
 #define TO_i(color)       as_float4(color)
 #define TO_ui(color)      as_float4(color)
