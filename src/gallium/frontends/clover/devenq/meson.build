@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 
 subdir('lower')
+subdir('spirv')
 subdir('compiler')
 subdir('runtime')
 

@@ -45,6 +45,10 @@ compute_key(void *mem_ctx, struct disk_cache *cache, struct devenq_request reque
    write_identity(&blob, devenq_compiler_path());
    write_identity(&blob, DEVENQ_CLANG_LIBRARY);
    write_identity(&blob, ralloc_asprintf(mem_ctx, DEVENQ_LIBCLC_FORMAT, request.target.ir_target));
+   if (request.is_spirv || request.steps & DEVENQ_INSPECT) {
+      write_identity(&blob, devenq_translator_path());
+      write_identity(&blob, DEVENQ_TRANSLATOR_LIBRARY);
+   }
 
    const bool is_complete = !blob.out_of_memory;
    disk_cache_compute_key(cache, blob.data, blob.size, key);

@@ -9,9 +9,10 @@
  * memory runs out. So they run in a process of their own, devenq-compiler, and the
  * application only ever sees a result and a log.
  *
- *    in the application   cache.c, process.c, and reading in binary.c
- *    in devenq-compiler   main.c, and what it calls
- *    between the two      message.c
+ *    in the application     cache.c, process.c, and reading in binary.c
+ *    in devenq-compiler     main.c, and what it calls
+ *    in devenq-translator   ../spirv, which devenq-compiler runs for a SPIR-V module
+ *    between them           message.c
  */
 
 #pragma once
@@ -44,7 +45,7 @@ enum devenq_step {
    DEVENQ_INSPECT = 1 << 2,
 };
 
-/* The latest version of SPIR-V that is taken is 1 and this. */
+/* We accept SPIR-V 1.0 to 1.DEVENQ_SPIRV_MINOR. */
 #define DEVENQ_SPIRV_MINOR 4
 
 /* A specialisation constant. */

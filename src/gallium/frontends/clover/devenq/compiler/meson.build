@@ -8,12 +8,9 @@ _args = [
   '-DDEVENQ_CLANG_INCLUDE_DIR="@0@/include"'.format(_clang_dir),
   '-DDEVENQ_CLANG_LIBRARY="@0@/libclang-cpp.so"'.format(_llvm_libdir),
   '-DDEVENQ_LIBCLC_FORMAT="@0@/%s.bc"'.format(dep_clc.get_variable(pkgconfig : 'libexecdir')),
+  '-DDEVENQ_TRANSLATOR_LIBRARY="@0@"'.format(devenq_translator_library),
 ]
 _incs = [include_directories('..'), inc_include, inc_src]
-_spirv = [
-  dependency('LLVMSPIRVLib', version : ['>= 19', '< 20']),
-  dependency('SPIRV-Tools', version : '>= 2025.1'),
-]
 
 # What the driver calls.
 libdevenq_compiler = static_library(
@@ -42,18 +39,18 @@ idep_devenq_compiler_main = declare_dependency(
       'main.c',
       'options.c',
       'retarget.cpp',
+      'serve.c',
       'spirv.c',
       'tidy_ast.cpp',
-      'translator.cpp',
       'units.c',
     ),
     c_args : _args,
     cpp_args : _args,
     include_directories : _incs,
     gnu_symbol_visibility : 'hidden',
-    dependencies : [_spirv, dep_elf, dep_llvm, idep_devenq_codegen, idep_mesautil],
+    dependencies : [dep_elf, dep_llvm, idep_devenq_codegen, idep_mesautil],
   ),
   dependencies : [
-    _spirv, dep_clang, dep_elf, idep_devenq_codegen, idep_devenq_compiler, idep_devenq_lower,
+    dep_clang, dep_elf, idep_devenq_codegen, idep_devenq_compiler, idep_devenq_lower,
   ],
 )

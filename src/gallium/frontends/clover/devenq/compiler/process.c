@@ -3,9 +3,10 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Starts devenq-compiler and waits for it.
+/* Starts a program and waits for it. The driver starts devenq-compiler in this way, and
+ * that starts devenq-translator.
  *
- * The two talk through files in memory and not through pipes, so a compiler that
+ * The two talk through files in memory and not through pipes, so a program that
  * dies raises no SIGPIPE in the application. Its standard input holds the request,
  * which it replaces with the reply. All that it prints is the build log.
  */
@@ -26,20 +27,22 @@
 
 #define MAX_LOG_B (16 << 20)
 
-static char compiler_path[PATH_MAX];
+static char compiler_path[PATH_MAX], translator_path[PATH_MAX];
 
-/* It is installed beside the driver. This runs when the driver is loaded, because the
+/* Both are installed beside the driver. This runs when the driver is loaded, because the
  * driver's own path may be relative to a folder that the application leaves later.
  */
 __attribute__((constructor)) static void
-find_compiler(void)
+find_programs(void)
 {
    char driver[PATH_MAX];
    Dl_info info;
 
    if (dladdr(compiler_path, &info) && realpath(info.dli_fname, driver)) {
-      snprintf(compiler_path, sizeof(compiler_path), "%.*s/devenq-compiler",
-               (int)(strrchr(driver, '/') - driver), driver);
+      const int length = strrchr(driver, '/') - driver;
+
+      snprintf(compiler_path, PATH_MAX, "%.*s/devenq-compiler", length, driver);
+      snprintf(translator_path, PATH_MAX, "%.*s/devenq-translator", length, driver);
    }
 }
 
@@ -47,6 +50,12 @@ const char *
 devenq_compiler_path(void)
 {
    return compiler_path;
+}
+
+const char *
+devenq_translator_path(void)
+{
+   return translator_path;
 }
 
 /* Libraries that are preloaded into the application, such as profilers, are not meant for us. */
@@ -66,7 +75,7 @@ compiler_environment(void *mem_ctx)
 
 /* Returns 0, or an errno. */
 static int
-start(void *mem_ctx, int message_fd, int log_fd, pid_t *pid)
+start(void *mem_ctx, char *path, int message_fd, int log_fd, pid_t *pid)
 {
    posix_spawn_file_actions_t files;
    posix_spawn_file_actions_init(&files);
@@ -86,8 +95,8 @@ start(void *mem_ctx, int message_fd, int log_fd, pid_t *pid)
    sigfillset(&signals);
    posix_spawnattr_setsigdefault(&attributes, &signals);
 
-   const int error = posix_spawn(pid, compiler_path, &files, &attributes,
-                                 (char *[]){compiler_path, NULL}, compiler_environment(mem_ctx));
+   const int error = posix_spawn(pid, path, &files, &attributes, (char *[]){path, NULL},
+                                 compiler_environment(mem_ctx));
    posix_spawnattr_destroy(&attributes);
    posix_spawn_file_actions_destroy(&files);
    return error;
@@ -115,22 +124,22 @@ failure(const char *log)
 }
 
 static struct devenq_reply
-collect_reply(void *mem_ctx, pid_t pid, int message_fd, int log_fd)
+collect_reply(void *mem_ctx, const char *name, pid_t pid, int message_fd, int log_fd)
 {
    const int signal = wait_for(pid);
    const char *log = devenq_read_fd(mem_ctx, log_fd, MAX_LOG_B).data;
    struct devenq_reply reply;
 
    if (!devenq_reply_read(mem_ctx, devenq_read_fd(mem_ctx, message_fd, SIZE_MAX), &reply)) {
-      return failure(ralloc_asprintf(mem_ctx, "%serror: the compiler stopped%s%s\n", log,
+      return failure(ralloc_asprintf(mem_ctx, "%serror: the %s stopped%s%s\n", log, name,
                                      signal ? ": " : "", signal ? strsignal(signal) : ""));
    }
    reply.result.log = log;
    return reply;
 }
 
-struct devenq_reply
-devenq_run_compiler(void *mem_ctx, const struct devenq_request *request)
+static struct devenq_reply
+run(void *mem_ctx, char *path, const char *name, const struct devenq_request *request)
 {
    struct blob message;
    blob_init(&message);
@@ -140,16 +149,28 @@ devenq_run_compiler(void *mem_ctx, const struct devenq_request *request)
    const int log_fd = os_create_anonymous_file(0, "devenq-log");
    const bool is_sent = message_fd >= 0 && log_fd >= 0 && devenq_write_fd(message_fd, &message);
    pid_t pid = 0;
-   const int error = is_sent ? start(mem_ctx, message_fd, log_fd, &pid) : errno;
+   const int error = is_sent ? start(mem_ctx, path, message_fd, log_fd, &pid) : errno;
    blob_finish(&message);
 
    const struct devenq_reply reply =
-      is_sent && !error ? collect_reply(mem_ctx, pid, message_fd, log_fd)
-                        : failure(ralloc_asprintf(mem_ctx, "error: cannot start %s: %s\n",
-                                                  compiler_path, strerror(error)));
+      is_sent && !error
+         ? collect_reply(mem_ctx, name, pid, message_fd, log_fd)
+         : failure(ralloc_asprintf(mem_ctx, "error: cannot start %s: %s\n", path, strerror(error)));
    if (message_fd >= 0)
       close(message_fd);
    if (log_fd >= 0)
       close(log_fd);
    return reply;
+}
+
+struct devenq_reply
+devenq_run_compiler(void *mem_ctx, const struct devenq_request *request)
+{
+   return run(mem_ctx, compiler_path, "compiler", request);
+}
+
+struct devenq_reply
+devenq_run_translator(void *mem_ctx, const struct devenq_request *request)
+{
+   return run(mem_ctx, translator_path, "SPIR-V translator", request);
 }

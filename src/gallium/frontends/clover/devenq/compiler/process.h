@@ -7,8 +7,12 @@
 
 #include "message.h"
 
-/* Where devenq-compiler is. */
+/* Where devenq-compiler and devenq-translator are. */
 const char *devenq_compiler_path(void);
+const char *devenq_translator_path(void);
 
 /* Has devenq-compiler carry out a request. If it cannot, the reply is a failed build. */
 struct devenq_reply devenq_run_compiler(void *mem_ctx, const struct devenq_request *request);
+
+/* Likewise for devenq-translator, whose binary is bitcode for spir64 unless it is to inspect. */
+struct devenq_reply devenq_run_translator(void *mem_ctx, const struct devenq_request *request);

@@ -18,7 +18,7 @@
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include "lower/lower.h"
-#include "translator.h"
+#include "retarget.h"
 
 using namespace llvm;
 

@@ -3,8 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Makes a unit from a SPIR-V module: validates it, translates it, and gives it the names and the
- * attributes that clang would. lower/adapt_spirv.c sees to its kernels and blocks.
+/* Makes a unit from a SPIR-V module: has devenq-translator turn it into IR, and gives that the
+ * names and the attributes that clang would. lower/adapt_spirv.c sees to its kernels and blocks.
  */
 
 #include <ctype.h>
@@ -12,78 +12,34 @@
 #include <stdlib.h>
 
 #include <llvm-c/Analysis.h>
-#include <spirv-tools/libspirv.h>
+#include <llvm-c/BitReader.h>
 
 #include "util/ralloc.h"
 
 #include "lower/lower.h"
+#include "process.h"
+#include "retarget.h"
 #include "steps.h"
-#include "translator.h"
 
-#define ENVIRONMENT SPV_ENV_UNIVERSAL_1_4
-static_assert(DEVENQ_SPIRV_MINOR == 4, "the validator's environment is the latest version");
-
-/* Those of "The OpenCL SPIR-V Environment Specification" for our features and extensions. */
-static const char capabilities[] =
-   " Addresses AtomicFloat32AddEXT AtomicFloat32MinMaxEXT AtomicFloat64AddEXT"
-   " AtomicFloat64MinMaxEXT DeviceEnqueue ExpectAssumeKHR Float16 Float16Buffer Float64"
-   " GenericPointer GroupNonUniform GroupNonUniformArithmetic GroupNonUniformBallot"
-   " GroupNonUniformClustered GroupNonUniformShuffle GroupNonUniformShuffleRelative"
-   " GroupNonUniformVote Groups Image1D ImageBasic ImageBuffer ImageReadWrite Int16 Int64"
-   " Int64Atomics Int8 Kernel Linkage LiteralSampler Pipes Sampled1D SampledBuffer"
-   " SubgroupDispatch Vector16 ";
-
-/* Returns the module as text, or prints why it is not valid and returns NULL. */
-static const char *
-validate(struct devenq_bytes module)
+/* Copies the translator's messages to our log, and returns whether it succeeded. */
+static bool
+run_translator(struct devenq_job *job, struct devenq_bytes *answer)
 {
-   const size_t num_words = module.size_B / sizeof(uint32_t);
-   spv_context context = spvContextCreate(ENVIRONMENT);
-   spv_diagnostic diagnostic = NULL;
-   spv_text text = NULL;
+   struct devenq_request request = job->request;
 
-   if (module.size_B % sizeof(uint32_t))
-      fputs("error: the SPIR-V module ends in the middle of a word\n", stderr);
-   else if (spvValidateBinary(context, module.data, num_words, &diagnostic) ||
-            spvBinaryToText(context, module.data, num_words, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER,
-                            &text, &diagnostic))
-      fprintf(stderr, "error: the SPIR-V module is not valid: %s\n",
-              diagnostic ? diagnostic->error : "");
+   /* The library is large, and of no use there. */
+   request.target.library[0].size_B = request.target.library[1].size_B = 0;
 
-   spvContextDestroy(context);
-   return text ? text->str : NULL;
+   const struct devenq_result result = devenq_run_translator(job->mem_ctx, &request).result;
+   fputs(result.log, stderr);
+   *answer = result.binary;
+   return result.status == DEVENQ_BUILT;
 }
 
-/* Returns why the device cannot take a valid module, or NULL. Its capabilities come first. */
-static const char *
-find_obstacle(void *mem_ctx, const char *text)
-{
-   char name[128];
-
-   for (int length; sscanf(text, " OpCapability %127s%n", name, &length) == 1; text += length) {
-      if (!strcmp(name, "Shader"))
-         return "is a shader for Vulkan or OpenGL, as it has the capability Shader";
-      if (!strstr(capabilities, ralloc_asprintf(mem_ctx, " %s ", name)))
-         return ralloc_asprintf(mem_ctx, "needs the capability %s, which the device lacks", name);
-   }
-   return strstr(text, "\nOpMemoryModel Physical64 OpenCL\n")
-             ? NULL
-             : "must have the addressing model Physical64 and the memory model OpenCL";
-}
-
-/* A module that the device cannot take passes here, so that its build can fail with a log. */
 bool
 devenq_inspect_spirv(struct devenq_job *job)
 {
-   const char *text = validate(job->request.source);
-   struct util_dynarray constants;
-
-   util_dynarray_init(&constants, job->mem_ctx);
-   if (text && !find_obstacle(job->mem_ctx, text))
-      devenq_list_constants(job->request.source, &constants);
-
-   job->reply.result.binary = (struct devenq_bytes){constants.data, constants.size};
-   return text;
+   return run_translator(job, &job->reply.result.binary);
 }
 
 /* A mangled name has the address space of each pointer, except for SPIR's private ones. */
@@ -165,14 +121,13 @@ describe_function(struct devenq_job *job, LLVMValueRef function)
 LLVMModuleRef
 devenq_translate_spirv(struct devenq_job *job)
 {
-   const char *text = validate(job->request.source);
-   const char *obstacle = text ? find_obstacle(job->mem_ctx, text) : NULL;
-   if (obstacle)
-      fprintf(stderr, "error: the SPIR-V module %s\n", obstacle);
+   struct devenq_bytes bitcode;
+   LLVMModuleRef module;
 
-   LLVMModuleRef module =
-      text && !obstacle ? devenq_run_translator(job->context, &job->request) : NULL;
-   if (!module)
+   if (!run_translator(job, &bitcode) ||
+       LLVMParseBitcodeInContext2(
+          job->context, LLVMCreateMemoryBufferWithMemoryRangeCopy(bitcode.data, bitcode.size_B, ""),
+          &module))
       return NULL;
 
    LLVMSetTarget(module, devenq_triple(&job->request.target));

@@ -8,6 +8,8 @@
 #include <sstream>
 
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Verifier.h>
 
 namespace {
 
@@ -20,7 +22,7 @@ stream_of(devenq_bytes bytes)
 } // namespace
 
 void
-devenq_list_constants(devenq_bytes spirv, util_dynarray *constants)
+spirv_list_constants(devenq_bytes spirv, util_dynarray *constants)
 {
    std::vector<llvm::SpecConstInfoTy> found;
    auto stream = stream_of(spirv);
@@ -32,8 +34,8 @@ devenq_list_constants(devenq_bytes spirv, util_dynarray *constants)
    }
 }
 
-LLVMModuleRef
-devenq_run_translator(LLVMContextRef context, const devenq_request *request)
+bool
+spirv_to_bitcode(const devenq_request *request, util_dynarray *bitcode)
 {
    SPIRV::TranslatorOpts options;
 
@@ -54,11 +56,19 @@ devenq_run_translator(LLVMContextRef context, const devenq_request *request)
    }
 
    auto stream = stream_of(request->source);
+   llvm::LLVMContext context;
    llvm::Module *module = nullptr;
-   std::string error;
-   if (llvm::readSpirv(*llvm::unwrap(context), options, stream, module, error))
-      return llvm::wrap(module);
+   std::string text;
+   llvm::raw_string_ostream out(text);
 
-   fprintf(stderr, "error: %s\n", error.c_str());
-   return nullptr;
+   /* Only valid IR is sure to come back from bitcode as it was. */
+   if (!llvm::readSpirv(context, options, stream, module, text) ||
+       llvm::verifyModule(*module, &out)) {
+      fprintf(stderr, "error: the SPIR-V module cannot be translated: %s\n", text.c_str());
+      return false;
+   }
+
+   llvm::WriteBitcodeToFile(*module, out);
+   memcpy(util_dynarray_grow_bytes(bitcode, text.size(), 1), text.data(), text.size());
+   return true;
 }
