@@ -13,10 +13,10 @@ GPUS ?= polaris10 vega10 raven navi21 navi31 gfx1150
 SEEDS ?= 0
 TEST_OPTIONS ?=
 
-# Prefer the Meson that scripts/setup unpacks on Debian 12, LLVM 19, and the
-# system's Python, which is the one that has Mako.
+# Prefer the Meson that scripts/setup unpacks on Debian 12, the LLVM that it installs
+# for Mesa, and the system's Python, which is the one that has Mako.
 UNPACKED := $(CURDIR)/subprojects/packagecache/meson/usr
-export PATH := $(UNPACKED)/bin:/usr/lib/llvm-19/bin:/usr/bin:$(PATH)
+export PATH := $(UNPACKED)/bin:/usr/lib/llvm-19/bin:/usr/lib/llvm-21/bin:/usr/bin:$(PATH)
 export PYTHONPATH := $(UNPACKED)/lib/python3/dist-packages
 
 .PHONY: all configure demo test test-full bench bench-nvidia lint install uninstall deb mesa-patch refresh-patches clean

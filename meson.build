@@ -38,9 +38,12 @@ endif
 
 # Likewise for Khronos's translator and validator.
 if get_option('devenq')
-  dependency('LLVMSPIRVLib', version : ['>= 19', '< 20'], fallback : 'spirv-llvm-translator')
+  dependency('LLVMSPIRVLib', version : '>= 19', fallback : 'spirv-llvm-translator')
   dependency('SPIRV-Tools', version : '>= 2025.1', fallback : 'spirv-tools')
 endif
+
+# scripts/setup unpacks Debian's libclc 22 here. Elsewhere the system's is used.
+libclc_dir = meson.project_source_root() / 'subprojects/packagecache/libclc-22/usr/lib/clc'
 
 mesa = subproject(
   'mesa',
@@ -48,6 +51,7 @@ mesa = subproject(
     'gallium-drivers' : ['radeonsi'],
     'gallium-opencl' : 'icd',
     'gallium-opencl-devenq' : get_option('devenq'),
+    'gallium-opencl-devenq-libclc' : import('fs').is_dir(libclc_dir) ? libclc_dir : '',
     'tools' : ['drm-shim'],
     'llvm' : 'enabled',
     'shared-llvm' : 'enabled',
@@ -77,10 +81,12 @@ mesa = subproject(
 
 dep_opencl = dependency('OpenCL')
 
-# These make SPIR-V for the tests and for an example.
+# These make SPIR-V for the tests and for an example. The translator reads only the IR of its own
+# LLVM, which is Mesa's.
 if get_option('devenq')
-  prog_clang = mesa.get_variable('prog_devenq_clang')
-  prog_llvm_spirv = find_program('llvm-spirv-19')
+  mesa_llvm = mesa.get_variable('dep_llvm')
+  prog_clang = find_program(mesa_llvm.get_variable(configtool : 'bindir') / 'clang')
+  prog_llvm_spirv = find_program('llvm-spirv-' + mesa_llvm.version().split('.')[0])
 endif
 
 subdir('tools')

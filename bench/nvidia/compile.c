@@ -43,27 +43,16 @@ die(const char *what, const char *why)
 }
 
 static LLVMModuleRef
-load(const char *path)
+load(LLVMContextRef context, const char *path)
 {
    LLVMMemoryBufferRef bitcode;
    LLVMModuleRef module;
    char *message = "not bitcode";
 
    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &message) ||
-       LLVMParseBitcode2(bitcode, &module))
+       LLVMParseBitcodeInContext2(context, bitcode, &module))
       die(path, message);
    return module;
-}
-
-/* Clang marks these only for AMDGPU. */
-static void
-mark_block_kernels(LLVMModuleRef module)
-{
-   devenq_foreach_function (function, module) {
-      if (LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv &&
-          strstr(devenq_name(function), "_block_invoke"))
-         LLVMAddTargetDependentFunctionAttr(function, "enqueued-block", "");
-   }
 }
 
 /* Clang returns even a large struct in registers here, where AMDGPU's convention uses memory. A
@@ -158,8 +147,8 @@ build_block_switch(struct devenq_lowering *l)
 {
    LLVMValueRef function = LLVMGetNamedFunction(l->module, "devenq_run_block");
    LLVMValueRef dispatch = LLVMGetParam(function, 1);
-   LLVMBasicBlockRef top = LLVMAppendBasicBlock(function, ""),
-                     end = LLVMAppendBasicBlock(function, "");
+   LLVMBasicBlockRef top = LLVMAppendBasicBlockInContext(l->context, function, ""),
+                     end = LLVMAppendBasicBlockInContext(l->context, function, "");
 
    LLVMPositionBuilderAtEnd(l->builder, end);
    LLVMBuildRetVoid(l->builder);
@@ -169,7 +158,7 @@ build_block_switch(struct devenq_lowering *l)
    for (unsigned i = 0; i < l->program->num_blocks; i++) {
       const char *name = ralloc_asprintf(l->mem_ctx, DEVENQ_BLOCK_PREFIX "%u", i);
       LLVMValueRef block = LLVMGetNamedFunction(l->module, name);
-      LLVMBasicBlockRef label = LLVMAppendBasicBlock(function, "");
+      LLVMBasicBlockRef label = LLVMAppendBasicBlockInContext(l->context, function, "");
 
       LLVMSetFunctionCallConv(block, LLVMCCallConv);
       devenq_add_attribute(l, block, "alwaysinline");
@@ -285,9 +274,8 @@ keep_only_kernels(struct devenq_lowering *l)
 
    LLVMRemoveEnumAttributeAtIndex(scheduler, LLVMAttributeFunctionIndex, noinline);
    devenq_foreach_function (function, l->module) {
-      if (LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv && function != scheduler)
-         LLVMSetFunctionCallConv(function, LLVMPTXKernelCallConv);
-      else if (!LLVMIsDeclaration(function))
+      if (!LLVMIsDeclaration(function) &&
+          (LLVMGetFunctionCallConv(function) != LLVMPTXKernelCallConv || function == scheduler))
          LLVMSetLinkage(function, LLVMInternalLinkage);
 
       if (!LLVMIsDeclaration(function) &&
@@ -338,7 +326,7 @@ main(int argc, char **argv)
    LLVMInitializeNVPTXTargetMC();
    LLVMInitializeNVPTXAsmPrinter();
 
-   LLVMModuleRef module = load(argv[1]);
+   LLVMModuleRef module = load(LLVMContextCreate(), argv[1]);
    struct devenq_lower_options options = {
       .target = LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), LLVMGetTarget(module),
                                         "sm_90", "+ptx85", LLVMCodeGenLevelDefault,
@@ -355,14 +343,13 @@ main(int argc, char **argv)
 
    struct devenq_lowering l = devenq_begin_lowering(module, &options);
 
-   mark_block_kernels(module);
    copy_returned_structs(&l);
    l.program = devenq_lower(l.mem_ctx, module, &options, &l.log);
    if (!l.program)
       die(argv[1], l.log);
    if (l.program->globals.size_B || l.program->num_formats)
       die(argv[1], "printf and program-scope variables are not supported here");
-   if (LLVMLinkModules2(module, load(argv[4])))
+   if (LLVMLinkModules2(module, load(l.context, argv[4])))
       die(argv[4], "cannot link it");
 
    use_hardware_group(&l, "devenq_scheduler");

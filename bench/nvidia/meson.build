@@ -53,7 +53,7 @@ _compile = executable(
   dependencies : mesa.get_variable('idep_devenq_lower'),
 )
 
-_libclc = mesa.get_variable('dep_clc').get_variable('libexecdir') / 'nvptx64--nvidiacl.bc'
+_libclc = mesa.get_variable('devenq_libclc_dir') / 'nvptx64--nvidiacl.bc'
 _nvcc = find_program('nvcc', dirs : '/usr/local/cuda/bin', required : false, disabler : true)
 
 _cubins = []

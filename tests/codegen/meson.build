@@ -11,7 +11,7 @@ foreach name, processors : {
       name + '-' + processor,
       find_program('check'),
       args : [
-        mesa.get_variable('dep_llvm').get_variable(configtool : 'bindir'),
+        mesa.get_variable('devenq_llvm_bindir'),
         mesa.get_variable('prog_devenq_llc'),
         processor,
         files(name + '.cl'),

@@ -1,7 +1,7 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
-llvm_bindir = mesa.get_variable('dep_llvm').get_variable(configtool : 'bindir')
+llvm_bindir = mesa.get_variable('devenq_llvm_bindir')
 
 # OpenCL C 1.x sees clang's declarations too, when it is built with -cl-opt-disable.
 foreach std : ['CL1.2', 'CL2.0', 'CL3.0']
@@ -14,7 +14,7 @@ foreach std : ['CL1.2', 'CL2.0', 'CL3.0']
       '--nm', llvm_bindir / 'llvm-nm',
       '--std', std,
       mesa.get_variable('devenq_devlib'),
-      libclc_dir / 'gfx900-amdgcn-mesa-mesa3d.bc',
+      mesa.get_variable('devenq_libclc'),
     ],
     suite : 'devlib',
     timeout : 300,

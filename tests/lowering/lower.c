@@ -49,7 +49,7 @@ main(int argc, char **argv)
    LLVMModuleRef module;
    char *log;
    if (LLVMCreateMemoryBufferWithContentsOfFile(argv[4], &bitcode, &log) ||
-       LLVMParseBitcode2(bitcode, &module))
+       LLVMParseBitcodeInContext2(LLVMContextCreate(), bitcode, &module))
       return 2;
 
    struct devenq_lower_options options = {

@@ -9,8 +9,6 @@ lower = executable(
   dependencies : mesa.get_variable('idep_devenq_lower'),
 )
 
-libclc_dir = mesa.get_variable('dep_clc').get_variable('libexecdir')
-
 foreach name : [
   'enqueue-forms',
   'entry-points',
@@ -29,10 +27,10 @@ foreach name : [
     name,
     find_program('check'),
     args : [
-      mesa.get_variable('dep_llvm').get_variable(configtool : 'bindir'),
+      mesa.get_variable('devenq_llvm_bindir'),
       lower,
       mesa.get_variable('devenq_devlib'),
-      libclc_dir / 'gfx900-amdgcn-mesa-mesa3d.bc',
+      mesa.get_variable('devenq_libclc'),
       files(name + '.cl'),
     ],
     suite : 'lowering',

@@ -44,6 +44,7 @@ foreach _name : [
   'many-trees',
   'maps',
   'million-children',
+  'other-compiler',
   'pipe-between-queues',
   'pipe-objects',
   'program-queries',

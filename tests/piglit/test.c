@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdarg.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,6 +99,15 @@ test_read_file(const char *path)
       test_fail("cannot read %s", path);
    fclose(file);
    return text;
+}
+
+long
+test_children_faults(void)
+{
+   struct rusage usage;
+
+   CHECK(!getrusage(RUSAGE_CHILDREN, &usage));
+   return usage.ru_minflt;
 }
 
 unsigned

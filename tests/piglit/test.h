@@ -63,6 +63,9 @@ cl_command_queue test_device_queue(struct test *t, cl_uint size_B, bool is_defau
 /* Compiles source to SPIR-V with clang and Khronos's translator. Returns NULL if they fail. */
 void *test_make_spirv(const char *source, const char *options, size_t *size_B);
 
+/* This grows whenever the driver runs its compiler, as any child process has page faults. */
+long test_children_faults(void);
+
 /* A number from the environment. */
 unsigned test_setting(const char *name, unsigned otherwise);
 

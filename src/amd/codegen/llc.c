@@ -38,15 +38,16 @@ main(int argc, char **argv)
    LLVMInitializeAMDGPUAsmParser();
    LLVMInitializeAMDGPUAsmPrinter();
 
+   LLVMContextRef context = LLVMContextCreate();
    LLVMMemoryBufferRef bitcode, code;
    LLVMModuleRef module;
    char *error;
    if (LLVMCreateMemoryBufferWithContentsOfFile(input, &bitcode, &error))
       errx(1, "%s: %s", input, error);
-   if (LLVMParseBitcode2(bitcode, &module))
+   if (LLVMParseBitcodeInContext2(context, bitcode, &module))
       errx(1, "%s is not bitcode", input);
 
-   LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), fail_on_warning, argv[1]);
+   LLVMContextSetDiagnosticHandler(context, fail_on_warning, argv[1]);
    LLVMTargetMachineRef machine =
       LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), LLVMGetTarget(module), processor, "",
                               LLVMCodeGenLevelDefault, LLVMRelocDefault, LLVMCodeModelDefault);
@@ -64,5 +65,6 @@ main(int argc, char **argv)
    LLVMDisposeTargetMachine(machine);
    LLVMDisposeModule(module);
    LLVMDisposeMemoryBuffer(bitcode);
+   LLVMContextDispose(context);
    return 0;
 }

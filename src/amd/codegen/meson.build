@@ -9,19 +9,34 @@ if meson.is_subproject()
   devenq_warning_args += '-Werror'
 endif
 
+# The compiler is a process of its own, so its LLVM need not be Mesa's. Meson's own search for
+# LLVM knows only the versions that are older than Meson.
+_llvm_config = find_program('llvm-config-22', 'llvm-config', version : ['>= 22', '< 23'])
+_llvm = {}
+foreach _name : ['bindir', 'includedir', 'libdir']
+  _llvm += {_name : run_command(_llvm_config, '--' + _name, check : true).stdout().strip()}
+endforeach
+
+devenq_llvm_bindir = _llvm['bindir']
+devenq_llvm_libdir = _llvm['libdir']
+dep_devenq_llvm = declare_dependency(
+  compile_args : '-isystem' + _llvm['includedir'],
+  dependencies : cpp.find_library('LLVM', dirs : devenq_llvm_libdir),
+)
+
 libdevenq_codegen = static_library(
   'devenq_codegen',
   files('emit.cpp', 'ir_quirks.c', 'machine_quirks.cpp'),
   c_args : devenq_warning_args,
   cpp_args : devenq_warning_args,
   gnu_symbol_visibility : 'hidden',
-  dependencies : [dep_llvm, idep_mesautil],
+  dependencies : [dep_devenq_llvm, idep_mesautil],
 )
 
 idep_devenq_codegen = declare_dependency(
   link_with : libdevenq_codegen,
   include_directories : inc_amd,
-  dependencies : [dep_llvm, idep_mesautil],
+  dependencies : [dep_devenq_llvm, idep_mesautil],
 )
 
 prog_devenq_llc = executable(

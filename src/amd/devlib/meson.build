@@ -2,12 +2,13 @@
 # SPDX-License-Identifier: MIT
 
 # The device code must be built by the LLVM that will read it.
-_llvm_bindir = dep_llvm.get_variable(cmake : 'LLVM_TOOLS_BINARY_DIR', configtool : 'bindir')
-prog_devenq_clang = find_program(_llvm_bindir / 'clang')
-prog_devenq_llvm_link = find_program(_llvm_bindir / 'llvm-link')
+prog_devenq_clang = find_program(devenq_llvm_bindir / 'clang')
+prog_devenq_llvm_link = find_program(devenq_llvm_bindir / 'llvm-link')
 
 _compile = [
   prog_devenq_clang, '-x', 'cl', '-cl-std=CL2.0', '-target', 'amdgcn-mesa-mesa3d', '-nogpulib',
+  # Clang takes an unnamed chip for one that has none of these.
+  '-Xclang', '-cl-ext=+__opencl_c_device_enqueue,+__opencl_c_generic_address_space,+__opencl_c_pipes',
   '-O2', '-Wall', '-Wextra', '-Werror', '-Wno-unused-function', '-Wno-unused-parameter',
   '-I' + meson.current_source_dir(), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
 ]
@@ -82,6 +83,7 @@ foreach _processor : [
       _compile, '-emit-llvm', '-mcpu=' + _processor, '-DDEVENQ_SCHEDULER', '-fno-unroll-loops',
       '-Wframe-larger-than=0', # it is launched without scratch
       '-mllvm', '-amdgpu-function-calls=false', '-mllvm', '-amdgpu-early-inline-all',
+      '-mllvm', '-amdgpu-internalize-symbols', # drops clang's callable copy of the kernel
     ],
   )
   _schedulers += custom_target(

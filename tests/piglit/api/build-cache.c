@@ -8,7 +8,6 @@
  */
 
 #include <ftw.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -33,23 +32,13 @@ write_file(const char *path, const char *text)
    CHECK(!fclose(file));
 }
 
-/* The compiler is a child process, and any child has page faults. */
-static long
-children_faults(void)
-{
-   struct rusage usage;
-
-   CHECK(!getrusage(RUSAGE_CHILDREN, &usage));
-   return usage.ru_minflt;
-}
-
 static enum origin
 build_and_run(const char *source, const char *options, cl_int expected)
 {
    struct test t = test_open();
-   const long before = children_faults();
+   const long before = test_children_faults();
    cl_program program = test_build(&t, source, options);
-   const enum origin origin = children_faults() == before ? CACHE : COMPILER;
+   const enum origin origin = test_children_faults() == before ? CACHE : COMPILER;
    cl_mem out = test_buffer(&t, sizeof(cl_int));
    cl_kernel kernel = TEST_KERNEL(program, "k", out);
 

@@ -6,9 +6,9 @@
 /* Binaries that earlier drivers saved still load and run. All are for vega10, so
  * every other GPU must refuse the executables as foreign.
  *
- * Those named after a commit were saved by it, from stock.cl as OpenCL C 1.2 and from lowered.cl.
- * Never rebuild a file in binaries/. For a new format version, add one:
- *    devenq-run --sim vega10 api-saved-binaries save executable|object SOURCE OPTIONS >FILE
+ * Those named after a commit were saved by it, from stock.cl as OpenCL C 1.2, from lowered.cl
+ * and from calls.cl. Never rebuild a file in binaries/. For a new format version, add one:
+ *    devenq-run --sim vega10 api-saved-binaries save executable|object|spirv SOURCE OPTIONS >FILE
  */
 
 #include "test.h"
@@ -17,7 +17,8 @@ static void
 save(struct test *t, const char *kind, const char *path, const char *options)
 {
    char *source = test_read_file(path);
-   cl_program program = test_source(t, source);
+   cl_program program =
+      strcmp(kind, "spirv") ? test_source(t, source) : test_spirv(t, source, options);
    size_t size_B;
 
    if (!strcmp(kind, "object"))
@@ -72,27 +73,58 @@ built(cl_program program)
    return program;
 }
 
+static cl_program
+compiled(struct test *t, const char *source, const char *options)
+{
+   cl_program unit = test_source(t, source);
+
+   CHECK_CL(clCompileProgram(unit, 0, NULL, options, 0, NULL, NULL, NULL, NULL));
+   return unit;
+}
+
+/* Releases the units. */
+static void
+check_linked(struct test *t, cl_program first, cl_program second)
+{
+   cl_int error;
+   cl_program program =
+      clLinkProgram(t->context, 0, NULL, "", 2, (cl_program[]){first, second}, NULL, NULL, &error);
+
+   if (error)
+      test_fail("%s", test_build_log(t, program));
+   check_runs(t, program, 1, NULL);
+   TEST_RELEASE(clReleaseProgram, first, second);
+}
+
+/* A saved unit calls a new one, is called by one, or calls another that was saved. */
+static void
+check_calls(struct test *t)
+{
+   const char *caller = TEST_DIR "/binaries/fe2ad26-caller.bin";
+   const char *callee = TEST_DIR "/binaries/fe2ad26-callee.bin";
+   char *source = test_read_file(TEST_DIR "/binaries/calls.cl");
+
+   check_linked(t, load(t, caller, CL_SUCCESS), compiled(t, source, "-cl-std=CL2.0 -DCALLEE"));
+   check_linked(t, compiled(t, source, "-cl-std=CL2.0 -DCALLER"), load(t, callee, CL_SUCCESS));
+   check_linked(t, load(t, caller, CL_SUCCESS), load(t, callee, CL_SUCCESS));
+   check_runs(t, built(load(t, TEST_DIR "/binaries/fe2ad26-whole.bin", CL_SUCCESS)), 1, NULL);
+   free(source);
+}
+
 /* A block calls into stock Clover's object, where the work-item functions are inlined. */
 static void
 check_stock_object(struct test *t)
 {
-   cl_program units[] = {
-      load(t, TEST_DIR "/binaries/stock-object.bin", CL_SUCCESS),
-      test_source(t, "void square(global int *out);\n"
-                     "kernel void run(global int *out)\n"
-                     "{\n"
-                     "   for (int i = 0; i < 8; i += 4)\n"
-                     "      enqueue_kernel(get_default_queue(), 0, ndrange_1D(i, 4, 2),\n"
-                     "                     ^{ square(out); });\n"
-                     "}\n"),
-   };
-   cl_int error;
+   const char *source = "void square(global int *out);\n"
+                        "kernel void run(global int *out)\n"
+                        "{\n"
+                        "   for (int i = 0; i < 8; i += 4)\n"
+                        "      enqueue_kernel(get_default_queue(), 0, ndrange_1D(i, 4, 2),\n"
+                        "                     ^{ square(out); });\n"
+                        "}\n";
 
-   CHECK_CL(clCompileProgram(units[1], 0, NULL, "-cl-std=CL2.0", 0, NULL, NULL, NULL, NULL));
-   cl_program program = clLinkProgram(t->context, 0, NULL, "", 2, units, NULL, NULL, &error);
-   CHECK_CL(error);
-   check_runs(t, program, 1, NULL);
-   TEST_RELEASE(clReleaseProgram, units[0], units[1]);
+   check_linked(t, load(t, TEST_DIR "/binaries/stock-object.bin", CL_SUCCESS),
+                compiled(t, source, "-cl-std=CL2.0"));
 }
 
 /* A unit with blocks, which is lowered only when it is linked. */
@@ -124,11 +156,14 @@ main(int argc, char **argv)
    cl_program plain[] = {
       load(&t, TEST_DIR "/binaries/stock.bin", expected),
       load(&t, TEST_DIR "/binaries/00cbbbe-plain.bin", expected),
+      load(&t, TEST_DIR "/binaries/fe2ad26-plain.bin", expected),
    };
    cl_program lowered[] = {
       load(&t, TEST_DIR "/binaries/version1.bin", expected),
       load(&t, TEST_DIR "/binaries/00cbbbe-lowered.bin", expected),
       load(&t, TEST_DIR "/binaries/version2.bin", expected),
+      load(&t, TEST_DIR "/binaries/fe2ad26-lowered.bin", expected),
+      load(&t, TEST_DIR "/binaries/fe2ad26-spirv.bin", expected),
    };
 
    if (expected == CL_SUCCESS) {
@@ -143,6 +178,7 @@ main(int argc, char **argv)
          check_runs(&t, built(lowered[i]), 1, pipes[i]);
       check_object(&t, TEST_DIR "/binaries/00cbbbe-object.bin", pipes[ARRAY_SIZE(lowered)]);
       check_stock_object(&t);
+      check_calls(&t);
 
       for (unsigned i = 0; i < ARRAY_SIZE(pipes); i++)
          CHECK_CL(clReleaseMemObject(pipes[i]));

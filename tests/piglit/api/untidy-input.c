@@ -60,6 +60,12 @@ main(void)
       {"\t-D \"VALUE=2 + 3\"\n-g -cl-denorms-are-zero", -5},
       {"-cl-std=CL1.1 -DVALUE=5 -Werror", -5},
       {"-cl-std=CL1.0 -DVALUE=5 -cl-opt-disable", -5},
+
+      /* A backslash escapes a quote or a space, and otherwise stays. */
+      {"-DVALUE=\\\"a\\tb\\\"[1]", -'\t'},
+      {"-DVALUE=\"'\\n'\"", -'\n'},
+      {"-D'VALUE=sizeof(\"\\\\n\")'", -3},
+      {"-DVALUE=2\\ +\\ 3 -I ends\\", -5},
    };
    struct test t = test_open();
    cl_command_queue queue = test_device_queue(&t, 16384, true);

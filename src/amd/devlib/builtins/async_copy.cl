@@ -6,7 +6,8 @@
 /* Copies between global and local memory. libclc's divide the work by the
  * hardware's ids, which are wrong for a child and for a group that is not full.
  *
- * Each work-item copies its share at once, so waiting is only a barrier.
+ * Each work-item copies its share at once, so waiting is only a barrier. A vector of
+ * three is copied as one of four, which an assignment would not do.
  */
 
 #include "builtin.h"
@@ -20,7 +21,7 @@
                                                                                                    \
       _Pragma("nounroll") for (size_t i = get_local_linear_id(); i < count; i += group_size)       \
       {                                                                                            \
-         dst[dst_index] = src[src_index];                                                          \
+         __builtin_memcpy(&dst[dst_index], &src[src_index], sizeof(T));                            \
       }                                                                                            \
       return event;                                                                                \
    }                                                                                               \

@@ -8,6 +8,13 @@
 #include "builtin.h"
 #include "target/target.h"
 
+/* Clang refuses these built-ins unless it knows the chip, but every one of ours has them. */
+uint lerp(uint, uint, uint) __asm("llvm.amdgcn.lerp");
+uint sad_u8(uint, uint, uint) __asm("llvm.amdgcn.sad.u8");
+uint sad_hi_u8(uint, uint, uint) __asm("llvm.amdgcn.sad.hi.u8");
+uint msad_u8(uint, uint, uint) __asm("llvm.amdgcn.msad.u8");
+uint sad_u16(uint, uint, uint) __asm("llvm.amdgcn.sad.u16");
+
 #define VECTOR_1(N, Result, name, A) BY_ELEMENT(N, Result, name, (A##N a), (a[i]))
 #define VECTOR_2(N, T, name)         BY_ELEMENT(N, T, name, (T##N a, T##N b), (a[i], b[i]))
 #define VECTOR_3(N, A, name, B, C)                                                                 \
@@ -23,11 +30,11 @@
 
 OF_WORDS(amd_bitalign, __builtin_amdgcn_alignbit(a, b, c))
 OF_WORDS(amd_bytealign, __builtin_amdgcn_alignbyte(a, b, c & 3))
-OF_WORDS(amd_lerp, __builtin_amdgcn_lerp(a, b, c))
-OF_WORDS(amd_sad, __builtin_amdgcn_sad_u8(a, b, c))
-OF_WORDS(amd_sadhi, __builtin_amdgcn_sad_hi_u8(a, b, c))
-OF_WORDS(amd_msad, __builtin_amdgcn_msad_u8(a, b, c))
-OF_WORDS(amd_sadw, __builtin_amdgcn_sad_u16(a, b, c))
+OF_WORDS(amd_lerp, lerp(a, b, c))
+OF_WORDS(amd_sad, sad_u8(a, b, c))
+OF_WORDS(amd_sadhi, sad_hi_u8(a, b, c))
+OF_WORDS(amd_msad, msad_u8(a, b, c))
+OF_WORDS(amd_sadw, sad_u16(a, b, c))
 OF_WORDS(amd_sadd, devenq_max(a, b) - devenq_min(a, b) + c)
 OF_WORDS(amd_bfe, __builtin_amdgcn_ubfe(a, b & 31, c & 31))
 TERNARY(int, amd_bfe, uint, uint, __builtin_amdgcn_sbfe(a, b & 31, c & 31))

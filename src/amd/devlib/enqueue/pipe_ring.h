@@ -38,7 +38,11 @@
 #define PIPE_MAX_CLAIMANTS 16384
 
 /* The address for an atomic that only one lane makes. */
-#define for_one_lane(word) ((global ulong *)((global uchar *)(word) + devenq_hidden_zero()))
+static inline global ulong *
+for_one_lane(global void *word)
+{
+   return (global ulong *)((global uchar *)word + devenq_hidden_zero());
+}
 
 #define pipe_load(end, field, order)                                                               \
    __opencl_atomic_load(devenq_atomic(&(end)->field), order, memory_scope_device)

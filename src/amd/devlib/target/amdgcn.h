@@ -14,7 +14,7 @@
  * wave size. The scheduler is built for each chip.
  */
 #ifdef DEVENQ_SCHEDULER
-#define __devenq_wave_size() __AMDGCN_WAVEFRONT_SIZE
+#define __devenq_wave_size() __builtin_amdgcn_wavefrontsize()
 #else
 __attribute__((const)) uint __devenq_wave_size(void);
 #endif

@@ -42,13 +42,13 @@ library_of(const device &dev, unsigned part)
    return library;
 }
 
-/* Traced code counts as another library's, so a saved binary is linked again for it. */
+/* Traced code counts as another build's, so a saved binary is linked again for it. */
 uint32_t
-library_crc(const device &dev)
+build_crc(const device &dev)
 {
    static const uint32_t crc = util_hash_crc32(library_of(dev, 0).data, library_of(dev, 0).size_B) ^
                                util_hash_crc32(library_of(dev, 1).data, library_of(dev, 1).size_B) ^
-                               devenq_is_tracing();
+                               devenq_compiler_crc() ^ devenq_is_tracing();
    return crc;
 }
 
@@ -57,7 +57,7 @@ read_binary(void *mem_ctx, devenq_bytes bytes, const device &dev)
 {
    devenq_program_binary parts;
 
-   require(devenq_binary_read(mem_ctx, bytes, library_crc(dev), &parts) &&
+   require(devenq_binary_read(mem_ctx, bytes, build_crc(dev), &parts) &&
               (!parts.ir_target || parts.ir_target == dev.ir_target()),
            CL_INVALID_BINARY);
    return parts;
@@ -112,7 +112,7 @@ run_compiler(void *mem_ctx, devenq_request request, const device &dev, const std
    request.target = {ir_target.c_str(),
                      extensions.c_str(),
                      {library_of(dev, 0), library_of(dev, 1)},
-                     library_crc(dev),
+                     build_crc(dev),
                      driver(dev).get_wave_size(dev.screen()),
                      driver(dev).max_blocks,
                      driver(dev).max_captures_B,
@@ -265,8 +265,8 @@ try {
    const devenq_program_binary parts = read_binary(mem_ctx.get(), {bytes, size_B}, dev);
    std::string log;
 
-   bin =
-      parts.is_stale ? link({parts.ir}, dev, "", log) : to_clover({bytes, size_B}, parts.program);
+   bin = parts.is_stale ? link({parts.ir}, dev, parts.is_unoptimised ? "-cl-opt-disable" : "", log)
+                        : to_clover({bytes, size_B}, parts.program);
    if (parts.type == DEVENQ_BINARY_EXECUTABLE)
       create_code(bin, dev);
    return true;

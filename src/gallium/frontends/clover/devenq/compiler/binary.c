@@ -16,6 +16,7 @@
 static const char magic[8] = "DEVENQ";
 
 #define FLAG_HAS_PROGRAM BITFIELD_BIT(1) /* version 1 also used bit 0 */
+#define FLAG_UNOPTIMISED BITFIELD_BIT(2)
 
 /* Clover's numbers, from core/binary.hpp. */
 enum {
@@ -107,8 +108,9 @@ write_trailer(struct blob *blob, const struct devenq_program_binary *binary)
    blob_write_bytes(&trailer, magic, sizeof(magic));
    blob_write_uint32(&trailer, DEVENQ_FORMAT_VERSION);
    blob_write_string(&trailer, binary->ir_target);
-   blob_write_uint32(&trailer, binary->program ? FLAG_HAS_PROGRAM : 0);
-   blob_write_uint32(&trailer, binary->library_crc);
+   blob_write_uint32(&trailer, (binary->program ? FLAG_HAS_PROGRAM : 0) |
+                                  (binary->is_unoptimised ? FLAG_UNOPTIMISED : 0));
+   blob_write_uint32(&trailer, binary->build_crc);
    if (binary->program)
       devenq_program_write(&trailer, binary->program);
    blob_write_uint32(&trailer, 0);
@@ -254,7 +256,7 @@ read_section(struct blob_reader *blob, uint32_t *type, struct devenq_bytes *byte
 }
 
 static bool
-read_trailer(void *mem_ctx, struct devenq_bytes trailer, uint32_t library_crc,
+read_trailer(void *mem_ctx, struct devenq_bytes trailer, uint32_t build_crc,
              struct devenq_program_binary *binary)
 {
    struct blob_reader blob;
@@ -267,15 +269,16 @@ read_trailer(void *mem_ctx, struct devenq_bytes trailer, uint32_t library_crc,
    blob_skip_bytes(&blob, sizeof(magic));
    const uint32_t version = blob_read_uint32(&blob);
    binary->ir_target = blob_read_string(&blob);
-   const bool has_program = blob_read_uint32(&blob) & FLAG_HAS_PROGRAM;
-   binary->library_crc = blob_read_uint32(&blob);
+   const uint32_t flags = blob_read_uint32(&blob);
+   binary->is_unoptimised = flags & FLAG_UNOPTIMISED;
+   binary->build_crc = blob_read_uint32(&blob);
 
    if (blob.overrun || version > DEVENQ_FORMAT_VERSION)
       return false;
-   if (!has_program)
+   if (!(flags & FLAG_HAS_PROGRAM))
       return true;
 
-   binary->is_stale = version < DEVENQ_FORMAT_VERSION || binary->library_crc != library_crc;
+   binary->is_stale = version < DEVENQ_FORMAT_VERSION || binary->build_crc != build_crc;
    if (!binary->is_stale)
       binary->program = devenq_program_read(mem_ctx, &blob);
    return binary->elf.data && binary->ir.data && (binary->is_stale || binary->program);
@@ -305,7 +308,7 @@ read_elf(struct devenq_bytes section, struct devenq_bytes *elf)
 
 /* Clover's reader believes every count and every enum, so this goes over all that it will read. */
 bool
-devenq_binary_read(void *mem_ctx, struct devenq_bytes bytes, uint32_t library_crc,
+devenq_binary_read(void *mem_ctx, struct devenq_bytes bytes, uint32_t build_crc,
                    struct devenq_program_binary *binary)
 {
    struct devenq_bytes sections[3];
@@ -340,7 +343,7 @@ devenq_binary_read(void *mem_ctx, struct devenq_bytes bytes, uint32_t library_cr
 
    /* Stock Clover writes one section. A binary with more is ours, whatever else it says. */
    if (count > 1 && !(has_checksum(bytes, sections[count - 1]) &&
-                      read_trailer(mem_ctx, sections[count - 1], library_crc, binary)))
+                      read_trailer(mem_ctx, sections[count - 1], build_crc, binary)))
       return false;
 
    if (binary->type == DEVENQ_BINARY_EXECUTABLE && !binary->program && !binary->is_stale)

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "util/crc32.h"
 #include "util/disk_cache.h"
 #include "util/ralloc.h"
 
@@ -31,9 +32,30 @@ write_identity(struct blob *blob, const char *path)
    blob_write_uint64(blob, file.st_mtim.tv_nsec);
 }
 
-/* The cache itself adds the builds of the Gallium driver and of LLVM to each key. */
+static void
+write_compiler_identity(struct blob *blob)
+{
+   write_identity(blob, devenq_compiler_path());
+   write_identity(blob, devenq_libclc_path());
+   write_identity(blob, DEVENQ_CLANG_LIBRARY);
+   write_identity(blob, DEVENQ_LLVM_LIBRARY);
+}
+
+uint32_t
+devenq_compiler_crc(void)
+{
+   uint64_t words[16];
+   struct blob blob;
+
+   blob_init_fixed(&blob, words, sizeof(words));
+   write_compiler_identity(&blob);
+   assert(!blob.out_of_memory);
+   return util_hash_crc32(blob.data, blob.size);
+}
+
+/* The cache itself adds the build of the Gallium driver to each key. */
 static bool
-compute_key(void *mem_ctx, struct disk_cache *cache, struct devenq_request request, cache_key key)
+compute_key(struct disk_cache *cache, struct devenq_request request, cache_key key)
 {
    struct blob blob;
 
@@ -42,9 +64,7 @@ compute_key(void *mem_ctx, struct disk_cache *cache, struct devenq_request reque
 
    blob_init(&blob);
    devenq_request_write(&blob, &request);
-   write_identity(&blob, devenq_compiler_path());
-   write_identity(&blob, DEVENQ_CLANG_LIBRARY);
-   write_identity(&blob, ralloc_asprintf(mem_ctx, DEVENQ_LIBCLC_FORMAT, request.target.ir_target));
+   write_compiler_identity(&blob);
    if (request.is_spirv || request.steps & DEVENQ_INSPECT) {
       write_identity(&blob, devenq_translator_path());
       write_identity(&blob, DEVENQ_TRANSLATOR_LIBRARY);
@@ -90,7 +110,7 @@ struct devenq_result
 devenq_build(void *mem_ctx, const struct devenq_request *request, struct disk_cache *cache)
 {
    cache_key key;
-   const bool has_key = cache && compute_key(mem_ctx, cache, *request, key);
+   const bool has_key = cache && compute_key(cache, *request, key);
    struct devenq_reply reply;
 
    if (has_key && look_up(mem_ctx, cache, key, &reply))

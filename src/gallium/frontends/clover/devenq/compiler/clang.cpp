@@ -9,10 +9,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
-
-#include "util/ralloc.h"
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include "tidy_ast.hpp"
 
@@ -93,24 +90,17 @@ struct emit_ir_action : EmitLLVMOnlyAction {
 bool
 parse_args(CompilerInvocation &invocation, ArrayRef<const char *> args)
 {
-   /* NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the engine counts a reference. */
-   const auto diagnostics = CompilerInstance::createDiagnostics(new DiagnosticOptions);
+   DiagnosticOptions options;
+   const auto diagnostics = CompilerInstance::createDiagnostics(*vfs::getRealFileSystem(), options);
    return CompilerInvocation::CreateFromArgs(invocation, args, *diagnostics);
 }
 
 } // namespace
 
-const char **
-devenq_split_words(void *mem_ctx, const char *text)
+void
+devenq_abort_when_out_of_memory(void)
 {
-   BumpPtrAllocator allocator;
-   StringSaver saver(allocator);
-   SmallVector<const char *> words;
-   cl::TokenizeGNUCommandLine(text, saver, words);
-
-   const char **list = rzalloc_array(mem_ctx, const char *, words.size() + 1);
-   transform(words, list, [&](const char *word) { return ralloc_strdup(mem_ctx, word); });
-   return list;
+   install_bad_alloc_error_handler([](void *, const char *, bool) { abort(); });
 }
 
 bool
@@ -125,8 +115,9 @@ devenq_run_clang(LLVMContextRef context, const devenq_clang_input *input, devenq
 {
    CompilerInstance c;
    parse_args(c.getInvocation(), {input->args, input->num_args});
+   c.setVirtualFileSystem(makeIntrusiveRefCnt<watched_files>(*input));
    c.createDiagnostics();
-   c.createFileManager(new watched_files(*input));
+   c.createFileManager();
 
    for (const devenq_header &file : ArrayRef(input->files, input->num_files)) {
       /* Applications often count the terminator in a string's length. */

@@ -38,8 +38,10 @@ struct devenq_hiding {
    bool by_table;    /* it names one that clang's table may lack */
 };
 
-/* Splits a command line as a shell would. The list ends with NULL. */
-const char **devenq_split_words(void *mem_ctx, const char *text);
+/* Has LLVM abort at once when memory runs out. Its own message would clear errno, by which serve.c
+ * knows the cause.
+ */
+void devenq_abort_when_out_of_memory(void);
 
 bool devenq_clang_accepts(const char *const *args, unsigned num_args);
 

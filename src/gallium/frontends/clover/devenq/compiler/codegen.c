@@ -14,6 +14,7 @@
 
 #include "codegen/emit.h"
 #include "lower/lower.h"
+#include "process.h"
 #include "steps.h"
 
 /* Without -g the back end gets no line tables, so each function carries its own file and line in
@@ -182,7 +183,7 @@ devenq_generate_code(struct devenq_job *job, LLVMModuleRef module,
       .devlib_B = target->library[0].size_B,
       .overloads = target->library[1].data,
       .overloads_B = target->library[1].size_B,
-      .libclc_path = ralloc_asprintf(job->mem_ctx, DEVENQ_LIBCLC_FORMAT, target->ir_target),
+      .libclc_path = devenq_libclc_path(),
       .max_blocks = target->max_blocks,
       .max_captures_B = target->max_captures_B,
    };

@@ -61,7 +61,7 @@ struct devenq_build_target {
    const char *ir_target;  /* the processor, a dash and the triple */
    const char *extensions; /* and features of OpenCL C, with spaces between them */
    struct devenq_bytes library[2];
-   uint32_t library_crc; /* which stands for the library in binaries and in the cache */
+   uint32_t build_crc; /* which stands for the library and the compiler in binaries */
    uint32_t wave_size;
    uint32_t max_blocks;
    uint32_t max_captures_B;
@@ -99,6 +99,9 @@ struct devenq_result {
    struct devenq_bytes binary; /* as binary.h describes it */
    const char *ir, *assembly;  /* of an executable, or empty unless they were wanted */
 };
+
+/* Changes whenever devenq-compiler does, or any library that it generates code with. */
+uint32_t devenq_compiler_crc(void);
 
 /* The result is allocated from mem_ctx. The cache may be NULL. Any thread may call this. */
 struct devenq_result devenq_build(void *mem_ctx, const struct devenq_request *request,

@@ -14,6 +14,7 @@
 
 #include "util/ralloc.h"
 
+#include "clang.h"
 #include "serve.h"
 #include "steps.h"
 
@@ -28,6 +29,7 @@ build(struct devenq_job *job)
    if (status != DEVENQ_BUILT)
       return status;
 
+   devenq_abort_when_out_of_memory();
    LLVMInitializeAMDGPUTargetInfo();
    LLVMInitializeAMDGPUTarget();
    LLVMInitializeAMDGPUTargetMC();
@@ -46,7 +48,8 @@ build(struct devenq_job *job)
               : job->options.create_library   ? DEVENQ_BINARY_LIBRARY
                                               : DEVENQ_BINARY_EXECUTABLE,
       .ir_target = request->target.ir_target,
-      .library_crc = request->target.library_crc,
+      .build_crc = request->target.build_crc,
+      .is_unoptimised = !job->options.optimize,
       .ir = devenq_bytes_of(LLVMWriteBitcodeToMemoryBuffer(module)),
    };
    if (binary.type == DEVENQ_BINARY_EXECUTABLE && !devenq_generate_code(job, module, &binary))

@@ -2,13 +2,21 @@
 # SPDX-License-Identifier: MIT
 
 _clang_dir = run_command(prog_devenq_clang, '-print-resource-dir', check : true).stdout().strip()
-_llvm_libdir = dep_llvm.get_variable(cmake : 'LLVM_LIBRARY_DIR', configtool : 'libdir')
+
+# Debian's libclc for one LLVM conflicts with that for another, so the compiler gets a copy beside
+# itself. The file for this chip serves all.
+devenq_libclc_dir = get_option('gallium-opencl-devenq-libclc')
+if devenq_libclc_dir == ''
+  devenq_libclc_dir = dependency('libclc').get_variable(pkgconfig : 'libexecdir')
+endif
+devenq_libclc = devenq_libclc_dir / 'tahiti-amdgcn-mesa-mesa3d.bc'
+
 _args = [
   devenq_warning_args,
   '-DDEVENQ_CLANG_INCLUDE_DIR="@0@/include"'.format(_clang_dir),
-  '-DDEVENQ_CLANG_LIBRARY="@0@/libclang-cpp.so"'.format(_llvm_libdir),
-  '-DDEVENQ_LIBCLC_FORMAT="@0@/%s.bc"'.format(dep_clc.get_variable(pkgconfig : 'libexecdir')),
   '-DDEVENQ_TRANSLATOR_LIBRARY="@0@"'.format(devenq_translator_library),
+  '-DDEVENQ_CLANG_LIBRARY="@0@"'.format(devenq_llvm_libdir / 'libclang-cpp.so.22.1'),
+  '-DDEVENQ_LLVM_LIBRARY="@0@"'.format(devenq_llvm_libdir / 'libLLVM.so.22.1'),
 ]
 _incs = [include_directories('..'), inc_include, inc_src]
 
@@ -19,7 +27,7 @@ libdevenq_compiler = static_library(
   c_args : _args,
   include_directories : _incs,
   gnu_symbol_visibility : 'hidden',
-  link_with : libdevenq_lower,
+  link_with : libdevenq_program,
   dependencies : [dep_dl, idep_mesautil],
 )
 
@@ -43,14 +51,20 @@ idep_devenq_compiler_main = declare_dependency(
       'spirv.c',
       'tidy_ast.cpp',
       'units.c',
+      'upgrade.c',
+      'upgrade_reader.cpp',
     ),
     c_args : _args,
     cpp_args : _args,
     include_directories : _incs,
     gnu_symbol_visibility : 'hidden',
-    dependencies : [dep_elf, dep_llvm, idep_devenq_codegen, idep_mesautil],
+    dependencies : [dep_elf, idep_devenq_codegen],
   ),
   dependencies : [
-    dep_clang, dep_elf, idep_devenq_codegen, idep_devenq_compiler, idep_devenq_lower,
+    cpp.find_library('clang-cpp', dirs : devenq_llvm_libdir),
+    dep_elf,
+    idep_devenq_codegen,
+    idep_devenq_compiler,
+    idep_devenq_lower,
   ],
 )

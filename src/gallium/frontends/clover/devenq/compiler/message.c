@@ -47,7 +47,7 @@ devenq_request_write(struct blob *blob, const struct devenq_request *request)
    blob_write_string(blob, target->extensions);
    write_bytes(blob, target->library[0]);
    write_bytes(blob, target->library[1]);
-   blob_write_uint32(blob, target->library_crc);
+   blob_write_uint32(blob, target->build_crc);
    blob_write_uint32(blob, target->wave_size);
    blob_write_uint32(blob, target->max_blocks);
    blob_write_uint32(blob, target->max_captures_B);
@@ -85,7 +85,7 @@ devenq_request_read(void *mem_ctx, struct devenq_bytes message, struct devenq_re
    target->extensions = read_string(&blob);
    target->library[0] = read_bytes(&blob);
    target->library[1] = read_bytes(&blob);
-   target->library_crc = blob_read_uint32(&blob);
+   target->build_crc = blob_read_uint32(&blob);
    target->wave_size = blob_read_uint32(&blob);
    target->max_blocks = blob_read_uint32(&blob);
    target->max_captures_B = blob_read_uint32(&blob);

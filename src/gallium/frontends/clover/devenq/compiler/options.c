@@ -7,6 +7,7 @@
 
 #include "options.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -38,13 +39,26 @@ static const char *const fixed_args[] = {
    "-I",
    DEVENQ_HEADER_DIR,
    "-disable-llvm-passes",
+   "-disable-llvm-verifier",            /* the lowering has clearer errors for what is too large */
    "-debug-info-kind=line-tables-only", /* for error messages, traps and -g */
    "-fdebug-compilation-dir=.",         /* the IR is saved in binaries */
    "-ferror-limit",
    "100",
    "-fno-threadsafe-statics",
-   "-fno-c++-static-destructors",
+   "-fc++-static-destructors=none",
    "-D__OPENCL_VERSION__=300",
+
+   /* Clang 19 did not have these warnings, so they must not fail a program that uses -Werror. */
+   "-Wno-error=default-const-init-unsafe",
+   "-Wno-error=undef-true",
+};
+
+/* Programs rely on these being warnings, as they were in clang 19. Later versions make them errors.
+ */
+static const char *const lenient_args[] = {
+   "-Wno-error=extraneous-template-head",
+   "-Wno-error=incompatible-pointer-types",
+   "-Wno-error=parentheses",
 };
 
 const char *
@@ -104,6 +118,11 @@ add_own_args(struct util_dynarray *args, const struct devenq_build_target *targe
    add(args, ralloc_asprintf(args->mem_ctx, "-cl-std=%s", language->clang_name));
    add(args, ralloc_asprintf(args->mem_ctx, "-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%u",
                              DEVENQ_MAX_GLOBAL_VARIABLE_B));
+
+   /* Programs choose code by these, which clang 19 defined. */
+   add(args, ralloc_asprintf(args->mem_ctx, "-D__AMDGCN_WAVEFRONT_SIZE=%u", target->wave_size));
+   add(args, ralloc_asprintf(args->mem_ctx, "-D__AMDGCN_WAVEFRONT_SIZE__=%u", target->wave_size));
+
    add(args, language->is_cplusplus ? "-xclcpp" : "-xcl");
    if (language->is_cplusplus)
       add(args, "-fblocks"); /* for enqueue_kernel */
@@ -129,6 +148,40 @@ parse_flag(struct devenq_options *options, struct util_dynarray *args, const cha
       add(args, word);
 }
 
+/* Splits the options at white space, as a shell would, and ends the list with NULL. Unlike in a
+ * shell, a backslash escapes only a quote or white space. Before anything else it stays, because
+ * it is then part of a string in a macro, or of a path.
+ */
+static const char **
+split_words(void *mem_ctx, const char *text)
+{
+   const char **words = rzalloc_array(mem_ctx, const char *, strlen(text) / 2 + 2), **next = words;
+   char *out = ralloc_size(mem_ctx, strlen(text) + 1), *word = out, quote = '\0';
+
+   for (;; text++) {
+      if (!*text || (!quote && isspace((unsigned char)*text))) {
+         if (out > word) {
+            *out++ = '\0';
+            *next++ = word;
+            word = out;
+         }
+         if (!*text)
+            return words;
+      } else if (*text == '\\' && text[1]) {
+         text++;
+         if (*text != '"' && *text != '\'' && !isspace((unsigned char)*text))
+            *out++ = '\\';
+         *out++ = *text;
+      } else if (*text == quote) {
+         quote = '\0';
+      } else if (!quote && (*text == '"' || *text == '\'')) {
+         quote = *text;
+      } else {
+         *out++ = *text;
+      }
+   }
+}
+
 static const struct language *
 find_language(const char *name)
 {
@@ -148,12 +201,13 @@ devenq_parse_options(void *mem_ctx, const struct devenq_request *request,
                      struct devenq_options *options)
 {
    const char *language_name = "CL1.2";
+   bool has_werror = false;
    struct util_dynarray args;
 
    *options = (struct devenq_options){.optimize = true};
    util_dynarray_init(&args, mem_ctx);
 
-   for (const char **words = devenq_split_words(mem_ctx, request->options); *words; words++) {
+   for (const char **words = split_words(mem_ctx, request->options); *words; words++) {
       const char *word = *words;
       const bool takes_next = !strcmp(word, "-D") || !strcmp(word, "-U") || !strcmp(word, "-I");
 
@@ -166,6 +220,7 @@ devenq_parse_options(void *mem_ctx, const struct devenq_request *request,
       } else if (!strncmp(word, "-cl-std=", strlen("-cl-std="))) {
          language_name = word + strlen("-cl-std=");
       } else {
+         has_werror |= !strcmp(word, "-Werror");
          parse_flag(options, &args, word);
       }
    }
@@ -181,6 +236,8 @@ devenq_parse_options(void *mem_ctx, const struct devenq_request *request,
 
    util_dynarray_init(&options->clang_args, mem_ctx);
    add_own_args(&options->clang_args, &request->target, language);
+   for (unsigned i = 0; !has_werror && i < ARRAY_SIZE(lenient_args); i++)
+      add(&options->clang_args, lenient_args[i]);
    util_dynarray_append_dynarray(&options->clang_args, &args);
    add(&options->clang_args, DEVENQ_SOURCE_PATH);
 

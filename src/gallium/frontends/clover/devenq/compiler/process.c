@@ -27,9 +27,9 @@
 
 #define MAX_LOG_B (16 << 20)
 
-static char compiler_path[PATH_MAX], translator_path[PATH_MAX];
+static char compiler_path[PATH_MAX], translator_path[PATH_MAX], libclc_path[PATH_MAX];
 
-/* Both are installed beside the driver. This runs when the driver is loaded, because the
+/* All are installed beside the driver. This runs when the driver is loaded, because the
  * driver's own path may be relative to a folder that the application leaves later.
  */
 __attribute__((constructor)) static void
@@ -43,6 +43,7 @@ find_programs(void)
 
       snprintf(compiler_path, PATH_MAX, "%.*s/devenq-compiler", length, driver);
       snprintf(translator_path, PATH_MAX, "%.*s/devenq-translator", length, driver);
+      snprintf(libclc_path, PATH_MAX, "%.*s/devenq-libclc.bc", length, driver);
    }
 }
 
@@ -56,6 +57,12 @@ const char *
 devenq_translator_path(void)
 {
    return translator_path;
+}
+
+const char *
+devenq_libclc_path(void)
+{
+   return libclc_path;
 }
 
 /* Libraries that are preloaded into the application, such as profilers, are not meant for us. */

@@ -145,10 +145,10 @@ tidy(Instruction &instr)
       replacement = instr.getOperand(0);
    } else if (instr.isLifetimeStartOrEnd()) {
       /* The back end wants these on the variable itself. */
-      Value *object = instr.getOperand(1)->stripPointerCasts();
+      Value *object = instr.getOperand(0)->stripPointerCasts();
       if (isa<AllocaInst>(object)) {
          builder.CreateIntrinsic(cast<IntrinsicInst>(instr).getIntrinsicID(), object->getType(),
-                                 {instr.getOperand(0), object});
+                                 {object});
       }
    } else {
       return;

@@ -12,7 +12,6 @@
 #include <stdlib.h>
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/BitReader.h>
 
 #include "util/ralloc.h"
 
@@ -20,6 +19,7 @@
 #include "process.h"
 #include "retarget.h"
 #include "steps.h"
+#include "upgrade.h"
 
 /* Copies the translator's messages to our log, and returns whether it succeeded. */
 static bool
@@ -42,7 +42,9 @@ devenq_inspect_spirv(struct devenq_job *job)
    return run_translator(job, &job->reply.result.binary);
 }
 
-/* A mangled name has the address space of each pointer, except for SPIR's private ones. */
+/* A mangled name has the address space of each pointer, except for SPIR's private ones and our
+ * generic ones.
+ */
 static char *
 remangle(void *mem_ctx, const char *name)
 {
@@ -53,7 +55,7 @@ remangle(void *mem_ctx, const char *name)
       size_t length = 1;
 
       if (!strncmp(name, "PU3AS", 5) && name[5]) {
-         replacement = name[5] == '2' ? "PU3AS4" : name[5] == '4' ? "PU3AS0" : NULL;
+         replacement = name[5] == '2' ? "PU3AS4" : name[5] == '4' ? "P" : NULL;
          length = 6;
       } else if (*name == 'P') {
          replacement = "PU3AS5";
@@ -122,12 +124,9 @@ LLVMModuleRef
 devenq_translate_spirv(struct devenq_job *job)
 {
    struct devenq_bytes bitcode;
-   LLVMModuleRef module;
-
-   if (!run_translator(job, &bitcode) ||
-       LLVMParseBitcodeInContext2(
-          job->context, LLVMCreateMemoryBufferWithMemoryRangeCopy(bitcode.data, bitcode.size_B, ""),
-          &module))
+   LLVMModuleRef module =
+      run_translator(job, &bitcode) ? devenq_read_unit(job->context, bitcode) : NULL;
+   if (!module)
       return NULL;
 
    LLVMSetTarget(module, devenq_triple(&job->request.target));

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Clang 19 accepts more than its code generator can handle. This rewrites such
+/* Clang accepts more than its code generator can handle. This rewrites such
  * source to a form that works, or reports it as an error.
  */
 
@@ -106,7 +106,7 @@ struct ast_tidier : SemaConsumer {
       if (function->isInlined() && function->doesThisDeclarationHaveABody()) {
          if (sema->Context.GetGVALinkageForFunction(function) == GVA_AvailableExternally)
             function->addAttr(WeakAttr::CreateImplicit(sema->Context));
-         if (function->hasAttr<OpenCLKernelAttr>())
+         if (function->hasAttr<DeviceKernelAttr>())
             function->addAttr(UsedAttr::CreateImplicit(sema->Context));
       }
 

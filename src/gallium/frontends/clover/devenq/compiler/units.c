@@ -7,7 +7,6 @@
 
 #include <unistd.h>
 
-#include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 
 #include "util/ralloc.h"
@@ -16,6 +15,7 @@
 #include "dependencies.h"
 #include "lower/lower.h"
 #include "steps.h"
+#include "upgrade.h"
 
 #define BARE_PIPE(name) "#define " name "(p, ...) " name "(__devenq_bare(p), __VA_ARGS__)\n"
 #define BARE_PIPES(scope, end)                                                                     \
@@ -154,18 +154,22 @@ devenq_compile(struct devenq_job *job)
 LLVMModuleRef
 devenq_link_units(struct devenq_job *job)
 {
+   LLVMTargetDataRef layout =
+      LLVMCreateTargetDataLayout(devenq_create_machine(job->mem_ctx, &job->request.target));
    LLVMModuleRef linked = NULL;
 
    for (unsigned i = 0; i < job->request.num_units; i++) {
-      const struct devenq_bytes unit = job->request.units[i];
-      LLVMModuleRef module;
+      LLVMModuleRef module = devenq_read_unit(job->context, job->request.units[i]);
+      if (!module)
+         return NULL;
 
-      if (LLVMParseBitcodeInContext2(
-             job->context,
-             LLVMCreateMemoryBufferWithMemoryRangeCopy(unit.data, unit.size_B, "unit"), &module) ||
-          (linked && LLVMLinkModules2(linked, module)))
+      /* An older LLVM's layout differs only in what OpenCL does not use. */
+      LLVMSetModuleDataLayout(module, layout);
+      if (linked && LLVMLinkModules2(linked, module))
          return NULL;
       linked = linked ? linked : module;
    }
+   if (linked)
+      devenq_upgrade_kernel_calls(linked);
    return linked;
 }

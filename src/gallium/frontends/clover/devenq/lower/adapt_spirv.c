@@ -280,7 +280,7 @@ adapt_call(struct devenq_lowering *l, LLVMValueRef call, const char *name)
 {
    if (devenq_has_prefix(name, "_Z10ndrange_") && LLVMGetNumArgOperands(call) == 4)
       adapt_range(l, call, name[strlen("_Z10ndrange_")]);
-   else if (strstr(name, "_explicitPU3AS"))
+   else if (strstr(name, "_explicitP"))
       adapt_atomic(l, call, name);
    else if (devenq_has_prefix(name, "__enqueue_kernel_"))
       adapt_block_user(l, call, strstr(name, "_events") ? 6 : 3);

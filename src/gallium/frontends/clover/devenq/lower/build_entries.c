@@ -101,6 +101,14 @@ build_kernel(struct devenq_lowering *l, const struct devenq_body *body,
 
    struct entry entry = begin_entry(l, body, params, num_params);
    devenq_move_metadata(entry.function, body->function);
+
+   /* LLVM would take each row of a group to fill whole waves, but a last group may be narrower. */
+   if (kernel->non_uniform && (kernel->required_size[1] > 1 || kernel->required_size[2] > 1)) {
+      static const char name[] = "reqd_work_group_size";
+      LLVMGlobalEraseMetadata(entry.function,
+                              LLVMGetMDKindIDInContext(l->context, name, strlen(name)));
+   }
+
    for (unsigned i = 0; i < kernel->num_args; i++)
       devenq_copy_attributes(l, entry.function, body->function, i + 1);
 

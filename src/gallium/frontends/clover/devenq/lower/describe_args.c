@@ -78,6 +78,33 @@ describe_qualifiers(struct devenq_lowering *l, LLVMValueRef function, unsigned i
                                                            : CL_KERNEL_ARG_ACCESS_NONE;
 }
 
+static LLVMAttributeRef
+param_attribute(LLVMValueRef function, unsigned index, const char *name)
+{
+   return LLVMGetEnumAttributeAtIndex(function, index + 1, devenq_attribute_kind(name));
+}
+
+/* The type of what the host passes. A struct's parameter points to its place among the arguments.
+ */
+static LLVMTypeRef
+value_type(LLVMValueRef function, unsigned index)
+{
+   LLVMAttributeRef by_reference = param_attribute(function, index, "byref");
+
+   return by_reference ? LLVMGetTypeAttributeValue(by_reference)
+                       : LLVMTypeOf(LLVMGetParam(function, index));
+}
+
+static unsigned
+value_alignment(struct devenq_lowering *l, LLVMValueRef function, unsigned index)
+{
+   LLVMAttributeRef align = param_attribute(function, index, "align");
+
+   return align && param_attribute(function, index, "byref")
+             ? LLVMGetEnumAttributeValue(align)
+             : LLVMABIAlignmentOfType(l->layout, value_type(function, index));
+}
+
 /* Pipes, queues, images and samplers are all plain pointers in the IR. */
 static void
 describe_passing(struct devenq_lowering *l, LLVMValueRef function, unsigned index,
@@ -98,7 +125,7 @@ describe_passing(struct devenq_lowering *l, LLVMValueRef function, unsigned inde
       arg->passing = arg->access_qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY
                         ? DEVENQ_PASS_READ_IMAGE
                         : DEVENQ_PASS_WRITE_IMAGE;
-   } else if (LLVMGetTypeKind(LLVMTypeOf(param)) == LLVMPointerTypeKind) {
+   } else if (LLVMGetTypeKind(value_type(function, index)) == LLVMPointerTypeKind) {
       arg->passing =
          devenq_space_of(param) == DEVENQ_AS_LOCAL ? DEVENQ_PASS_LOCAL : DEVENQ_PASS_BUFFER;
    }
@@ -107,20 +134,19 @@ describe_passing(struct devenq_lowering *l, LLVMValueRef function, unsigned inde
 static void
 describe_args(struct devenq_lowering *l, LLVMValueRef function, struct devenq_kernel *kernel)
 {
-   const unsigned sign_extended = LLVMGetEnumAttributeKindForName("signext", strlen("signext"));
    uint64_t total_B = 0;
 
    kernel->num_args = LLVMCountParams(function);
    kernel->args = rzalloc_array(l->program, struct devenq_arg, kernel->num_args);
 
    for (unsigned i = 0; i < kernel->num_args; i++) {
-      LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
+      LLVMTypeRef type = value_type(function, i);
 
       kernel->args[i] = (struct devenq_arg){
          .size_B = LLVMABISizeOfType(l->layout, type),
          .stored_B = LLVMStoreSizeOfType(l->layout, type),
-         .align_B = LLVMABIAlignmentOfType(l->layout, type),
-         .is_signed = LLVMGetEnumAttributeAtIndex(function, i + 1, sign_extended) != NULL,
+         .align_B = value_alignment(l, function, i),
+         .is_signed = param_attribute(function, i, "signext") != NULL,
          .name = text_metadata(l, function, "kernel_arg_name", i),
          .type_name = text_metadata(l, function, "kernel_arg_type", i),
       };

@@ -19,9 +19,6 @@ demote(struct devenq_lowering *l, LLVMValueRef kernel)
    };
    util_dynarray_append(&l->kernels, struct devenq_body, body);
 
-   struct util_dynarray calls = devenq_calls_of(l, body.name);
-   util_dynarray_foreach (&calls, LLVMValueRef, call)
-      LLVMSetInstructionCallConv(*call, LLVMCCallConv);
    LLVMSetFunctionCallConv(kernel, LLVMCCallConv);
    LLVMSetLinkage(kernel, LLVMExternalLinkage);
 
@@ -29,9 +26,25 @@ demote(struct devenq_lowering *l, LLVMValueRef kernel)
    LLVMSetValueName2(kernel, name, strlen(name));
 }
 
+/* Clang gives each enqueued block a kernel, and names that kernel by a variable which AMD's runtime
+ * fills in. The lowering only wants to read the kernel, so the calls name it directly instead.
+ */
+static void
+resolve_block_handles(struct devenq_lowering *l)
+{
+   devenq_foreach_function (function, l->module) {
+      LLVMValueRef handle = devenq_metadata(l, function, "associated", 0);
+
+      if (handle && LLVMIsAGlobalVariable(handle))
+         LLVMReplaceAllUsesWith(LLVMConstPointerCast(handle, LLVMTypeOf(function)), function);
+   }
+}
+
 void
 devenq_find_kernels(struct devenq_lowering *l)
 {
+   resolve_block_handles(l);
+
    devenq_foreach_function (function, l->module) {
       if (LLVMIsDeclaration(function))
          continue;
@@ -40,8 +53,9 @@ devenq_find_kernels(struct devenq_lowering *l)
       if (devenq_has_prefix(devenq_name(function), "__devenq_") && LLVMGetDebugLocLine(function))
          devenq_error(l, function, "the name '%s' is reserved", devenq_name(function));
 
+      /* Only the kernels of blocks are internal. */
       if (LLVMGetFunctionCallConv(function) == l->target->kernel_convention &&
-          !devenq_attribute(function, "enqueued-block"))
+          LLVMGetLinkage(function) != LLVMInternalLinkage)
          demote(l, function);
       else
          LLVMSetLinkage(function, LLVMInternalLinkage);

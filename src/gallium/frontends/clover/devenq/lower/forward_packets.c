@@ -171,8 +171,7 @@ static bool
 starts_undefined(const struct transfer *t)
 {
    for (LLVMValueRef instr = only_predecessor(t->call); instr; instr = only_predecessor(instr)) {
-      if (devenq_calls(instr, "llvm.lifetime.start") &&
-          devenq_strip_casts(LLVMGetOperand(instr, 1)) == t->variable)
+      if (devenq_calls(instr, "llvm.lifetime.start") && LLVMGetOperand(instr, 0) == t->variable)
          return true;
    }
    return false;

@@ -30,6 +30,9 @@ enum devenq_address_space {
 /* The front end renames printf, so that the back end's own lowering leaves it alone. */
 #define DEVENQ_PRINTF "__devenq_printf"
 
+/* Clang puts a kernel's code in a function with this prefix, which other kernels call too. */
+#define DEVENQ_KERNEL_CODE_PREFIX "__clang_ocl_kern_imp_"
+
 /* Units are linked before they are lowered, so the front end marks each function
  * of one that was built with -g, or with -cl-uniform-work-group-size.
  */

@@ -20,6 +20,7 @@
 #define CLK_ENQUEUE_FAILURE (-101)
 
 #define CREATE_USER_EVENT "_Z17create_user_eventv"
+#define ENQUEUE_MARKER    "_Z14enqueue_marker9ocl_queuejPK12ocl_clkeventPS0_"
 
 /* All four start with the queue, the flags and the range. The flags do not
  * matter: a child starts after its parent has ended, which satisfies them all.
@@ -126,22 +127,23 @@ imm_uniform(struct devenq_lowering *l, LLVMValueRef call)
    return devenq_imm(l, !!devenq_attribute(devenq_function_of(call), DEVENQ_UNIFORM_ATTRIBUTE));
 }
 
-/* Returns the call of ndrange_1D that makes a range, if nothing else can change it. */
-static LLVMValueRef
-range_maker(LLVMValueRef range)
+/* Finds the call of ndrange_1D that makes a range. Returns false if anything else can change it. */
+static bool
+find_range_maker(LLVMValueRef range, LLVMValueRef *maker)
 {
-   LLVMValueRef maker = NULL;
-
    for (LLVMUseRef use = LLVMGetFirstUse(range); use; use = LLVMGetNextUse(use)) {
       LLVMValueRef user = LLVMGetUser(use);
-      const char *name = devenq_callee(user) ? devenq_name(devenq_callee(user)) : "";
 
-      if (!maker && devenq_has_prefix(name, "_Z10ndrange_1D"))
-         maker = user;
-      else if (!devenq_has_prefix(name, "__enqueue_") && !devenq_has_prefix(name, "llvm.lifetime"))
-         return NULL;
+      if (LLVMIsAAddrSpaceCastInst(user)) {
+         if (!find_range_maker(user, maker))
+            return false;
+      } else if (!*maker && devenq_calls(user, "_Z10ndrange_1D")) {
+         *maker = user;
+      } else if (!devenq_calls(user, "__enqueue_") && !devenq_calls(user, "llvm.lifetime")) {
+         return false;
+      }
    }
-   return LLVMIsAAllocaInst(range) ? maker : NULL;
+   return true;
 }
 
 /* Most ranges are written out in the call. The block then needs compiling only once:
@@ -150,10 +152,10 @@ range_maker(LLVMValueRef range)
 static void
 note_range(struct devenq_lowering *l, struct devenq_body *block, LLVMValueRef range)
 {
-   LLVMValueRef maker = range_maker(range);
+   LLVMValueRef maker = NULL;
    bool is_small = false, is_large = false;
 
-   if (maker) {
+   if (LLVMIsAAllocaInst(range) && find_range_maker(range, &maker) && maker) {
       /* The last argument bounds the size of a group, whether it is the local size or not. */
       const unsigned count = LLVMGetNumArgOperands(maker);
       LLVMValueRef last = LLVMGetOperand(maker, count - 1);
@@ -227,7 +229,7 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
 static void
 lower_markers(struct devenq_lowering *l)
 {
-   struct util_dynarray calls = devenq_calls_of(l, l->target->enqueue_marker);
+   struct util_dynarray calls = devenq_calls_of(l, ENQUEUE_MARKER);
    util_dynarray_foreach (&calls, LLVMValueRef, call) {
       LLVMValueRef args[4];
       for (unsigned i = 0; i < ARRAY_SIZE(args); i++)

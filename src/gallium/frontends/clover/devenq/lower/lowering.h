@@ -29,8 +29,7 @@ struct devenq_target {
    enum devenq_address_space private_space;
    enum devenq_address_space dispatch_space; /* the library's DEVENQ_CONSTANT */
    bool has_generic_pointers;
-   bool has_calls;             /* the library works in a function that is not inlined */
-   const char *enqueue_marker; /* as clang mangles it */
+   bool has_calls; /* the library works in a function that is not inlined */
 
    /* Either may be NULL. */
    void (*before_optimiser)(struct devenq_lowering *l);

@@ -5,7 +5,8 @@
 
 /* A call is inlined only if it has the function's own type. Code from SPIR-V passes private and
  * local pointers, queues and events as generic pointers, so calls between it and anything from
- * clang need casts. Units of source may disagree too, by a wrong declaration.
+ * clang need casts. So do calls between a kernel that an older clang compiled and newer code, as
+ * they pass a struct in different ways. Units of source may disagree too, by a wrong declaration.
  */
 
 #include "lowering.h"
@@ -36,6 +37,42 @@ build_cast(struct devenq_lowering *l, LLVMValueRef value, LLVMTypeRef type)
    return NULL;
 }
 
+static LLVMTypeRef
+referenced_type(LLVMAttributeRef by_reference)
+{
+   return by_reference ? LLVMGetTypeAttributeValue(by_reference) : NULL;
+}
+
+/* A struct is passed as itself, as whole registers, or by a reference to private memory. */
+static LLVMValueRef
+build_argument(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef function, unsigned index)
+{
+   const unsigned byref = devenq_attribute_kind("byref");
+   LLVMValueRef value = LLVMGetOperand(call, index);
+   LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, index));
+   LLVMTypeRef given = referenced_type(LLVMGetCallSiteEnumAttribute(call, index + 1, byref));
+   LLVMTypeRef wanted = referenced_type(LLVMGetEnumAttributeAtIndex(function, index + 1, byref));
+
+   if (LLVMTypeOf(value) == type || (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMStructTypeKind &&
+                                     LLVMGetTypeKind(type) != LLVMStructTypeKind))
+      return build_cast(l, value, type);
+
+   const uint64_t size_B = ALIGN_POT(LLVMABISizeOfType(l->layout, wanted ? wanted : type), 4);
+   if (size_B != ALIGN_POT(LLVMABISizeOfType(l->layout, given ? given : LLVMTypeOf(value)), 4))
+      return NULL;
+   if (given)
+      return LLVMBuildLoad2(l->builder, type, value, "");
+
+   LLVMPositionBuilderBefore(
+      l->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(devenq_function_of(call))));
+   LLVMValueRef copy = LLVMBuildAlloca(l->builder, LLVMArrayType2(l->i8, size_B), "");
+   LLVMSetAlignment(copy, DEVENQ_MAX_TYPE_ALIGN);
+
+   LLVMPositionBuilderBefore(l->builder, call);
+   LLVMBuildStore(l->builder, value, copy);
+   return wanted ? build_cast(l, copy, type) : LLVMBuildLoad2(l->builder, type, copy, "");
+}
+
 static bool
 match_call(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef function)
 {
@@ -46,7 +83,7 @@ match_call(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef function)
 
    LLVMPositionBuilderBefore(l->builder, call);
    for (unsigned i = 0; i < count; i++) {
-      args[i] = build_cast(l, LLVMGetOperand(call, i), LLVMTypeOf(LLVMGetParam(function, i)));
+      args[i] = build_argument(l, call, function, i);
       if (!args[i])
          return false;
    }

@@ -1,6 +1,16 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
+# The driver needs this part too, and must not load the compiler's LLVM.
+libdevenq_program = static_library(
+  'devenq_program',
+  files('program.c'),
+  c_args : devenq_warning_args,
+  include_directories : [inc_include, inc_src],
+  gnu_symbol_visibility : 'hidden',
+  dependencies : idep_mesautil,
+)
+
 libdevenq_lower = static_library(
   'devenq_lower',
   files(
@@ -28,18 +38,17 @@ libdevenq_lower = static_library(
     'lower_traps.c',
     'match_calls.c',
     'outline_enqueues.c',
-    'program.c',
     'share_atomics.c',
     'target.c',
   ),
   c_args : devenq_warning_args,
   include_directories : [inc_include, inc_src],
   gnu_symbol_visibility : 'hidden',
-  dependencies : [dep_llvm, idep_mesautil],
+  dependencies : [dep_devenq_llvm, idep_mesautil],
 )
 
 idep_devenq_lower = declare_dependency(
-  link_with : libdevenq_lower,
+  link_with : [libdevenq_lower, libdevenq_program],
   include_directories : [include_directories('.'), inc_include, inc_src],
-  dependencies : [dep_llvm, idep_mesautil],
+  dependencies : [dep_devenq_llvm, idep_mesautil],
 )

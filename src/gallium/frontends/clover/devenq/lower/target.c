@@ -60,14 +60,18 @@ promote_arrays(struct devenq_lowering *l)
 /* The back end takes both a kernel's share of the registers and the range of its local ids from
  * one attribute, which says the base size. This metadata overrides it for the ids alone, and
  * nothing else reads it so late. A kernel with few registers can then run in larger groups.
+ *
+ * The width is odd because the back end takes ids y and z to be the same across a wave if the
+ * width is a multiple of the wave's.
  */
 static void
 widen_local_ids(struct devenq_lowering *l)
 {
    static const char name[] = "reqd_work_group_size";
    LLVMMetadataRef most = LLVMValueAsMetadata(devenq_imm(l, DEVENQ_MAX_GROUP_SIZE));
+   LLVMMetadataRef width = LLVMValueAsMetadata(devenq_imm(l, DEVENQ_MAX_GROUP_SIZE + 1));
    LLVMMetadataRef sizes =
-      LLVMMDNodeInContext2(l->context, (LLVMMetadataRef[]){most, most, most}, 3);
+      LLVMMDNodeInContext2(l->context, (LLVMMetadataRef[]){width, most, most}, 3);
 
    devenq_foreach_function (function, l->module) {
       if (LLVMGetFunctionCallConv(function) == LLVMAMDGPUKERNELCallConv &&
@@ -92,17 +96,15 @@ static const struct devenq_target amdgcn = {
    .private_space = DEVENQ_AS_PRIVATE,
    .dispatch_space = DEVENQ_AS_CONSTANT,
    .has_calls = true,
-   .enqueue_marker = "_Z14enqueue_marker9ocl_queuejPU3AS0K12ocl_clkeventPU3AS0S0_",
    .before_optimiser = promote_arrays,
    .finish = finish_amdgcn,
 };
 
 static const struct devenq_target nvptx = {
-   .kernel_convention = LLVMSPIRKERNELCallConv,
+   .kernel_convention = LLVMPTXKernelCallConv,
    .private_space = DEVENQ_AS_GENERIC,
    .dispatch_space = DEVENQ_AS_GENERIC,
    .has_generic_pointers = true,
-   .enqueue_marker = "_Z14enqueue_marker9ocl_queuejPK12ocl_clkeventPS0_",
 };
 
 const struct devenq_target *
