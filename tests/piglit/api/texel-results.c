@@ -25,6 +25,13 @@ static const char *const source =
    "{\n"
    "   const float4 color = read_imagef(image, edge, (float2)0);\n"
    "   out[0] = color.x, out[1] = color.y, out[2] = color.z, out[3] = color.w;\n"
+   "}\n"
+   "kernel void either(global float4 *out, image2d_t first, image2d_t second)\n"
+   "{\n"
+   "   float4 color = read_imagef(first, edge, (float2)(X, 0));\n"
+   "   if (X & 1)\n"
+   "      color = read_imagef(second, edge, (float2)(X, 0));\n"
+   "   out[X] = color;\n"
    "}\n";
 
 static cl_mem
@@ -57,6 +64,24 @@ check_rounding(struct test *t, cl_program program, const char *name, cl_channel_
    TEST_RELEASE(clReleaseMemObject, image, out);
 }
 
+/* Both samples return to the same registers, and on GFX11.5 the second can overtake the first. */
+static void
+check_order(struct test *t, cl_program program)
+{
+   cl_mem first = row_of(t, CL_R, 2, (float[]){1, 2}), second = row_of(t, CL_R, 2, (float[]){3, 4});
+   cl_float4 colors[2];
+   cl_mem out = test_buffer(t, sizeof(colors));
+   cl_kernel kernel = TEST_KERNEL(program, "either", out, first, second);
+
+   test_run(t, kernel, 2, 2);
+   CHECK_CL(clEnqueueReadBuffer(t->queue, out, true, 0, sizeof(colors), colors, 0, NULL, NULL));
+   CHECK_EQ(colors[0].s[0], 1);
+   CHECK_EQ(colors[1].s[0], 4);
+
+   CHECK_CL(clReleaseKernel(kernel));
+   TEST_RELEASE(clReleaseMemObject, first, second, out);
+}
+
 int
 main(void)
 {
@@ -69,6 +94,7 @@ main(void)
    check_rounding(&t, program, "sample_at_half", CL_R);
    check_rounding(&t, program, "whole", CL_RGBA);
    check_rounding(&t, program, "parts", CL_RGBA);
+   check_order(&t, program);
 
    CHECK_CL(clReleaseProgram(program));
    test_close(&t);
