@@ -41,7 +41,6 @@ _names = {
     'builtins/math_corrections',
     'builtins/media',
     'builtins/remainders',
-    'builtins/roundings',
     'builtins/sub_group_moves',
     'builtins/sub_group_scans',
     'builtins/vector_data',

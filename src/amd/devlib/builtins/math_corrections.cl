@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The math functions for which libclc 19 is outside the specification's bounds. Most have only the
+/* The math functions for which libclc 22 is outside the specification's bounds. Most have only the
  * wrong sign for a zero, and call the original as __libclc_NAME (see link_libraries.c).
  */
 
@@ -17,6 +17,8 @@
       return result == zero ? corrected : result;                                                  \
    }
 
+EACH_WIDTH(CORRECT, double, asin, copysign(zero, x))
+EACH_WIDTH(CORRECT, double, asinpi, copysign(zero, x))
 EACH_WIDTH(CORRECT, double, atan, copysign(zero, x))
 EACH_WIDTH(CORRECT, double, atanpi, copysign(zero, x))
 EACH_WIDTH(CORRECT, double, erf, copysign(zero, x))
@@ -24,21 +26,24 @@ EACH_WIDTH(CORRECT, double, expm1, copysign(zero, x))
 EACH_WIDTH(CORRECT, double, sin, copysign(zero, x))
 EACH_WIDTH(CORRECT, double, tan, copysign(zero, x))
 
-/* A step from a number other than zero never changes its sign. */
-#define NEXT_AFTER(N, T)                                                                           \
-   T##N OVERLOAD __libclc_nextafter(T##N x, T##N y);                                               \
-   T##N OVERLOAD nextafter(T##N x, T##N y)                                                         \
+/* The originals give an infinity in place of zero for a huge exponent. From 2^64 on, every exponent
+ * is even and takes any base but 1 out of range, so it can be lowered to that.
+ */
+#define POWER(N, name)                                                                             \
+   double##N OVERLOAD __libclc_##name(double##N x, double##N y);                                   \
+   double##N OVERLOAD name(double##N x, double##N y)                                               \
    {                                                                                               \
-      const T##N result = __libclc_nextafter(x, y);                                                \
-      return x == (T)0 ? result : copysign(result, x);                                             \
+      const double##N most = 0x1p64;                                                               \
+      return __libclc_##name(x, fabs(y) > most && isfinite(y) ? copysign(most, y) : y);            \
    }
+EACH_WIDTH(POWER, pow)
+EACH_WIDTH(POWER, powr)
 
 /* The tangent's zero has the other sign at an odd number. */
 #define EVERY_TYPE(T)                                                                              \
    EACH_WIDTH(CORRECT, T, cospi, zero)                                                             \
    EACH_WIDTH(CORRECT, T, sinpi, copysign(zero, x))                                                \
-   EACH_WIDTH(CORRECT, T, tanpi, copysign(zero, fabs(x - 2 * rint(x * (T)0.5)) == 1 ? -x : x))     \
-   EACH_WIDTH(NEXT_AFTER, T)
+   EACH_WIDTH(CORRECT, T, tanpi, copysign(zero, fabs(x - 2 * rint(x * (T)0.5)) == 1 ? -x : x))
 EACH_FLOAT(EVERY_TYPE)
 EVERY_TYPE(half)
 
@@ -47,11 +52,11 @@ EVERY_TYPE(half)
 double OVERLOAD erfc(double x);
 float OVERLOAD __libclc_erfc(float x);
 
-/* The original is up to 60 units off just below 4 and 8. */
+/* The original flushes denormal results. */
 float OVERLOAD
 erfc(float x)
 {
-   return x > 3 && x < 11 ? (float)erfc((double)x) : __libclc_erfc(x);
+   return x > 9 && x < 11 ? (float)erfc((double)x) : __libclc_erfc(x);
 }
 EACH_VECTOR_WIDTH(VECTOR_UNARY, float, erfc)
 

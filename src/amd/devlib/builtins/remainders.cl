@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* fmod, remainder and remquo. libclc 19's overflow on the way for the largest doubles, and flush
+/* fmod, remainder and remquo. libclc 22's overflow on the way for the largest doubles, and flush
  * denormal floats. So the operands are first moved into the range where those are right, without a
  * change to the remainder's digits or to the quotient's low seven bits.
  */
