@@ -56,13 +56,10 @@ def names_called(clang: str, std: str) -> set[str]:
     dump_ast = ["-cl-no-stdinc", "-fsyntax-only", "-Xclang", "-ast-dump"]
     ast = run(*command, *dump_ast, stdin="#include <opencl-c.h>")
 
-    # The table lacks AMD's functions, so these are declared as in the header.
     source = ["#pragma OPENCL EXTENSION cl_khr_fp16 : enable"]
     for index, (name, signature) in enumerate(PROTOTYPE.findall(ast)):
         if NOT_IN_A_LIBRARY.search(name):
             continue
-        if name.startswith("amd_"):
-            source.append(f"void __attribute__((overloadable)) {name}({signature});")
         types = [] if signature == "void" else signature.split(", ")
         params = ", ".join(f"{type_} a{i}" for i, type_ in enumerate(types))
         args = ", ".join(f"a{i}" for i in range(len(types)))

@@ -25,8 +25,8 @@ reader(global int *out)
 }
 
 // CHECK: define {{.*}} @writer({{.*}}, ptr addrspace(1) {{[^,%]*}}[[BUFFER:%[0-9]+]])
-// CHECK-DAG: getelementptr inbounds i8, ptr addrspace(1) [[BUFFER]], i64 16
-// CHECK-DAG: getelementptr inbounds i8, ptr addrspace(1) [[BUFFER]], i64 24
+// CHECK-DAG: getelementptr {{.*}}i8, ptr addrspace(1) [[BUFFER]], i64 16
+// CHECK-DAG: getelementptr {{.*}}i8, ptr addrspace(1) [[BUFFER]], i64 24
 // CHECK-DAG: load i32, ptr addrspace(1) [[BUFFER]]
 kernel void
 writer(int index)

@@ -76,14 +76,6 @@ struct emit_ir_action : EmitLLVMOnlyAction {
       return std::make_unique<MultiplexConsumer>(std::move(consumers));
    }
 
-   /* Clang declares AMD's media functions only in its header. */
-   void EndSourceFileAction() override
-   {
-      for (const auto &name : getCompilerInstance().getPreprocessor().getIdentifierTable())
-         hiding->by_table |= name.first().starts_with("amd_") && !name.second->getFETokenInfo();
-      EmitLLVMOnlyAction::EndSourceFileAction();
-   }
-
    devenq_hiding *hiding = nullptr;
 };
 

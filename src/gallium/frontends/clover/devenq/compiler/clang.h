@@ -35,7 +35,6 @@ struct devenq_clang_input {
 struct devenq_hiding {
    bool by_any;      /* it declares a function with the name of one */
    bool by_overload; /* which is meant to stand beside the built-ins */
-   bool by_table;    /* it names one that clang's table may lack */
 };
 
 /* Has LLVM abort at once when memory runs out. Its own message would clear errno, by which serve.c

@@ -89,14 +89,14 @@ clear_log(void)
 
 /* Clang declares a built-in when it looks a name up in vain, which is far quicker than
  * reading a header. But a function of the program then hides all the built-ins of its
- * name, and a few are missing. Where that matters, the program gets a second try with the header.
+ * name. Where that matters, the program gets a second try with the header.
  */
 static LLVMModuleRef
 run_clang(LLVMContextRef context, const struct devenq_clang_input *input)
 {
    struct devenq_hiding hiding = {0}, ignored = {0};
    LLVMModuleRef first = devenq_run_clang(context, input, &hiding);
-   if (first ? !hiding.by_overload : !hiding.by_any && !hiding.by_table)
+   if (first ? !hiding.by_overload : !hiding.by_any)
       return first;
 
    struct devenq_clang_input with_header = *input;
@@ -105,7 +105,7 @@ run_clang(LLVMContextRef context, const struct devenq_clang_input *input)
 
    clear_log();
    LLVMModuleRef second = devenq_run_clang(context, &with_header, &ignored);
-   if (second || (!first && (hiding.by_overload || hiding.by_table)))
+   if (second || (!first && hiding.by_overload))
       return second;
 
    /* The function conflicts with the header, so the first try's outcome and log stand. */
