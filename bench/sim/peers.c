@@ -89,7 +89,7 @@ run_build_enqueues(unsigned count, unsigned unused)
 {
    time_lines("",
               "enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), "
-              "^{ out[n] += n; });",
+              "^{ atomic_add(out, n); });",
               count, "-cl-std=CL2.0");
 }
 

@@ -24,7 +24,7 @@ reader(global int *out)
    out[0] = stays[out[1]];
 }
 
-// CHECK: define {{.*}} @writer({{.*}}, ptr addrspace(1) {{[^,%]*}}[[BUFFER:%[0-9]+]])
+// CHECK: define {{.*}} @writer({{.*}}, ptr addrspace(1) {{[^%]*}}[[BUFFER:%[0-9]+]])
 // CHECK-DAG: getelementptr {{.*}}i8, ptr addrspace(1) [[BUFFER]], i64 16
 // CHECK-DAG: getelementptr {{.*}}i8, ptr addrspace(1) [[BUFFER]], i64 24
 // CHECK-DAG: load i32, ptr addrspace(1) [[BUFFER]]

@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include <llvm-c/BitWriter.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
 #include "util/ralloc.h"
@@ -17,6 +18,23 @@
 #include "clang.h"
 #include "serve.h"
 #include "steps.h"
+
+static void
+set_up_llvm(void)
+{
+   /* A capture's register is live in every case of the task kernel's switch, and the time to join
+    * it with one more copy grows with those that it has been joined with.
+    */
+   const char *const args[] = {"devenq-compiler", "-large-interval-freq-threshold=32"};
+   LLVMParseCommandLineOptions(ARRAY_SIZE(args), args, NULL);
+
+   devenq_abort_when_out_of_memory();
+   LLVMInitializeAMDGPUTargetInfo();
+   LLVMInitializeAMDGPUTarget();
+   LLVMInitializeAMDGPUTargetMC();
+   LLVMInitializeAMDGPUAsmParser();
+   LLVMInitializeAMDGPUAsmPrinter();
+}
 
 static enum devenq_status
 build(struct devenq_job *job)
@@ -29,12 +47,7 @@ build(struct devenq_job *job)
    if (status != DEVENQ_BUILT)
       return status;
 
-   devenq_abort_when_out_of_memory();
-   LLVMInitializeAMDGPUTargetInfo();
-   LLVMInitializeAMDGPUTarget();
-   LLVMInitializeAMDGPUTargetMC();
-   LLVMInitializeAMDGPUAsmParser();
-   LLVMInitializeAMDGPUAsmPrinter();
+   set_up_llvm();
    job->context = LLVMContextCreate();
    devenq_catch_llvm_errors(job);
 

@@ -168,6 +168,11 @@ devenq_build_task_switch(struct devenq_lowering *l)
    LLVMBasicBlockRef top = LLVMAppendBasicBlockInContext(l->context, function, "");
    LLVMBasicBlockRef other = LLVMAppendBasicBlockInContext(l->context, function, "");
 
+   /* The tasks share one return, as the inliner ends the life of every literal at each return. */
+   LLVMBasicBlockRef end = LLVMAppendBasicBlockInContext(l->context, function, "");
+   LLVMPositionBuilderAtEnd(l->builder, end);
+   LLVMBuildRetVoid(l->builder);
+
    devenq_add_attribute(l, function, "convergent");
    LLVMPositionBuilderAtEnd(l->builder, other);
    LLVMBuildUnreachable(l->builder);
@@ -178,14 +183,14 @@ devenq_build_task_switch(struct devenq_lowering *l)
       if (!(body->traits & DEVENQ_BLOCK_IS_TASK))
          continue;
 
-      LLVMBasicBlockRef label = LLVMAppendBasicBlockInContext(l->context, function, "");
+      LLVMBasicBlockRef label = LLVMInsertBasicBlockInContext(l->context, end, "");
       LLVMAddCase(cases, devenq_imm(l, body->traits >> DEVENQ_BLOCK_TASK_SHIFT), label);
       LLVMPositionBuilderBefore(l->builder, cases);
       LLVMValueRef literal = build_literal(l, body);
 
       LLVMPositionBuilderAtEnd(l->builder, label);
       build_block_call(l, body, literal, LLVMGetParam(function, 1));
-      LLVMBuildRetVoid(l->builder);
+      LLVMBuildBr(l->builder, end);
    }
 }
 

@@ -24,6 +24,11 @@
 #define CALL_SIZE      40
 #define CASE_SIZE      20 /* what a task adds to the switch over them */
 
+/* A task that is always packed needs no kernel of its own. Even the smallest such kernel takes
+ * longer to compile than a task of this size, which therefore does not count.
+ */
+#define FREE_SIZE 100
+
 /* Clang's value for memory_scope_device. Narrower scopes are below it, or are 4. */
 #define SCOPE_DEVICE 2
 
@@ -177,8 +182,9 @@ has_first_mode(struct devenq_lowering *l, LLVMValueRef function)
 
 /* Takes the block's size from `size_left` if it can be a task. */
 static bool
-can_be_task(struct devenq_lowering *l, LLVMValueRef function, unsigned *size_left)
+can_be_task(struct devenq_lowering *l, const struct devenq_body *block, unsigned *size_left)
 {
+   LLVMValueRef function = block->function;
    if (LLVMCountParams(function) > 1 || !has_first_mode(l, function))
       return false;
 
@@ -188,13 +194,14 @@ can_be_task(struct devenq_lowering *l, LLVMValueRef function, unsigned *size_lef
    }
 
    struct util_dynarray instrs = devenq_instructions_of(l, function);
+   const unsigned free_size = block->may_be_large ? 0 : FREE_SIZE;
    unsigned size = CASE_SIZE;
 
    util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
       size += LLVMIsACallInst(*instr) && !LLVMIsAIntrinsicInst(*instr) ? CALL_SIZE : 1;
       if (LLVMIsAAllocaInst(*instr))
          size += LLVMABISizeOfType(l->layout, LLVMGetAllocatedType(*instr)) / 4;
-      if (size > *size_left || needs_group(*instr))
+      if (size > MAX2(*size_left, free_size) || needs_group(*instr))
          return false;
 
       /* Such a loop may wait for a lock, which another lane could hold for ever. */
@@ -202,7 +209,7 @@ can_be_task(struct devenq_lowering *l, LLVMValueRef function, unsigned *size_lef
          return false;
    }
 
-   *size_left -= size;
+   *size_left -= size > free_size ? size : 0;
    return true;
 }
 
@@ -233,7 +240,7 @@ choose_tasks(struct devenq_lowering *l)
          const bool is_link = l->program->uses_events || block->traits & DEVENQ_BLOCK_SPAWNS;
 
          if (block->may_be_small == small && (small || is_link) &&
-             can_be_task(l, block->function, &size_left))
+             can_be_task(l, block, &size_left))
             block->traits |= DEVENQ_BLOCK_IS_TASK | count++ << DEVENQ_BLOCK_TASK_SHIFT;
       }
    }
