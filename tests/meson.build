@@ -11,6 +11,7 @@ if get_option('devenq')
   subdir('debugging')
   subdir('devlib')
   subdir('fuzz')
+  subdir('spirv')
 
   test('trace', mesa.get_variable('prog_python'), args : [files('trace/check_trace.py'), devenq_run, run_case], timeout : 120)
   test('programs', find_program('programs/run.py'), args : ['0-39', '--build', meson.project_build_root()], timeout : 900)

@@ -9,109 +9,63 @@
  * default LLVM. That may be older than the compiler's, and one process cannot hold both.
  */
 
-#define SPV_ENABLE_UTILITY_CODE
-
-/* In C, SPIRV-Tools' header defines this variable in each file that includes it. */
-#define kDefaultMaxIdBound unused_max_id_bound
-
 #include <stdio.h>
 
 #include "util/ralloc.h"
 
 #include "compiler/serve.h"
-#include "module.h"
+#include "passes.h"
 #include "translator.h"
 
-/* Khronos's header has only an inline definition of this. */
-extern inline const char *SpvCapabilityToString(SpvCapability value);
+static spirv_pass *const passes[] = {
+   /* After these three, a pass can tell what a value is from its definition. */
+   spirv_specialise,       spirv_fold_constants,       spirv_remove_copies,
 
-/* Those of "The OpenCL SPIR-V Environment Specification" for our features and extensions. */
-static const SpvCapability capabilities[] = {
-   SpvCapabilityAddresses,
-   SpvCapabilityAtomicFloat32AddEXT,
-   SpvCapabilityAtomicFloat32MinMaxEXT,
-   SpvCapabilityAtomicFloat64AddEXT,
-   SpvCapabilityAtomicFloat64MinMaxEXT,
-   SpvCapabilityDeviceEnqueue,
-   SpvCapabilityExpectAssumeKHR,
-   SpvCapabilityFloat16,
-   SpvCapabilityFloat16Buffer,
-   SpvCapabilityFloat64,
-   SpvCapabilityGenericPointer,
-   SpvCapabilityGroupNonUniform,
-   SpvCapabilityGroupNonUniformArithmetic,
-   SpvCapabilityGroupNonUniformBallot,
-   SpvCapabilityGroupNonUniformClustered,
-   SpvCapabilityGroupNonUniformShuffle,
-   SpvCapabilityGroupNonUniformShuffleRelative,
-   SpvCapabilityGroupNonUniformVote,
-   SpvCapabilityGroups,
-   SpvCapabilityImage1D,
-   SpvCapabilityImageBasic,
-   SpvCapabilityImageBuffer,
-   SpvCapabilityImageReadWrite,
-   SpvCapabilityInt16,
-   SpvCapabilityInt64,
-   SpvCapabilityInt64Atomics,
-   SpvCapabilityInt8,
-   SpvCapabilityKernel,
-   SpvCapabilityLinkage,
-   SpvCapabilityLiteralSampler,
-   SpvCapabilityPipes,
-   SpvCapabilitySampled1D,
-   SpvCapabilitySampledBuffer,
-   SpvCapabilitySubgroupDispatch,
-   SpvCapabilityVector16,
+   spirv_drop_hints,       spirv_sink_constants,       spirv_separate_kernels,
+   spirv_copy_inputs,      spirv_fix_scopes,           spirv_rewrite_enqueues,
+   spirv_rewrite_images,   spirv_rewrite_composites,   spirv_rewrite_arithmetic,
+   spirv_convert_operands, spirv_initialise_variables, spirv_name_globals,
+   spirv_remove_copies,
 };
 
 static bool
-has_capability(SpvCapability capability)
+translate(void *mem_ctx, struct spirv_module *module, const struct devenq_request *request,
+          struct util_dynarray *bitcode)
 {
-   for (unsigned i = 0; i < ARRAY_SIZE(capabilities); i++) {
-      if (capabilities[i] == capability)
-         return true;
+   const char *obstacle = spirv_find_obstacle(module, request->target.wave_size);
+   if (obstacle) {
+      fprintf(stderr, "error: the SPIR-V module %s\n", obstacle);
+      return false;
+   }
+
+   for (unsigned i = 0; module; i++) {
+      const struct util_dynarray *words = spirv_run_pass(mem_ctx, module, request, passes[i]);
+      if (!words)
+         break;
+
+      const struct devenq_bytes bytes = {words->data, words->size};
+      ralloc_free(module);
+      if (i == ARRAY_SIZE(passes) - 1)
+         return spirv_to_bitcode(bytes, bitcode);
+      module = spirv_parse(mem_ctx, bytes);
    }
    return false;
 }
 
-/* Returns why the device cannot take a valid module, or NULL. */
-static const char *
-find_obstacle(const struct spirv_module *module)
-{
-   spirv_foreach_instr (instr, module) {
-      const uint32_t *words = instr->words;
-
-      if (instr->opcode == SpvOpCapability && words[1] == SpvCapabilityShader)
-         return "is a shader for Vulkan or OpenGL, as it has the capability Shader";
-      if (instr->opcode == SpvOpCapability && !has_capability(words[1])) {
-         return ralloc_asprintf(module->mem_ctx, "needs the capability %s, which the device lacks",
-                                SpvCapabilityToString(words[1]));
-      }
-      if (instr->opcode == SpvOpMemoryModel &&
-          (words[1] != SpvAddressingModelPhysical64 || words[2] != SpvMemoryModelOpenCL))
-         return "must have the addressing model Physical64 and the memory model OpenCL";
-   }
-   return NULL;
-}
-
 static bool
-translate(void *mem_ctx, const struct devenq_request *request, struct util_dynarray *answer)
+serve(void *mem_ctx, const struct devenq_request *request, struct util_dynarray *answer)
 {
-   struct spirv_module module;
-   if (!spirv_read(mem_ctx, request->source, &module))
+   struct spirv_module *module =
+      spirv_validate(request->source) ? spirv_parse(mem_ctx, request->source) : NULL;
+
+   if (!module)
       return false;
+   if (!(request->steps & DEVENQ_INSPECT))
+      return translate(mem_ctx, module, request, answer);
 
-   /* A module that the device cannot take passes inspection, so that its build fails with a log. */
-   const char *obstacle = find_obstacle(&module);
-   if (request->steps & DEVENQ_INSPECT) {
-      if (!obstacle)
-         spirv_list_constants(request->source, answer);
-      return true;
-   }
-
-   if (obstacle)
-      fprintf(stderr, "error: the SPIR-V module %s\n", obstacle);
-   return !obstacle && spirv_to_bitcode(request, answer);
+   /* A module that the device cannot take passes here, so that its build can fail with a log. */
+   spirv_list_constants(module, answer);
+   return true;
 }
 
 int
@@ -124,7 +78,7 @@ main(void)
 
    devenq_begin_serving(mem_ctx, &request, &reply);
    util_dynarray_init(&answer, mem_ctx);
-   reply.result.status = translate(mem_ctx, &request, &answer) ? DEVENQ_BUILT : DEVENQ_BUILD_FAILED;
+   reply.result.status = serve(mem_ctx, &request, &answer) ? DEVENQ_BUILT : DEVENQ_BUILD_FAILED;
    reply.result.binary = (struct devenq_bytes){answer.data, answer.size};
    devenq_end_serving(&reply);
 }

@@ -12,6 +12,9 @@ if _translator.type_name() != 'internal'
   devenq_translator_library = run_command('realpath', _link, check : true).stdout().strip()
 endif
 
+# Mesa has copies of Khronos's headers and grammar, which the tests read too.
+devenq_spirv_registry = meson.project_source_root() / 'src/compiler/spirv'
+
 # All of devenq-translator. targets/opencl links it, because it must be beside the driver.
 idep_devenq_translator_main = declare_dependency(
   link_whole : static_library(
@@ -19,9 +22,26 @@ idep_devenq_translator_main = declare_dependency(
     files(
       '../compiler/message.c',
       '../compiler/serve.c',
+      'arithmetic.c',
+      'builder.c',
+      'composites.c',
+      'copies.c',
+      'enqueues.c',
+      'fold.c',
+      'hints.c',
+      'images.c',
+      'inputs.c',
+      'kernels.c',
       'main.c',
       'module.c',
+      'names.c',
+      'operands.c',
+      'scopes.c',
+      'sink.c',
+      'specialise.c',
+      'support.c',
       'translator.cpp',
+      'variables.c',
     ),
     c_args : devenq_warning_args,
     cpp_args : devenq_warning_args,

@@ -15,11 +15,8 @@
 extern "C" {
 #endif
 
-/* Appends a devenq_constant for each of the module's. */
-void spirv_list_constants(struct devenq_bytes spirv, struct util_dynarray *constants);
-
 /* Appends bitcode for spir64 that calls OpenCL C 2.0's built-ins, or prints why not. */
-bool spirv_to_bitcode(const struct devenq_request *request, struct util_dynarray *bitcode);
+bool spirv_to_bitcode(struct devenq_bytes module, struct util_dynarray *bitcode);
 
 #ifdef __cplusplus
 }
