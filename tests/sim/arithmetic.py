@@ -3,8 +3,8 @@
 
 """Runs random OpenCL C expressions on the GPU and on the host, which must agree in every bit.
 
-The host's code comes from clang, unoptimised. So what is tested is the code that the driver
-generates, and the simulator's instructions.
+The host's code comes from the driver's version of clang, unoptimised. So what is tested is the code
+that the driver generates, and the simulator's instructions.
 """
 
 import argparse
@@ -28,7 +28,7 @@ def run_on_host(checks: list[str], inputs: bytes, size: int) -> bytes:
     output = ctypes.create_string_buffer(size)
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "host.so")
-        command = ["clang-19", "-x", "cl", "-cl-std=CL1.2", "-cl-opt-disable", "-w", "-fPIC"]
+        command = ["clang-22", "-x", "cl", "-cl-std=CL1.2", "-cl-opt-disable", "-w", "-fPIC"]
         command += ["-shared", "-o", str(library), "-", "-lm"]
         subprocess.run(command, input=source, text=True, check=True)
         function = ctypes.CDLL(str(library)).checks
