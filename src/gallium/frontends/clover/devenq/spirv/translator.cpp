@@ -9,7 +9,29 @@
 
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Verifier.h>
+
+namespace {
+
+/* Only valid IR is sure to come back from bitcode as it was. A call with a kernel's convention is
+ * not valid since LLVM 21, and the lowering gives every call another anyway.
+ */
+bool
+make_valid(llvm::Module &module, llvm::raw_ostream &errors)
+{
+   for (llvm::Function &function : module) {
+      for (llvm::User *user : function.users()) {
+         auto *call = llvm::dyn_cast<llvm::CallInst>(user);
+
+         if (call && call->getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
+            call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+      }
+   }
+   return !llvm::verifyModule(module, &errors);
+}
+
+} // namespace
 
 bool
 spirv_to_bitcode(devenq_bytes spirv, util_dynarray *bitcode)
@@ -26,9 +48,7 @@ spirv_to_bitcode(devenq_bytes spirv, util_dynarray *bitcode)
    std::string text;
    llvm::raw_string_ostream out(text);
 
-   /* Only valid IR is sure to come back from bitcode as it was. */
-   if (!llvm::readSpirv(context, options, stream, module, text) ||
-       llvm::verifyModule(*module, &out)) {
+   if (!llvm::readSpirv(context, options, stream, module, text) || !make_valid(*module, out)) {
       fprintf(stderr, "error: the SPIR-V module cannot be translated: %s\n", text.c_str());
       return false;
    }
