@@ -13,7 +13,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -143,19 +143,11 @@ tidy(Instruction &instr)
       replacement = builder.CreateAddrSpaceCast(moved, instr.getType());
    } else if (isa<CastInst>(instr) && instr.getType() == instr.getOperand(0)->getType()) {
       replacement = instr.getOperand(0);
-   } else if (instr.isLifetimeStartOrEnd()) {
-      /* The back end wants these on the variable itself. */
-      Value *object = instr.getOperand(0)->stripPointerCasts();
-      if (isa<AllocaInst>(object)) {
-         builder.CreateIntrinsic(cast<IntrinsicInst>(instr).getIntrinsicID(), object->getType(),
-                                 {object});
-      }
    } else {
       return;
    }
 
-   if (replacement)
-      instr.replaceAllUsesWith(replacement);
+   instr.replaceAllUsesWith(replacement);
    instr.eraseFromParent();
 }
 
