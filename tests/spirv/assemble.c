@@ -16,16 +16,20 @@
 int
 main(int argc, char **argv)
 {
-   char name[16], *text = NULL;
-   size_t size_B = 0;
+   char name[16];
    spv_target_env environment;
 
    snprintf(name, sizeof(name), "spv%s", argc == 2 ? argv[1] : "");
-   const ssize_t length = getdelim(&text, &size_B, '\0', stdin);
-   if (length < 0 || !spvParseTargetEnv(name, &environment)) {
+   if (!spvParseTargetEnv(name, &environment)) {
       fputs("usage: assemble VERSION < TEXT > MODULE\n", stderr);
       return EXIT_FAILURE;
    }
+
+   static char *text;
+   size_t size_B = 0;
+   const ssize_t length = getdelim(&text, &size_B, '\0', stdin);
+   if (length < 0)
+      return EXIT_FAILURE;
 
    spv_binary module;
    spv_diagnostic diagnostic = NULL;

@@ -104,7 +104,8 @@ spirv_sink_constants(struct spirv_builder *b, const struct spirv_instr *instr)
    }
 
    if (b->at != SPIRV_BODY) {
-      return need > (instr->opcode == SpvOpVariable ? COMPUTED : PLAIN) &&
+      return (instr->opcode == SpvOpVariable ? need == NEEDS_CODE
+                                             : instr->opcode == SpvOpTypeArray && need != PLAIN) &&
              spirv_refuse(b, "declares a variable or a type with a constant that only a running "
                              "kernel can compute");
    }

@@ -109,6 +109,15 @@ check_mode(struct spirv_module *module, const uint32_t *args, unsigned wave_size
    return NULL;
 }
 
+static bool
+is_opencl_image(const uint32_t *args)
+{
+   const uint32_t dim = args[1], is_multisampled = args[4], sampled = args[5], format = args[6];
+
+   return (dim <= SpvDim3D || dim == SpvDimBuffer) && !is_multisampled && !sampled &&
+          format == SpvImageFormatUnknown;
+}
+
 static const char *
 check_instr(struct spirv_module *module, const struct spirv_instr *instr, unsigned wave_size)
 {
@@ -135,10 +144,14 @@ check_instr(struct spirv_module *module, const struct spirv_instr *instr, unsign
       return has_instruction_set(spirv_string(instr, 0))
                 ? NULL
                 : lacking(module, "instruction set", spirv_string(instr, 0));
-   case SpvOpImageFetch:
-   case SpvOpImageQuerySamples:
+   case SpvOpTypeImage:
+      return is_opencl_image(args) ? NULL : "has a type of image that OpenCL does not allow";
+   case SpvOpTypePipe:
+      return args[0] == SpvAccessQualifierReadWrite
+                ? "has a pipe that is both read and written, which OpenCL does not allow"
+                : NULL;
    case SpvOpImageTexelPointer:
-      return "uses an image in a way that OpenCL does not allow";
+      return "takes the address of a texel, which OpenCL does not allow";
    default:
       return NULL;
    }
