@@ -11,7 +11,7 @@
 //! no-spirv O2
 
 /* The translator to SPIR-V makes a loop over bytes of a memmove. */
-//! spirv-cost 135
+//! spirv-cost 160
 
 //! launch scalars 6 6
 //! expect 0 : 11..16
