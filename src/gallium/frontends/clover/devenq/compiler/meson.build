@@ -10,6 +10,9 @@ if devenq_libclc_dir == ''
   devenq_libclc_dir = dependency('libclc').get_variable(pkgconfig : 'libexecdir')
 endif
 devenq_libclc = devenq_libclc_dir / 'tahiti-amdgcn-mesa-mesa3d.bc'
+if run_command('grep', '-qaF', 'clang version 22.', devenq_libclc, check : false).returncode() != 0
+  error(devenq_libclc, 'is not of libclc 22. Set gallium-opencl-devenq-libclc, or configure afresh.')
+endif
 
 _args = [
   devenq_warning_args,
