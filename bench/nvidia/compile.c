@@ -22,6 +22,9 @@
 #include "abi/limits.h"
 #include "lowering.h"
 
+/* The resident kernel calls the scheduler, so only the function with that kernel's code is used. */
+#define SCHEDULER DEVENQ_KERNEL_CODE_PREFIX "devenq_scheduler"
+
 #define GROUP_B 128 /* at least a devenq_nvptx_group */
 
 /* What LLVM 19 cannot say. One-way fences came with PTX 8.6, and its relaxed loads
@@ -53,6 +56,17 @@ load(LLVMContextRef context, const char *path)
        LLVMParseBitcodeInContext2(context, bitcode, &module))
       die(path, message);
    return module;
+}
+
+/* The lowering knows the kernels of blocks by the linkage that clang gives them for AMDGPU. */
+static void
+mark_block_kernels(LLVMModuleRef module)
+{
+   devenq_foreach_function (function, module) {
+      if (LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv &&
+          strstr(devenq_name(function), "_block_invoke"))
+         LLVMSetLinkage(function, LLVMInternalLinkage);
+   }
 }
 
 /* Clang returns even a large struct in registers here, where AMDGPU's convention uses memory. A
@@ -272,12 +286,13 @@ keep_only_kernels(struct devenq_lowering *l)
    LLVMValueRef scheduler = LLVMGetNamedFunction(l->module, "devenq_scheduler");
    const unsigned noinline = LLVMGetEnumAttributeKindForName("noinline", strlen("noinline"));
 
-   LLVMRemoveEnumAttributeAtIndex(scheduler, LLVMAttributeFunctionIndex, noinline);
    devenq_foreach_function (function, l->module) {
       if (!LLVMIsDeclaration(function) &&
           (LLVMGetFunctionCallConv(function) != LLVMPTXKernelCallConv || function == scheduler))
          LLVMSetLinkage(function, LLVMInternalLinkage);
 
+      if (devenq_has_prefix(devenq_name(function), DEVENQ_KERNEL_CODE_PREFIX))
+         LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline);
       if (!LLVMIsDeclaration(function) &&
           !LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, noinline))
          devenq_add_attribute(l, function, "alwaysinline");
@@ -343,6 +358,7 @@ main(int argc, char **argv)
 
    struct devenq_lowering l = devenq_begin_lowering(module, &options);
 
+   mark_block_kernels(module);
    copy_returned_structs(&l);
    l.program = devenq_lower(l.mem_ctx, module, &options, &l.log);
    if (!l.program)
@@ -352,7 +368,7 @@ main(int argc, char **argv)
    if (LLVMLinkModules2(module, load(l.context, argv[4])))
       die(argv[4], "cannot link it");
 
-   use_hardware_group(&l, "devenq_scheduler");
+   use_hardware_group(&l, SCHEDULER);
    for (unsigned i = 0; i < l.program->num_kernels; i++) {
       const struct devenq_kernel *kernel = &l.program->kernels[i];
 
@@ -380,6 +396,8 @@ main(int argc, char **argv)
 
    if (l.log[0])
       die(argv[1], l.log);
+   if (devenq_calls_of(&l, DEVENQ_TARGET_PREFIX "group").size)
+      die(argv[1], "a function that is not an entry point asks for its group");
    write_ptx(&l, argv[5]);
    return EXIT_SUCCESS;
 }

@@ -70,11 +70,12 @@ foreach _name : [
     build_by_default : _name == 'forest',
   )
 
-  # The resident kernel's 1,024 threads get 64 registers each.
+  # The resident kernel's 1,024 threads get 64 registers each. Only sm_90a allows it over 48 KiB of
+  # static shared memory.
   _cubins += custom_target(
     input : _ptx,
     output : _name + '.cubin',
-    command : [_nvcc, '-arch=sm_90', '-maxrregcount=64', '-cubin', '@INPUT@', '-o', '@OUTPUT@'],
+    command : [_nvcc, '-arch=sm_90a', '-maxrregcount=64', '-cubin', '@INPUT@', '-o', '@OUTPUT@'],
   )
 endforeach
 
