@@ -27,15 +27,12 @@
 
 #define GROUP_B 128 /* at least a devenq_nvptx_group */
 
-/* What LLVM 19 cannot say. One-way fences came with PTX 8.6, and its relaxed loads
- * and stores are volatile, which is for the whole system and slower.
- */
+/* Clang gives every atomic load and store the scope of the whole system, which is slower. */
 static const struct {
    const char *from, *to;
 } edits[] = {
-   {".version 8.5", ".version 8.6"},
-   {"\tld.volatile", "\tld.relaxed.gpu"},
-   {"\tst.volatile", "\tst.relaxed.gpu"},
+   {"\tld.relaxed.sys", "\tld.relaxed.gpu"},
+   {"\tst.relaxed.sys", "\tst.relaxed.gpu"},
 };
 
 static _Noreturn void
@@ -205,8 +202,8 @@ build_fence(struct devenq_lowering *l, LLVMValueRef before, const char *text)
                   NULL, 0, "");
 }
 
-/* LLVM 19 drops the order of a read-modify-write, and cannot select an ordered
- * load or store. So each becomes a relaxed one between fences.
+/* LLVM drops the order of a read-modify-write, and orders a load or a store for the whole system.
+ * So each becomes a relaxed one between fences.
  */
 static void
 lower_order(struct devenq_lowering *l, LLVMValueRef instr)
@@ -259,7 +256,7 @@ loads_buffer_as_constant(LLVMValueRef instr)
    return LLVMIsAIntToPtrInst(pointer) && devenq_space_of(pointer) == DEVENQ_AS_CONSTANT;
 }
 
-/* LLVM 19 makes a loop over single bytes of a copy of 128 or more. */
+/* LLVM makes a loop over single bytes of a copy of 128 or more. */
 static void
 split_copy(struct devenq_lowering *l, LLVMValueRef instr)
 {
@@ -344,7 +341,7 @@ main(int argc, char **argv)
    LLVMModuleRef module = load(LLVMContextCreate(), argv[1]);
    struct devenq_lower_options options = {
       .target = LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), LLVMGetTarget(module),
-                                        "sm_90", "+ptx85", LLVMCodeGenLevelDefault,
+                                        "sm_90", "+ptx86", LLVMCodeGenLevelDefault,
                                         LLVMRelocDefault, LLVMCodeModelDefault),
       .wave_size = 32,
       .optimize = true,

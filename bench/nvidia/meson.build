@@ -10,7 +10,7 @@ _clang = generator(
   mesa.get_variable('prog_devenq_clang'),
   arguments : [
     '-x', 'cl', '-cl-std=CL2.0', '-target', 'nvptx64-unknown-nvidiacl', '-march=sm_90',
-    '-Xclang', '-target-feature', '-Xclang', '+ptx85', '-Xclang', '-cl-ext=+all',
+    '-Xclang', '-target-feature', '-Xclang', '+ptx86', '-Xclang', '-cl-ext=+all',
     '-nogpulib', '-O2', '-I' + _devlib_dir, '-I' + meson.current_source_dir(),
     '-DDEVENQ_TARGET_HEADER="nvptx.h"', '@EXTRA_ARGS@',
     '-Wall', '-Wextra', '-Werror', '-Wno-unused-function', '-Wno-unused-parameter',

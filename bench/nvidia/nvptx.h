@@ -166,7 +166,7 @@ devenq_is_private(const void *pointer)
    return __nvvm_isspacep_local(pointer);
 }
 
-/* LLVM 19 has no fence for this target. */
+/* Clang has no built-in for a fence with both an order and a scope on this target. */
 #define devenq_nvptx_fence(order, scope)                                                           \
    do {                                                                                            \
       if ((int)(order) == __ATOMIC_ACQUIRE)                                                        \
