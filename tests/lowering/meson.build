@@ -19,6 +19,7 @@ foreach name : [
   'error-undefined',
   'generic-pointers',
   'memory-model',
+  'packet-alignment',
   'printf',
   'tasks',
   'variables',

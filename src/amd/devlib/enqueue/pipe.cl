@@ -393,20 +393,34 @@ commit_group(pipe_argument p, bool write, struct pipe_span span)
    }
 }
 
-/* The types tell the back end how wide its loads and stores may be. */
+/* The type tells the back end how wide its loads and stores may be. Each copy stays a function
+ * until the alignment is known, or the optimiser would merge them all into one copy of single
+ * bytes.
+ */
+#define DEFINE_COPY(T)                                                                             \
+   static __attribute__((noinline)) void copy_##T(T *to, const T *from, uint size_B)               \
+   {                                                                                               \
+      __builtin_memcpy(to, from, size_B);                                                          \
+   }
+DEFINE_COPY(uchar)
+DEFINE_COPY(ushort)
+DEFINE_COPY(uint)
+DEFINE_COPY(uint2)
+DEFINE_COPY(uint4)
+
 static void
 copy_packet(void *to, const void *from, uint size_B, uint align_B)
 {
    if (align_B >= 16)
-      __builtin_memcpy((uint4 *)to, (const uint4 *)from, size_B);
+      copy_uint4(to, from, size_B);
    else if (align_B == 8)
-      __builtin_memcpy((uint2 *)to, (const uint2 *)from, size_B);
+      copy_uint2(to, from, size_B);
    else if (align_B == 4)
-      __builtin_memcpy((uint *)to, (const uint *)from, size_B);
+      copy_uint(to, from, size_B);
    else if (align_B == 2)
-      __builtin_memcpy((ushort *)to, (const ushort *)from, size_B);
+      copy_ushort(to, from, size_B);
    else
-      __builtin_memcpy(to, from, size_B);
+      copy_uchar(to, from, size_B);
 }
 
 static void
