@@ -15,7 +15,7 @@ struct packet {
 // CHECK: @llvm.memcpy{{.*}} align {{16|32|64|128|256}} {{.*}} align 16 {{.*}}
 // CHECK-NOT: @llvm.memcpy{{.*}} align 1 {{.*}}
 kernel void
-forward(global struct packet *packet, write_only pipe struct packet p)
+forward(global ulong *address, write_only pipe struct packet p)
 {
-   write_pipe(p, packet);
+   write_pipe(p, (global struct packet *)*address);
 }
