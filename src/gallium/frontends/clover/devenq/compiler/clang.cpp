@@ -12,6 +12,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "tidy_ast.hpp"
+#include "union_abi.hpp"
 
 using namespace clang;
 using namespace llvm;
@@ -71,6 +72,7 @@ struct emit_ir_action : EmitLLVMOnlyAction {
    {
       std::vector<std::unique_ptr<ASTConsumer>> consumers;
       consumers.push_back(devenq_create_ast_tidier(hiding));
+      consumers.push_back(devenq_create_union_marker());
       consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(c, file));
       c.getPreprocessor().addPPCallbacks(std::make_unique<extension_enabler>(c));
       return std::make_unique<MultiplexConsumer>(std::move(consumers));

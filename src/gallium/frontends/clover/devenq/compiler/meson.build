@@ -53,6 +53,7 @@ idep_devenq_compiler_main = declare_dependency(
       'serve.c',
       'spirv.c',
       'tidy_ast.cpp',
+      'union_abi.cpp',
       'units.c',
       'upgrade.c',
       'upgrade_reader.cpp',
