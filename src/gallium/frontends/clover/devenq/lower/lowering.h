@@ -99,6 +99,7 @@ void devenq_lower_enqueue(struct devenq_lowering *l);
 void devenq_check_inlining(struct devenq_lowering *l);
 void devenq_lower_intrinsics(struct devenq_lowering *l);
 void devenq_lower_saturations(struct devenq_lowering *l);
+void devenq_define_results(struct devenq_lowering *l);
 /* The program's own functions are inlined here, and its variables put in registers. */
 void devenq_forward_packets(struct devenq_lowering *l);
 void devenq_check_captures(struct devenq_lowering *l);
@@ -110,6 +111,7 @@ void devenq_find_tasks(struct devenq_lowering *l);
 void devenq_share_atomics(struct devenq_lowering *l);
 void devenq_outline_enqueues(struct devenq_lowering *l);
 void devenq_link_libraries(struct devenq_lowering *l);
+void devenq_define_library_results(struct devenq_lowering *l);
 /* The libraries are inlined here. */
 void devenq_build_entries(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */

@@ -20,6 +20,7 @@ libdevenq_lower = static_library(
     'check_inlining.c',
     'check_sizes.c',
     'constants.c',
+    'define_results.c',
     'describe_args.c',
     'find_kernels.c',
     'find_tasks.c',

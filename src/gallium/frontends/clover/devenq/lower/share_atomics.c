@@ -31,7 +31,8 @@ follows_from_captures(LLVMValueRef value, unsigned depth)
    if (LLVMIsAArgument(value) || LLVMIsConstant(value))
       return true;
    if (depth == MAX_DEPTH || !(LLVMIsALoadInst(value) || LLVMIsAGetElementPtrInst(value) ||
-                               LLVMIsACastInst(value) || LLVMIsABinaryOperator(value)))
+                               LLVMIsACastInst(value) || LLVMIsABinaryOperator(value) ||
+                               LLVMIsAFreezeInst(value) || devenq_calls(value, "llvm.umax")))
       return false;
 
    for (int i = 0; i < LLVMGetNumOperands(value); i++) {
