@@ -25,6 +25,19 @@ many_pairs(global float16 *data)
 }
 
 kernel void
+long_chains(global float8 *data, int turns)
+{
+   data += __builtin_amdgcn_workitem_id_x();
+   float8 x = data[0], y = data[64];
+
+   for (int i = 0; i < turns; i++) {
+      x = x * y.s20641357 - y.s46021753;
+      y = (x + y.s64205317) * x.s02461357;
+   }
+   data[0] = x + y;
+}
+
+kernel void
 one_pair(global float2 *data)
 {
    data += __builtin_amdgcn_workitem_id_x();

@@ -3,7 +3,9 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The 31 must not become the instruction's offset, which would leave a negative register. */
+/* The 31 must not become the instruction's offset, which would leave a negative register.
+ * LLVM has fixed this (#130616).
+ */
 
 // CHECK: scratch_load_b32 {{v[0-9]+, v[0-9]+, off$}}
 

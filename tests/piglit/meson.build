@@ -53,6 +53,7 @@ foreach _name : [
   'random-trees',
   'recoveries',
   'release-in-flight',
+  'repeatable-builds',
   'saved-binaries',
   'spirv',
   'svm',

@@ -15,6 +15,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/PassInfo.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/TargetParser.h>
@@ -27,7 +28,8 @@ namespace {
 
 class ir_pass : public FunctionPass {
 public:
-   explicit ir_pass(const devenq_quirk &quirk) : FunctionPass(id), quirk(quirk)
+   ir_pass(LLVMTargetMachineRef machine, const devenq_quirk &quirk)
+       : FunctionPass(id), machine(machine), quirk(quirk)
    {
    }
 
@@ -40,6 +42,11 @@ public:
    {
       IRBuilder<> b(function.getContext());
 
+      if (quirk.fix_function) {
+         quirk.fix_function(machine, wrap(&b), wrap(&function));
+         return true;
+      }
+
       /* The iterator moves on first, as the fix may erase the instruction. */
       for (Instruction &instr : make_early_inc_range(instructions(function))) {
          b.SetInsertPoint(&instr);
@@ -50,6 +57,7 @@ public:
 
 private:
    static inline char id;
+   LLVMTargetMachineRef machine;
    const devenq_quirk &quirk;
 };
 
@@ -114,9 +122,12 @@ private:
 /* The back end hands its passes to add(), in order. */
 class pipeline : public legacy::PassManager {
 public:
-   explicit pipeline(unsigned gfx)
+   pipeline(LLVMTargetMachineRef machine, unsigned gfx) : machine(machine)
    {
-      for (const devenq_quirk *quirk : {devenq_ir_quirks, devenq_machine_quirks}) {
+      /* Dot products come first, as they are not found among hidden values. */
+      for (const devenq_quirk *quirk :
+           {devenq_dot_quirks, devenq_integer_quirks, devenq_float_quirks, devenq_memory_quirks,
+            devenq_branch_quirks, devenq_machine_quirks}) {
          for (; quirk->pass; quirk++) {
             if (gfx >= quirk->first_gfx && gfx <= quirk->last_gfx)
                unplaced.push_back(quirk);
@@ -135,10 +146,10 @@ public:
       for (const devenq_quirk *quirk : std::exchange(unplaced, {})) {
          if (!info || info->getPassArgument() != quirk->pass)
             unplaced.push_back(quirk);
-         else if (quirk->fix_ir)
-            PassManager::add(new ir_pass(*quirk));
          else if (quirk->fix_machine)
             PassManager::add(new machine_pass(*quirk));
+         else if (quirk->fix_ir || quirk->fix_function)
+            PassManager::add(new ir_pass(machine, *quirk));
          else
             removed = true;
       }
@@ -151,9 +162,18 @@ public:
 
    /* The quirks whose pass has not come yet. */
    std::vector<const devenq_quirk *> unplaced;
+
+private:
+   LLVMTargetMachineRef machine;
 };
 
 } // namespace
+
+bool
+devenq_has_feature(LLVMTargetMachineRef machine, const char *feature)
+{
+   return reinterpret_cast<TargetMachine *>(machine)->getMCSubtargetInfo()->checkFeatures(feature);
+}
 
 bool
 devenq_emit_amdgcn(LLVMTargetMachineRef machine_ref, LLVMModuleRef module, LLVMCodeGenFileType type,
@@ -162,7 +182,7 @@ devenq_emit_amdgcn(LLVMTargetMachineRef machine_ref, LLVMModuleRef module, LLVMC
    TargetMachine &machine = *reinterpret_cast<TargetMachine *>(machine_ref);
    SmallString<0> bytes;
    raw_svector_ostream stream(bytes);
-   pipeline passes(AMDGPU::getIsaVersion(machine.getTargetCPU()).Major);
+   pipeline passes(machine_ref, AMDGPU::getIsaVersion(machine.getTargetCPU()).Major);
 
    if (machine.addPassesToEmitFile(passes, stream, nullptr,
                                    type == LLVMAssemblyFile ? CodeGenFileType::AssemblyFile
@@ -177,7 +197,6 @@ devenq_emit_amdgcn(LLVMTargetMachineRef machine_ref, LLVMModuleRef module, LLVMC
       return true;
    }
 
-   devenq_avoid_features(machine_ref, module);
    unwrap(module)->setDataLayout(machine.createDataLayout());
    passes.run(*unwrap(module));
    *code = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data(), bytes.size(), "");

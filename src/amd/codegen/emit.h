@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* LLVM's AMDGPU back end, with workarounds for the code that LLVM 19 gets wrong. */
+/* LLVM's AMDGPU back end, with workarounds for the code that LLVM 22 gets wrong. */
 
 #pragma once
 

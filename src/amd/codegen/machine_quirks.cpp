@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The faults of LLVM 19's AMDGPU back end that are avoided after instruction selection. */
+/* The faults of LLVM's AMDGPU back end that are avoided after instruction selection. */
 
 #include "quirks.h"
 
@@ -27,6 +27,121 @@ StringRef
 name_of(const MachineInstr &instr)
 {
    return opcodes_of(instr).getName(instr.getOpcode());
+}
+
+bool
+is_one_of(const MachineInstr &instr, std::initializer_list<StringRef> prefixes)
+{
+   return any_of(prefixes, [&](StringRef prefix) { return name_of(instr).starts_with(prefix); });
+}
+
+/* A value that was hidden from the selector need not be from the passes after it. */
+void
+reveal(MachineInstr &instr)
+{
+   if (instr.getOpcode() == TargetOpcode::ARITH_FENCE) {
+      instr.untieRegOperand(0);
+      instr.setDesc(opcodes_of(instr).get(TargetOpcode::COPY));
+   }
+}
+
+/* A clamp is the maximum of a register and itself, which si-fold-operands moves into the
+ * instruction before. It also takes `max(x, |x|)` for one, or a maximum of a register's two halves
+ * (#224517). It leaves alone an instruction that may raise an exception.
+ */
+void
+shield_maximum(MachineInstr &instr)
+{
+   constexpr unsigned first_modifiers = 1, second_modifiers = 3;
+
+   if (((name_of(instr).starts_with("V_MAX_F") && name_of(instr).ends_with("_e64")) ||
+        name_of(instr) == "V_PK_MAX_F16") &&
+       instr.getOperand(first_modifiers).getImm() != instr.getOperand(second_modifiers).getImm())
+      instr.clearFlag(MachineInstr::NoFPExcept);
+}
+
+/* The instruction that writes an operand, or null. */
+const MachineInstr *
+writer_of(const MachineOperand &operand)
+{
+   return operand.isReg() && operand.getReg().isVirtual()
+             ? operand.getParent()->getMF()->getRegInfo().getUniqueVRegDef(operand.getReg())
+             : nullptr;
+}
+
+bool
+has_constant(const MachineInstr &instr)
+{
+   return any_of(instr.explicit_uses(), [](const MachineOperand &operand) {
+      const MachineInstr *writer = writer_of(operand);
+      return operand.isImm() || (writer && writer->isMoveImmediate());
+   });
+}
+
+/* Whether the instruction may become SDWA's selection of a part of a source. */
+bool
+may_extract(const MachineInstr &instr)
+{
+   return is_one_of(instr, {"V_LSHRREV_B", "V_ASHRREV_I", "V_BFE_", "V_AND_B32"}) &&
+          has_constant(instr);
+}
+
+/* Whether it may become the selection of a part of a destination. */
+bool
+may_insert(const MachineInstr *instr)
+{
+   return instr && is_one_of(*instr, {"V_LSHLREV_B"}) && has_constant(*instr);
+}
+
+bool
+reads_floats(const MachineInstr &instr)
+{
+   return (name_of(instr).contains("_F16") || name_of(instr).contains("_F32")) &&
+          !is_one_of(instr, {"V_CVT_F32_I32", "V_CVT_F16_I16"});
+}
+
+bool
+folds_wrongly(const MachineInstr &writer, const MachineInstr &reader)
+{
+   /* Two selections in a row are combined as if each kept the other's bits (#218512). */
+   if ((may_extract(writer) && may_extract(reader)) || (may_insert(&writer) && may_insert(&reader)))
+      return true;
+
+   /* An OR of two parts becomes one more selection of a destination. A comparison has no such
+    * selection to look at, which is a crash (#217084).
+    */
+   if (is_one_of(reader, {"V_OR_B32"}) &&
+       (is_one_of(writer, {"V_CMP"}) || (may_insert(writer_of(reader.getOperand(1))) &&
+                                         may_insert(writer_of(reader.getOperand(2))))))
+      return true;
+
+   /* A shift of 16 bits leaves zeros above them, but a selection extends the sign to 32 (#198491).
+    * A floating-point source has no way to extend a sign (SDWASrcOperand::getSrcMods).
+    */
+   return is_one_of(writer, {"V_ASHRREV_I16"}) ||
+          (is_one_of(writer, {"V_ASHRREV_I32", "V_BFE_I32"}) && reads_floats(reader));
+}
+
+/* si-peephole-sdwa folds shifts and masks into their neighbours, as selections of bytes and halves.
+ * It does not look through a copy, which a later pass removes.
+ */
+void
+separate_selections(MachineInstr &instr)
+{
+   if (!is_one_of(instr, {"V_"}))
+      return;
+
+   for (MachineOperand &operand : instr.explicit_uses()) {
+      const MachineInstr *writer = writer_of(operand);
+      if (!writer || !folds_wrongly(*writer, instr))
+         continue;
+
+      const Register copy = instr.getMF()->getRegInfo().cloneVirtualRegister(operand.getReg());
+      BuildMI(*instr.getParent(), instr, instr.getDebugLoc(),
+              opcodes_of(instr).get(TargetOpcode::COPY), copy)
+         .addReg(operand.getReg());
+      operand.setReg(copy);
+   }
 }
 
 bool
@@ -96,10 +211,19 @@ source_parity(const MachineInstr &instr, unsigned source)
    return registers.getEncodingValue(reg) & 1;
 }
 
-/* A fault of the hardware that was found after LLVM 19. If the halves of a dual-issue instruction
+bool
+parities_clash(const MachineInstr &first, const MachineInstr &second)
+{
+   return any_of(seq(2u), [&](unsigned source) {
+      const std::optional<bool> parity = source_parity(first, source);
+      return parity && parity == source_parity(second, source);
+   });
+}
+
+/* A fault of the hardware that was found after LLVM 22. If the halves of a dual-issue instruction
  * have both their first or both their second sources in VGPRs of one parity, it may read one of
- * them before an earlier instruction has written it (#220348). Only neighbours are paired, and a
- * KILL, which has no code, keeps two instructions apart.
+ * them before an earlier instruction has written it (#220348). Swapping the sources of one may
+ * avoid that. Otherwise a KILL, which has no code, keeps them apart, as only neighbours are paired.
  */
 void
 separate_equal_parities(MachineInstr &instr)
@@ -110,13 +234,32 @@ separate_equal_parities(MachineInstr &instr)
       return;
 
    const MachineInstr &previous = *prev_nodbg(here, block.instr_begin());
-   const bool clash = any_of(seq(2u), [&](unsigned source) {
-      const std::optional<bool> parity = source_parity(instr, source);
-      return parity && parity == source_parity(previous, source);
-   });
+   if (parities_clash(previous, instr) && instr.isCommutable() &&
+       name_of(instr).ends_with("32_e32") && source_parity(instr, 0) && source_parity(instr, 1))
+      opcodes_of(instr).commuteInstruction(instr);
 
-   if (clash)
+   if (parities_clash(previous, instr))
       BuildMI(block, here, DebugLoc(), opcodes_of(instr).get(TargetOpcode::KILL));
+}
+
+/* `s_and vcc, exec, vcc` before a branch is removed if a comparison has just written vcc, even if
+ * something reads the scc that it also sets (#215829). A KILL of vcc hides it from the branch.
+ */
+void
+keep_live_scc(MachineInstr &instr)
+{
+   if (name_of(instr) != "S_AND_B32" && name_of(instr) != "S_AND_B64")
+      return;
+
+   const Register result = instr.getOperand(0).getReg();
+   const TargetRegisterInfo &registers = *instr.getMF()->getSubtarget().getRegisterInfo();
+
+   if (StringRef(registers.getName(result)).starts_with("VCC") && !instr.isBundled() &&
+       !instr.allImplicitDefsAreDead()) {
+      BuildMI(*instr.getParent(), std::next(instr.getIterator()), DebugLoc(),
+              opcodes_of(instr).get(TargetOpcode::KILL), result)
+         .addReg(result);
+   }
 }
 
 template <void (*fix)(MachineInstr &)>
@@ -129,16 +272,13 @@ from_c(devenq_machine_instr *instr)
 } // namespace
 
 const devenq_quirk devenq_machine_quirks[] = {
-   /* SDWA instructions, which select bytes and halves of registers, are commuted without changing
-    * the opcode or the selections. So machine-cse takes x - y and y - x for the same (#106920).
-    * The peephole also combines selections wrongly (#123221). The target feature cannot be turned
-    * off instead, as that clears the chip's generation too.
-    */
-   {8, 10, "si-peephole-sdwa", nullptr, nullptr},
-
-   {8, 11, "si-fold-operands", nullptr, from_c<shield_or>},
-   {8, 11, "si-shrink-instructions", nullptr, from_c<unshield_or>},
-   {11, 11, "gcn-create-vopd", nullptr, from_c<separate_equal_parities>},
-   {8, 11, "si-insert-waitcnts", nullptr, from_c<keep_wait>},
+   {8, 11, "si-fix-sgpr-copies", nullptr, from_c<reveal>, nullptr},
+   {8, 11, "si-fold-operands", nullptr, from_c<shield_or>, nullptr},
+   {8, 11, "si-fold-operands", nullptr, from_c<shield_maximum>, nullptr},
+   {8, 10, "si-peephole-sdwa", nullptr, from_c<separate_selections>, nullptr},
+   {8, 11, "si-shrink-instructions", nullptr, from_c<unshield_or>, nullptr},
+   {11, 11, "gcn-create-vopd", nullptr, from_c<separate_equal_parities>, nullptr},
+   {8, 11, "si-insert-waitcnts", nullptr, from_c<keep_wait>, nullptr},
+   {8, 11, "si-pre-emit-peephole", nullptr, from_c<keep_live_scc>, nullptr},
    {},
 };

@@ -26,7 +26,16 @@ dep_devenq_llvm = declare_dependency(
 
 libdevenq_codegen = static_library(
   'devenq_codegen',
-  files('emit.cpp', 'ir_quirks.c', 'machine_quirks.cpp'),
+  files(
+    'branch_quirks.c',
+    'dot_products.c',
+    'emit.cpp',
+    'float_quirks.c',
+    'integer_quirks.c',
+    'ir.c',
+    'machine_quirks.cpp',
+    'memory_quirks.c',
+  ),
   c_args : devenq_warning_args,
   cpp_args : devenq_warning_args,
   gnu_symbol_visibility : 'hidden',

@@ -3,7 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* What LLVM 19 by itself gets wrong on some GPU: a kernel for each workaround of src/amd/codegen.
+/* Integer arithmetic, addresses and branches that LLVM by itself gets wrong on some GPU, or once
+ * did. The folder of this name has the other faults of docs/codegen.md.
  */
 
 //! also unoptimised
@@ -41,6 +42,15 @@ kernel void
 or_all_ones(global int *out)
 {
    *(global ulong *)out = OPERANDS(ulong) | ~(ulong)OPERANDS(uint4).z;
+}
+
+//! launch put 1 1 1 2 0 0
+//! launch or_element 1 1
+//! expect 0 : 255 -1
+kernel void
+or_element(global int *out)
+{
+   *(global int2 *)out = OPERANDS(int2) | (int2)(255, -1);
 }
 
 //! launch put 1 1 -128 -1 0x80000000 -2
@@ -179,4 +189,95 @@ element_by_lane(global int *out)
    const int4 vector = *(global int4 *)(out + 64);
 
    out[get_global_id(0)] = vector[(uint)get_global_id(0)];
+}
+
+/* Each of these shifts and masks can become a selection of a part of a register. */
+
+//! launch put 1 1 0x81f28394 0x00010001 0x00008000 0x80000000
+//! launch selections 1 1
+//! expect 0 : 0x00020080  0x81f3  0xff820000  0xbf800000
+kernel void
+selections(global int *out)
+{
+   const int4 in = OPERANDS(int4);
+   const ushort low = as_short2(in.z).x >> 8;
+
+   out[0] = low + in.y + (in.y >> 16 << 8) - 1;
+   out[1] = ((uint)in.x >> 16) + (in.y & 0xff);
+   out[2] = ((in.x >> 24) + in.y) << 16;
+   out[3] = as_int(__builtin_fmaxf(as_float(in.w >> 24), in.y - 65538) * 2 + 1);
+}
+
+/* The words of a table are numbered, and the indices wrap round. */
+
+//! launch number 256 64
+//! launch put 1 1 0x80 0x7f 0 0
+//! launch narrow_indices 1 1
+//! expect 0 : 1000 1254  1255 1015
+kernel void
+narrow_indices(global int *out)
+{
+   const uint4 in = OPERANDS(uint4);
+   global const int *middle = out + 640;
+   const char lowest = in.x & 0x8e, highest = in.y;
+
+   const int2 a = (int2)(middle[lowest], middle[(char)(lowest - 2)]);
+   const int2 b = (int2)(middle[highest], middle[(char)(highest + 16)]);
+   vstore4((int4)(a, b), 0, out);
+}
+
+//! launch put 1 1 99 0 0 0
+//! launch distant_pairs 1 1
+//! expect 0 : 1226 1227 1100 1101  1102 1103
+kernel void
+distant_pairs(global int *out)
+{
+   global const int2 *pairs = (global const int2 *)(out + 512);
+   const ushort i = OPERANDS(uchar) % 50;
+   const int2 far = pairs[(ushort)(i + 64)], a = pairs[(ushort)(i + 1)], b = pairs[(ushort)(i + 2)];
+
+   vstore4((int4)(far, a), 0, out);
+   vstore2(b, 2, out);
+}
+
+/* The scalar unit has no comparison of 64 bits, so the choice and the branch share a mask. */
+
+//! clear
+//! launch choice_and_branch 1 1 1 2 10 20
+//! expect 0 : 10 0
+//! launch choice_and_branch 1 1 2 1 10 20
+//! expect 0 : 20 0
+kernel void
+choice_and_branch(global int *out, int x, int y, int a, int b)
+{
+   const long first = (long)x << 20, second = (long)y * a << 17;
+
+   out[0] = first < second ? a : b;
+   if (first >= second) {
+      out[a] = 1;
+      out[b] = 2;
+   }
+}
+
+/* Four paths meet at the store, and only one of them brings an element of the vector. */
+
+//! clear
+//! launch put 1 1 10 20 30 40
+//! launch element_from_one_path 16 16
+//! expect 0 : 0 1 2 20  4 5 6 20  8 9 10 20  20 20 20 20
+kernel void
+element_from_one_path(global int *out)
+{
+   const int id = get_global_id(0);
+   volatile global int *steps = out + 128;
+   const int4 in = ((volatile global int4 *)out)[16 + id / 16];
+   int value = id;
+
+   if (((steps[0] = 1, id & 1) && (steps[1] = 1, id & 2)) ||
+       ((steps[2] = 1, id & 4) && (steps[3] = 1, id & 8))) {
+      steps[4] = 1;
+      value = in.y;
+   }
+   out[id] = value;
+   ((global int4 *)out)[64 + id] = in;
 }

@@ -5,6 +5,10 @@
 
 /* The back ends. The driver uses AMDGPU; NVPTX is for the benchmarks. */
 
+#include <llvm-c/Support.h>
+
+#include "util/bitscan.h"
+
 #include "lowering.h"
 
 static void
@@ -20,9 +24,9 @@ set_features(struct devenq_lowering *l, const char *more)
    LLVMDisposeMessage(features);
 }
 
-/* When LLVM 19 moves an array to registers, it remembers each index and then replaces the
+/* When LLVM moves an array to registers, it remembers each index and then replaces the
  * array's loads. In `a[a[i]]` the index is such a load, and is used after it has been freed
- * (llvm-project#122342). An instruction in between is not replaced.
+ * (GEPToVectorIndex in AMDGPUPromoteAlloca.cpp). An instruction in between is not replaced.
  */
 static void
 shield_loaded_indices(struct devenq_lowering *l, LLVMValueRef function)
@@ -57,28 +61,45 @@ promote_arrays(struct devenq_lowering *l)
    set_features(l, "-promote-alloca");
 }
 
-/* The back end takes both a kernel's share of the registers and the range of its local ids from
- * one attribute, which says the base size. This metadata overrides it for the ids alone, and
- * nothing else reads it so late. A kernel with few registers can then run in larger groups.
- *
- * The width is odd because the back end takes ids y and z to be the same across a wave if the
- * width is a multiple of the wave's.
- */
 static void
-widen_local_ids(struct devenq_lowering *l)
+prepare_optimiser(struct devenq_lowering *l)
+{
+   /* One pass drops the votes and broadcasts of values that it takes to be uniform. It has the back
+    * end's mistakes about local ids, and runs before describe_group() and amd/codegen avoid them.
+    */
+   const char *const options[] = {"devenq", "-amdgpu-enable-uniform-intrinsic-combine=false"};
+   LLVMParseCommandLineOptions(ARRAY_SIZE(options), options, NULL);
+
+   promote_arrays(l);
+}
+
+static void
+describe_group(struct devenq_lowering *l, LLVMValueRef kernel)
 {
    static const char name[] = "reqd_work_group_size";
-   LLVMMetadataRef most = LLVMValueAsMetadata(devenq_imm(l, DEVENQ_MAX_GROUP_SIZE));
-   LLVMMetadataRef width = LLVMValueAsMetadata(devenq_imm(l, DEVENQ_MAX_GROUP_SIZE + 1));
-   LLVMMetadataRef sizes =
-      LLVMMDNodeInContext2(l->context, (LLVMMetadataRef[]){width, most, most}, 3);
+   unsigned sizes[3];
+   LLVMMetadataRef operands[3];
 
-   devenq_foreach_function (function, l->module) {
-      if (LLVMGetFunctionCallConv(function) == LLVMAMDGPUKERNELCallConv &&
-          !devenq_metadata(l, function, name, 0))
-         LLVMGlobalSetMetadata(function, LLVMGetMDKindIDInContext(l->context, name, strlen(name)),
-                               sizes);
+   /* The back end takes both a kernel's share of the registers and the range of its local ids from
+    * one attribute, which says the base size. This metadata overrides it for the ids alone, and
+    * nothing else reads it so late. A kernel with few registers can then run in larger groups.
+    */
+   for (unsigned i = 0; i < 3; i++) {
+      LLVMValueRef required = devenq_metadata(l, kernel, name, i);
+      sizes[i] = required ? LLVMConstIntGetZExtValue(required) : DEVENQ_MAX_GROUP_SIZE;
    }
+
+   /* If a row's length is a power of two, the back end takes waves to start where rows do, and so
+    * to have one row or whole ones (AMDGPUSubtarget::hasWavefrontsEvenlySplittingXDim). But the
+    * length is only a limit: even with a required size, a group at the edge of a range is narrower.
+    */
+   if (sizes[1] * sizes[2] > 1 && util_is_power_of_two_nonzero(sizes[0]))
+      sizes[0] |= 1;
+
+   for (unsigned i = 0; i < 3; i++)
+      operands[i] = LLVMValueAsMetadata(devenq_imm(l, sizes[i]));
+   LLVMGlobalSetMetadata(kernel, LLVMGetMDKindIDInContext(l->context, name, strlen(name)),
+                         LLVMMDNodeInContext2(l->context, operands, 3));
 }
 
 static void
@@ -88,7 +109,11 @@ finish_amdgcn(struct devenq_lowering *l)
 
    /* Without the attributor, a kernel asks for inputs that the driver never sets. */
    devenq_run_llvm(l, "function(early-cse,simplifycfg,adce),amdgpu-attributor");
-   widen_local_ids(l);
+
+   devenq_foreach_function (function, l->module) {
+      if (LLVMGetFunctionCallConv(function) == LLVMAMDGPUKERNELCallConv)
+         describe_group(l, function);
+   }
 }
 
 static const struct devenq_target amdgcn = {
@@ -96,7 +121,7 @@ static const struct devenq_target amdgcn = {
    .private_space = DEVENQ_AS_PRIVATE,
    .dispatch_space = DEVENQ_AS_CONSTANT,
    .has_calls = true,
-   .before_optimiser = promote_arrays,
+   .before_optimiser = prepare_optimiser,
    .finish = finish_amdgcn,
 };
 
