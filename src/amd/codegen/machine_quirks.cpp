@@ -35,7 +35,19 @@ is_one_of(const MachineInstr &instr, std::initializer_list<StringRef> prefixes)
    return any_of(prefixes, [&](StringRef prefix) { return name_of(instr).starts_with(prefix); });
 }
 
-/* A value that was hidden from the selector need not be from the passes after it. */
+/* Puts an instruction that changes nothing between a register and one of its readers. */
+void
+read_through(MachineOperand &operand, unsigned opcode)
+{
+   MachineInstr &reader = *operand.getParent();
+   const Register copy = reader.getMF()->getRegInfo().cloneVirtualRegister(operand.getReg());
+
+   BuildMI(*reader.getParent(), reader, reader.getDebugLoc(), opcodes_of(reader).get(opcode), copy)
+      .addReg(operand.getReg());
+   operand.setReg(copy);
+}
+
+/* A value that was hidden from one pass need not be from those after it. */
 void
 reveal(MachineInstr &instr)
 {
@@ -58,6 +70,25 @@ shield_maximum(MachineInstr &instr)
         name_of(instr) == "V_PK_MAX_F16") &&
        instr.getOperand(first_modifiers).getImm() != instr.getOperand(second_modifiers).getImm())
       instr.clearFlag(MachineInstr::NoFPExcept);
+}
+
+/* To fold a large constant into an addition or a subtraction with a carry out, si-fold-operands
+ * changes to a short encoding that cannot saturate (SIFoldOperandsImpl::tryAddToFoldList). Only
+ * GFX8 uses those instructions for add_sat() and sub_sat().
+ */
+void
+hide_saturated_sources(MachineInstr &instr)
+{
+   constexpr unsigned clamp = 4;
+
+   if (!is_one_of(instr, {"V_ADD_CO_U32_e64", "V_SUB_CO_U32_e64", "V_SUBREV_CO_U32_e64"}) ||
+       !instr.getOperand(clamp).getImm())
+      return;
+
+   for (MachineOperand &operand : instr.explicit_uses()) {
+      if (operand.isReg() && operand.getReg().isVirtual())
+         read_through(operand, TargetOpcode::ARITH_FENCE);
+   }
 }
 
 /* The instruction that writes an operand, or null. */
@@ -133,14 +164,8 @@ separate_selections(MachineInstr &instr)
 
    for (MachineOperand &operand : instr.explicit_uses()) {
       const MachineInstr *writer = writer_of(operand);
-      if (!writer || !folds_wrongly(*writer, instr))
-         continue;
-
-      const Register copy = instr.getMF()->getRegInfo().cloneVirtualRegister(operand.getReg());
-      BuildMI(*instr.getParent(), instr, instr.getDebugLoc(),
-              opcodes_of(instr).get(TargetOpcode::COPY), copy)
-         .addReg(operand.getReg());
-      operand.setReg(copy);
+      if (writer && folds_wrongly(*writer, instr))
+         read_through(operand, TargetOpcode::COPY);
    }
 }
 
@@ -275,8 +300,10 @@ const devenq_quirk devenq_machine_quirks[] = {
    {8, 11, "si-fix-sgpr-copies", nullptr, from_c<reveal>, nullptr},
    {8, 11, "si-fold-operands", nullptr, from_c<shield_or>, nullptr},
    {8, 11, "si-fold-operands", nullptr, from_c<shield_maximum>, nullptr},
+   {8, 8, "si-fold-operands", nullptr, from_c<hide_saturated_sources>, nullptr},
    {8, 10, "si-peephole-sdwa", nullptr, from_c<separate_selections>, nullptr},
    {8, 11, "si-shrink-instructions", nullptr, from_c<unshield_or>, nullptr},
+   {8, 8, "si-shrink-instructions", nullptr, from_c<reveal>, nullptr},
    {11, 11, "gcn-create-vopd", nullptr, from_c<separate_equal_parities>, nullptr},
    {8, 11, "si-insert-waitcnts", nullptr, from_c<keep_wait>, nullptr},
    {8, 11, "si-pre-emit-peephole", nullptr, from_c<keep_live_scc>, nullptr},

@@ -53,6 +53,22 @@ or_element(global int *out)
    *(global int2 *)out = OPERANDS(int2) | (int2)(255, -1);
 }
 
+//! launch put 1 1 254 -2 0 0
+//! launch saturate_subtraction 1 1
+//! launch saturate_addition 1 1
+//! expect 0 : 0 -1
+kernel void
+saturate_subtraction(global int *out)
+{
+   out[0] = sub_sat(OPERANDS(uint), 0xffffu);
+}
+
+kernel void
+saturate_addition(global int *out)
+{
+   out[1] = add_sat(OPERANDS(uint2).y, 1000u);
+}
+
 //! launch put 1 1 -128 -1 0x80000000 -2
 //! launch narrow_division 1 1
 //! expect 0 : 0x80000000 0  128 0 -2
