@@ -7,6 +7,7 @@
 
 #include "quirks.h"
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
@@ -27,6 +28,18 @@ StringRef
 name_of(const MachineInstr &instr)
 {
    return opcodes_of(instr).getName(instr.getOpcode());
+}
+
+/* The target has tens of thousands of opcodes, so each is searched for only once. */
+const MCInstrDesc &
+opcode_named(const MachineInstr &any, StringRef name)
+{
+   static StringMap<unsigned> found;
+   unsigned &opcode = found[name];
+
+   while (opcodes_of(any).getName(opcode) != name)
+      opcode++;
+   return opcodes_of(any).get(opcode);
 }
 
 bool
@@ -55,6 +68,29 @@ reveal(MachineInstr &instr)
       instr.untieRegOperand(0);
       instr.setDesc(opcodes_of(instr).get(TargetOpcode::COPY));
    }
+}
+
+/* A uniform `~(x ^ y)` of 64 bits has to move to the vector unit if its sources are there. On a
+ * chip without v_xnor_b32, one of them is then given to a scalar NOT all the same, and the build
+ * fails (SIInstrInfo::splitScalar64BitXnor). The two steps move properly when they are apart.
+ */
+void
+split_xnor(MachineInstr &instr)
+{
+   if (name_of(instr) != "S_XNOR_B64")
+      return;
+
+   const Register difference =
+      instr.getMF()->getRegInfo().cloneVirtualRegister(instr.getOperand(0).getReg());
+   BuildMI(*instr.getParent(), instr, instr.getDebugLoc(), opcode_named(instr, "S_XOR_B64"),
+           difference)
+      .add(instr.getOperand(1))
+      .add(instr.getOperand(2))
+      .setOperandDead(3);
+
+   instr.setDesc(opcode_named(instr, "S_NOT_B64"));
+   instr.removeOperand(2);
+   instr.getOperand(1).ChangeToRegister(difference, false);
 }
 
 /* A clamp is the maximum of a register and itself, which si-fold-operands moves into the
@@ -209,14 +245,8 @@ void
 keep_wait(MachineInstr &instr)
 {
    StringRef name = name_of(instr);
-   if (!name.consume_back("_soft"))
-      return;
-
-   /* Opcodes are in the order of their names, so the plain wait is a little way before. */
-   unsigned opcode = instr.getOpcode();
-   while (opcodes_of(instr).getName(opcode) != name)
-      opcode--;
-   instr.setDesc(opcodes_of(instr).get(opcode));
+   if (name.consume_back("_soft"))
+      instr.setDesc(opcode_named(instr, name));
 }
 
 /* Whether a source of a vector instruction is an odd VGPR or an even one, if it is a VGPR. */
@@ -298,6 +328,7 @@ from_c(devenq_machine_instr *instr)
 
 const devenq_quirk devenq_machine_quirks[] = {
    {8, 11, "si-fix-sgpr-copies", nullptr, from_c<reveal>, nullptr},
+   {8, 9, "si-fix-sgpr-copies", nullptr, from_c<split_xnor>, nullptr},
    {8, 11, "si-fold-operands", nullptr, from_c<shield_or>, nullptr},
    {8, 11, "si-fold-operands", nullptr, from_c<shield_maximum>, nullptr},
    {8, 8, "si-fold-operands", nullptr, from_c<hide_saturated_sources>, nullptr},

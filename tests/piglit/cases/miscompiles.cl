@@ -140,6 +140,15 @@ count_zeros(global int *out, int zero)
    out[0] = clz(as_ulong((double)zero * 3));
 }
 
+//! launch equal_bits 1 1 1 2
+//! expect 0 : -1 0xffefffff
+kernel void
+equal_bits(global int *out, int x, int y)
+{
+   /* These too are uniform, but in vector registers. */
+   *(global long *)out = ~(as_long((double)x * 3) ^ as_long((double)y * 3));
+}
+
 //! clear
 //! launch number 128 64
 //! launch masked_id 128 128
