@@ -19,6 +19,9 @@ UNPACKED := $(CURDIR)/subprojects/packagecache/meson/usr
 export PATH := $(UNPACKED)/bin:/usr/lib/llvm-19/bin:/usr/lib/llvm-21/bin:/usr/bin:$(PATH)
 export PYTHONPATH := $(UNPACKED)/lib/python3/dist-packages
 
+# Left to itself, Meson gives Mesa the newest LLVM that it knows, which may be our compiler's.
+export LLVM_CONFIG ?= llvm-config
+
 .PHONY: all configure demo test test-full bench bench-nvidia lint install uninstall deb mesa-patch refresh-patches clean
 
 all: configure

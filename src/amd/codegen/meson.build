@@ -11,7 +11,11 @@ endif
 
 # The compiler is a process of its own, so its LLVM need not be Mesa's. Meson's own search for
 # LLVM knows only the versions that are older than Meson.
-_llvm_config = find_program('llvm-config-22', 'llvm-config', version : ['>= 22', '< 23'])
+# The names are tried apart, because LLVM_CONFIG, which names Mesa's, would win over both.
+_llvm_config = find_program('llvm-config-22', required : false)
+if not _llvm_config.found()
+  _llvm_config = find_program('llvm-config', version : ['>= 22', '< 23'])
+endif
 _llvm = {}
 foreach _name : ['bindir', 'includedir', 'libdir']
   _llvm += {_name : run_command(_llvm_config, '--' + _name, check : true).stdout().strip()}
