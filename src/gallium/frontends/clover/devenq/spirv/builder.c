@@ -202,7 +202,7 @@ spirv_run_pass(void *mem_ctx, struct spirv_module *module, const struct devenq_r
                               util_dynarray_num_elements(&module->ids, struct spirv_id), 0};
    struct util_dynarray *words = ralloc(mem_ctx, struct util_dynarray);
 
-   util_dynarray_init(words, words);
+   util_dynarray_init(words, mem_ctx);
    memcpy(util_dynarray_grow(words, uint32_t, ARRAY_SIZE(header)), header, sizeof(header));
    for (unsigned i = 0; i < SPIRV_NUM_SECTIONS; i++)
       util_dynarray_append_dynarray(words, &b.sections[i]);
