@@ -87,9 +87,11 @@ sim_disassembler_create(void *parent, const struct sim_chip *chip, unsigned wave
    dis->gfx_level = chip->gfx_level;
    dis->shown = sim_check_alloc(_mesa_string_hash_table_create(dis));
 
-   /* LLVM knows every form of v_mov_b16 only if it takes the halves of VGPRs for registers. */
+   /* LLVM knows every form of v_mov_b16 only if it takes the halves of VGPRs for registers. It
+    * reads all the bytes that ask_llvm() gives it only if the chip has the long NSA encoding.
+    */
    char features[64];
-   snprintf(features, sizeof(features), "+wavefrontsize%u%s", wave_size,
+   snprintf(features, sizeof(features), "+wavefrontsize%u,+nsa-encoding%s", wave_size,
             chip->gfx_level >= GFX11 ? ",+real-true16" : "");
 
    dis->llvm = sim_check_alloc(LLVMCreateDisasmCPUFeatures(
@@ -103,9 +105,17 @@ ask_llvm(const struct sim_disassembler *dis, struct encoding code)
 {
    struct sim_disassembly line;
 
+   /* LLVM 21 crashes if the bytes end where a literal is due, so it gets a word to spare. */
+   uint32_t padded[SIM_MAX_INST_WORDS + 1] = {0};
+   memcpy(padded, code.words, code.num_words * sizeof(uint32_t));
+
    line.hidden_bit = -1;
-   line.size_B = LLVMDisasmInstruction(dis->llvm, (uint8_t *)code.words, code.num_words * 4, 0,
-                                       line.text, sizeof(line.text));
+   line.size_B = LLVMDisasmInstruction(dis->llvm, (uint8_t *)padded, sizeof(padded), 0, line.text,
+                                       sizeof(line.text));
+
+   /* Before GFX10, no literal follows an instruction of two words. */
+   if (line.size_B > MIN2(code.num_words, dis->gfx_level >= GFX10 ? SIM_MAX_INST_WORDS : 2) * 4)
+      line.size_B = 0;
    if (!line.size_B)
       line.text[0] = '\0';
 
@@ -337,6 +347,17 @@ sim_disassemble(struct sim_disassembler *dis, const uint32_t *words, unsigned nu
       const size_t length = strlen(line.text);
       snprintf(line.text + length, sizeof(line.text) - length, " op_sel:[%u,%u,%u,%u]", op_sel & 1,
                op_sel >> 1 & 1, op_sel >> 2 & 1, op_sel >> 3);
+   }
+
+   /* LLVM 21 does not print op_sel_hi for dot products of bytes and nibbles, which do have it
+    * ("Inline Constants with Packed Math" in the RDNA 3.5 manual).
+    */
+   const unsigned op_sel_hi = (code.words[1] >> 27 & 3) | (code.words[0] >> 12 & 4);
+   if (format == VOP3P && op_sel_hi != 7 && sim_after(line.text, "v_dot") &&
+       !strstr(line.text, "op_sel_hi")) {
+      const size_t length = strlen(line.text);
+      snprintf(line.text + length, sizeof(line.text) - length, " op_sel_hi:[%u,%u,%u]",
+               op_sel_hi & 1, op_sel_hi >> 1 & 1, op_sel_hi >> 2);
    }
 
    /* The manual lets an interpolation read an SGPR, which LLVM prints with a complaint. */
