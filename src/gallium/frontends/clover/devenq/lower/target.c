@@ -111,6 +111,15 @@ finish_amdgcn(struct devenq_lowering *l)
    devenq_run_llvm(l, "function(early-cse,simplifycfg,adce),amdgpu-attributor");
 
    devenq_foreach_function (function, l->module) {
+      if (LLVMIsDeclaration(function))
+         continue;
+
+      /* Only AMD's runtime has these, and asking for one moves the registers that follow it. The
+       * attributor asks for the queue on behalf of a trap, which needs it only with a handler.
+       */
+      LLVMAddTargetDependentFunctionAttr(function, "amdgpu-no-dispatch-id", "");
+      LLVMAddTargetDependentFunctionAttr(function, "amdgpu-no-queue-ptr", "");
+
       if (LLVMGetFunctionCallConv(function) == LLVMAMDGPUKERNELCallConv)
          describe_group(l, function);
    }
