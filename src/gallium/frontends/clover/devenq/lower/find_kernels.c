@@ -8,7 +8,28 @@
  * entry point later. Whatever no kernel reaches is dropped.
  */
 
+#include <llvm-c/DebugInfo.h>
+
 #include "lowering.h"
+
+/* Clang's kernel only calls the function that has its code. A report of a fault should not list
+ * that call, so it gets line 0, as the library's calls have.
+ */
+static void
+hide_call_of_code(struct devenq_lowering *l, LLVMValueRef kernel)
+{
+   struct util_dynarray instrs = devenq_instructions_of(l, kernel);
+   const char *code =
+      ralloc_asprintf(l->mem_ctx, DEVENQ_KERNEL_CODE_PREFIX "%s", devenq_name(kernel));
+
+   util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
+      if (LLVMGetSubprogram(kernel) && devenq_calls(*instr, code)) {
+         LLVMInstructionSetDebugLoc(*instr, LLVMDIBuilderCreateDebugLocation(
+                                               l->context, 0, 0, LLVMGetSubprogram(kernel), NULL));
+      }
+   }
+   util_dynarray_fini(&instrs);
+}
 
 static void
 demote(struct devenq_lowering *l, LLVMValueRef kernel)
@@ -19,6 +40,7 @@ demote(struct devenq_lowering *l, LLVMValueRef kernel)
    };
    util_dynarray_append(&l->kernels, struct devenq_body, body);
 
+   hide_call_of_code(l, kernel);
    LLVMSetFunctionCallConv(kernel, LLVMCCallConv);
    LLVMSetLinkage(kernel, LLVMExternalLinkage);
 
