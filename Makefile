@@ -46,7 +46,7 @@ test-full: TEST_OPTIONS += --all-stock
 test-full: test
 	@scripts/setup test-full
 	cd $(BUILD) && $(CURDIR)/tests/applications/check
-	tests/programs/run.py 30-429 --build $(BUILD)
+	tests/programs/run.py 40-439 --build $(BUILD)
 	tests/fuzz/run $(BUILD)
 	tests/sanitize/run address,undefined
 	tests/sanitize/run thread

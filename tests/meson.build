@@ -14,7 +14,7 @@ if get_option('devenq')
   subdir('spirv')
 
   test('trace', mesa.get_variable('prog_python'), args : [files('trace/check_trace.py'), devenq_run, run_case], timeout : 120)
-  test('programs', find_program('programs/run.py'), args : ['0-29', '--build', meson.project_build_root()], timeout : 900)
+  test('programs', find_program('programs/run.py'), args : ['0-39', '--build', meson.project_build_root()], timeout : 900)
   test('devenq-check', find_program(devenq_run), args : ['--sim', 'navi21', devenq_check], timeout : 120)
 endif
 
