@@ -16,11 +16,28 @@ struct table {
    int values[40];
 };
 
+union padded {
+   struct {
+      long wide;
+      short narrow;
+   } parts;
+   int3 vector;
+};
+
+union padded doubled(int unused, union padded value);
 __attribute__((overloadable)) void add_to(int *to, int *from, const int *again, int2 *pair,
                                           int2 *other);
 kernel void fill(global int *out, struct pair pair, struct table table);
 
 #ifdef CALLEE
+union padded
+doubled(int unused, union padded value)
+{
+   value.parts.wide *= 2;
+   value.parts.narrow *= 2;
+   return value;
+}
+
 __attribute__((overloadable)) void
 add_to(int *to, int *from, const int *again, int2 *pair, int2 *other)
 {
@@ -45,7 +62,8 @@ run(global int *out)
    fill(out, (struct pair){0, 4}, table);
 
    int three = 3;
-   int2 pair = {4, 6};
+   const union padded twice = doubled(0, (union padded){{2, 3}});
+   int2 pair = {twice.parts.wide, twice.parts.narrow};
    add_to(out + 4, &three, &three, &pair, &pair);
 
    int expected = 0;

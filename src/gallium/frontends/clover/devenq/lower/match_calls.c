@@ -5,11 +5,17 @@
 
 /* A call is inlined only if it has the function's own type. Code from SPIR-V passes private and
  * local pointers, queues and events as generic pointers, so calls between it and anything from
- * clang need casts. So do calls between a kernel that an older clang compiled and newer code, as
- * they pass a struct in different ways. Units of source may disagree too, by a wrong declaration.
+ * clang need casts. A saved unit may pass a kernel's struct, or a union, in another way than new
+ * code does. Units of source may disagree too, by a wrong declaration.
  */
 
 #include "lowering.h"
+
+static bool
+is_pointer(LLVMTypeRef type)
+{
+   return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
 
 static uint64_t
 size_in_register(struct devenq_lowering *l, LLVMTypeRef type)
@@ -30,67 +36,115 @@ build_cast(struct devenq_lowering *l, LLVMValueRef value, LLVMTypeRef type)
 
    if (own == type)
       return value;
-   if (LLVMGetTypeKind(own) == LLVMPointerTypeKind && LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+   if (is_pointer(own) && is_pointer(type))
       return LLVMBuildPointerCast(l->builder, value, type, "");
    if (size_in_register(l, own) && size_in_register(l, own) == size_in_register(l, type))
       return LLVMBuildBitCast(l->builder, value, type, "");
    return NULL;
 }
 
-static LLVMTypeRef
-referenced_type(LLVMAttributeRef by_reference)
+/* Whether an argument of a call, or a parameter of a function, has an attribute. */
+static bool
+has_attribute(LLVMValueRef holder, unsigned index, const char *name)
 {
-   return by_reference ? LLVMGetTypeAttributeValue(by_reference) : NULL;
+   const unsigned kind = devenq_attribute_kind(name);
+
+   return LLVMIsACallInst(holder) ? LLVMGetCallSiteEnumAttribute(holder, index + 1, kind)
+                                  : LLVMGetEnumAttributeAtIndex(holder, index + 1, kind);
 }
 
-/* A struct is passed as itself, as whole registers, or by a reference to private memory. */
-static LLVMValueRef
-build_argument(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef function, unsigned index)
+static bool
+points_to_copy(LLVMValueRef holder, unsigned index)
 {
-   const unsigned byref = devenq_attribute_kind("byref");
-   LLVMValueRef value = LLVMGetOperand(call, index);
-   LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, index));
-   LLVMTypeRef given = referenced_type(LLVMGetCallSiteEnumAttribute(call, index + 1, byref));
-   LLVMTypeRef wanted = referenced_type(LLVMGetEnumAttributeAtIndex(function, index + 1, byref));
+   return has_attribute(holder, index, "byref") || has_attribute(holder, index, "dead_on_return");
+}
 
-   if (LLVMTypeOf(value) == type || (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMStructTypeKind &&
-                                     LLVMGetTypeKind(type) != LLVMStructTypeKind))
-      return build_cast(l, value, type);
+static bool
+is_struct(LLVMTypeRef type)
+{
+   return LLVMGetTypeKind(type) == LLVMStructTypeKind;
+}
 
-   const uint64_t size_B = ALIGN_POT(LLVMABISizeOfType(l->layout, wanted ? wanted : type), 4);
-   if (size_B != ALIGN_POT(LLVMABISizeOfType(l->layout, given ? given : LLVMTypeOf(value)), 4))
-      return NULL;
-   if (given)
+/* A struct or a union that has a single member is passed as that. */
+static bool
+may_be_record(LLVMTypeRef type)
+{
+   return is_struct(type) || LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+static uint64_t
+size_in_words(struct devenq_lowering *l, LLVMTypeRef type)
+{
+   return DIV_ROUND_UP(LLVMABISizeOfType(l->layout, type), sizeof(uint32_t));
+}
+
+/* Returns a variable of the caller's that can hold the type. */
+static LLVMValueRef
+add_variable(struct devenq_lowering *l, LLVMValueRef call, LLVMTypeRef type)
+{
+   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(devenq_function_of(call));
+
+   LLVMPositionBuilderBefore(l->builder, LLVMGetFirstInstruction(entry));
+   LLVMValueRef variable =
+      LLVMBuildAlloca(l->builder, LLVMArrayType2(l->i32, size_in_words(l, type)), "");
+   LLVMSetAlignment(variable, DEVENQ_MAX_TYPE_ALIGN);
+   LLVMPositionBuilderBefore(l->builder, call);
+   return variable;
+}
+
+/* A struct or a union is passed as itself, as whole registers, or as a pointer to a copy. */
+static LLVMValueRef
+build_argument(struct devenq_lowering *l, LLVMValueRef call, unsigned arg, LLVMValueRef function,
+               unsigned param)
+{
+   LLVMValueRef value = LLVMGetOperand(call, arg);
+   LLVMTypeRef own = LLVMTypeOf(value), type = LLVMTypeOf(LLVMGetParam(function, param));
+
+   if (points_to_copy(call, arg) && may_be_record(type))
       return LLVMBuildLoad2(l->builder, type, value, "");
 
-   LLVMPositionBuilderBefore(
-      l->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(devenq_function_of(call))));
-   LLVMValueRef copy = LLVMBuildAlloca(l->builder, LLVMArrayType2(l->i8, size_B), "");
-   LLVMSetAlignment(copy, DEVENQ_MAX_TYPE_ALIGN);
+   const bool wants_copy = points_to_copy(function, param) && may_be_record(own);
+   const bool is_repacked = own != type && (is_struct(own) || is_struct(type)) &&
+                            !is_pointer(own) && !is_pointer(type) &&
+                            size_in_words(l, own) == size_in_words(l, type);
+   if (!wants_copy && !is_repacked)
+      return build_cast(l, value, type);
 
-   LLVMPositionBuilderBefore(l->builder, call);
+   LLVMValueRef copy = add_variable(l, call, own);
    LLVMBuildStore(l->builder, value, copy);
-   return wanted ? build_cast(l, copy, type) : LLVMBuildLoad2(l->builder, type, copy, "");
+   return wants_copy ? build_cast(l, copy, type) : LLVMBuildLoad2(l->builder, type, copy, "");
 }
 
 static bool
 match_call(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef function)
 {
+   LLVMTypeRef type = LLVMGlobalGetValueType(function);
    const unsigned count = LLVMCountParams(function);
    LLVMValueRef *args = ralloc_array(l->mem_ctx, LLVMValueRef, count);
-   if (LLVMGetNumArgOperands(call) != count)
+
+   /* One side may have a union as its result, and the other as a first argument that points to it.
+    */
+   const bool gives_place = has_attribute(call, 0, "sret") && is_struct(LLVMGetReturnType(type));
+   const bool wants_place = has_attribute(function, 0, "sret") && is_struct(LLVMTypeOf(call));
+   if (LLVMGetNumArgOperands(call) - gives_place != count - wants_place)
       return false;
 
    LLVMPositionBuilderBefore(l->builder, call);
    for (unsigned i = 0; i < count; i++) {
-      args[i] = build_argument(l, call, function, i);
+      args[i] = i < wants_place
+                   ? add_variable(l, call, LLVMTypeOf(call))
+                   : build_argument(l, call, i - wants_place + gives_place, function, i);
       if (!args[i])
          return false;
    }
 
-   LLVMValueRef result =
-      LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(function), function, args, count, "");
+   LLVMValueRef result = LLVMBuildCall2(l->builder, type, function, args, count, "");
    LLVMSetInstructionCallConv(result, LLVMGetFunctionCallConv(function));
+   if (gives_place)
+      LLVMBuildStore(l->builder, result, LLVMGetOperand(call, 0));
+   if (wants_place)
+      result = LLVMBuildLoad2(l->builder, LLVMTypeOf(call), args[0], "");
+
    if (LLVMGetFirstUse(call)) {
       if (!(result = build_cast(l, result, LLVMTypeOf(call))))
          return false;
