@@ -3,8 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Turns the saturating conversions of floating-point values into LLVM's own. libclc 19's are
- * undefined for a NaN and for the first value past the range, and its halves' for an infinity.
+/* Turns the saturating conversions of floating-point values into LLVM's own. libclc 22's give
+ * the largest integer for a NaN, which must become 0.
  */
 
 #include "lowering.h"
