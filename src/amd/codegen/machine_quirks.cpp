@@ -317,6 +317,30 @@ keep_live_scc(MachineInstr &instr)
    }
 }
 
+/* A comparison with zero is dropped if the instruction that wrote its source has set scc alike. A
+ * second comparison of that source may then turn the instruction into one that sets the opposite,
+ * though the first still relies on it (SIInstrInfo::optimizeCompareInstr). So all but one of them
+ * read a copy, which a later pass folds away.
+ */
+void
+separate_comparisons(MachineInstr &instr)
+{
+   if (!is_one_of(instr, {"S_CMP"}))
+      return;
+
+   const MachineRegisterInfo &registers = instr.getMF()->getRegInfo();
+   const auto is_rival = [&](const MachineInstr &user) {
+      return &user != &instr && user.getParent() == instr.getParent() && is_one_of(user, {"S_CMP"});
+   };
+
+   for (MachineOperand &operand : instr.explicit_uses()) {
+      const MachineInstr *writer = writer_of(operand);
+      if (writer && writer->getParent() == instr.getParent() && !writer->isMoveImmediate() &&
+          any_of(registers.use_nodbg_instructions(operand.getReg()), is_rival))
+         read_through(operand, TargetOpcode::COPY);
+   }
+}
+
 template <void (*fix)(MachineInstr &)>
 void
 from_c(devenq_machine_instr *instr)
@@ -329,6 +353,7 @@ from_c(devenq_machine_instr *instr)
 const devenq_quirk devenq_machine_quirks[] = {
    {8, 11, "si-fix-sgpr-copies", nullptr, from_c<reveal>, nullptr},
    {8, 9, "si-fix-sgpr-copies", nullptr, from_c<split_xnor>, nullptr},
+   {8, 11, "peephole-opt", nullptr, from_c<separate_comparisons>, nullptr},
    {8, 11, "si-fold-operands", nullptr, from_c<shield_or>, nullptr},
    {8, 11, "si-fold-operands", nullptr, from_c<shield_maximum>, nullptr},
    {8, 8, "si-fold-operands", nullptr, from_c<hide_saturated_sources>, nullptr},
