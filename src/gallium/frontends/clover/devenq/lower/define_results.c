@@ -116,6 +116,25 @@ define_padding(struct devenq_lowering *l, LLVMValueRef instr)
       freeze_operand(l, instr, 0);
 }
 
+/* To compare a pointer of a named address space with a generic one, clang casts the second to the
+ * type of the first. A local address can then equal a private one, so both become generic instead.
+ */
+static void
+define_comparison(struct devenq_lowering *l, LLVMValueRef instr)
+{
+   LLVMValueRef second = LLVMGetOperand(instr, 1);
+   if (LLVMGetTypeKind(LLVMTypeOf(second)) != LLVMPointerTypeKind ||
+       !devenq_has_opcode(second, LLVMAddrSpaceCast) ||
+       devenq_space_of(second) == DEVENQ_AS_GENERIC || LLVMIsNull(LLVMGetOperand(second, 0)))
+      return;
+
+   LLVMTypeRef generic = devenq_pointer_type(l, DEVENQ_AS_GENERIC);
+   LLVMSetOperand(instr, 0,
+                  LLVMBuildPointerCast(l->builder, LLVMGetOperand(instr, 0), generic, ""));
+   LLVMSetOperand(instr, 1,
+                  LLVMBuildPointerCast(l->builder, LLVMGetOperand(second, 0), generic, ""));
+}
+
 static bool
 has_poison(LLVMValueRef value)
 {
@@ -184,6 +203,9 @@ define_in_program(struct devenq_lowering *l, LLVMValueRef instr)
       break;
    case LLVMBitCast:
       define_padding(l, instr);
+      break;
+   case LLVMICmp:
+      define_comparison(l, instr);
       break;
    case LLVMCall:
       allow_unset_arguments(instr);
