@@ -54,18 +54,38 @@ hide_wide_product(LLVMBuilderRef b, LLVMValueRef instr)
 }
 
 /* `(x + y) + carry` becomes one addition, whose carry out then includes that of x + y. The same
- * goes for subtraction (#204362). The selector also makes additions from other operations.
+ * goes for subtraction (#204362). The selector also makes additions from other operations, such as
+ * for the top half of any value of 64 bits.
  */
 static void
 hide_sum_before_carry(LLVMBuilderRef b, LLVMValueRef instr)
 {
-   if (!devenq_ir_calls(instr, "llvm.uadd.with.overflow") &&
+   const bool saturates =
+      devenq_ir_calls(instr, "llvm.uadd.sat") || devenq_ir_calls(instr, "llvm.usub.sat");
+   if (!saturates && !devenq_ir_calls(instr, "llvm.uadd.with.overflow") &&
        !devenq_ir_calls(instr, "llvm.usub.with.overflow"))
       return;
 
    for (unsigned i = 0; i < 2; i++) {
       LLVMValueRef operand = LLVMGetOperand(instr, i);
-      if (LLVMIsABinaryOperator(operand) || LLVMIsAExtractValueInst(operand))
+      const bool may_be_sum = LLVMIsABinaryOperator(operand) || LLVMIsAExtractValueInst(operand);
+
+      if (devenq_ir_width_of(b, operand) == 64 ? !LLVMIsConstant(operand)
+                                               : may_be_sum && !saturates)
+         devenq_ir_hide_operand(b, instr, i);
+   }
+}
+
+/* A comparison of a 64-bit sum or difference with one of its terms becomes such a carry too. */
+static void
+hide_compared_sum(LLVMBuilderRef b, LLVMValueRef instr)
+{
+   for (unsigned i = 0; LLVMIsAICmpInst(instr) && i < 2; i++) {
+      LLVMValueRef sum = LLVMGetOperand(instr, i), term = LLVMGetOperand(instr, !i);
+      const LLVMOpcode opcode = LLVMGetInstructionOpcode(sum);
+
+      if ((opcode == LLVMAdd || opcode == LLVMSub) && devenq_ir_width_of(b, sum) == 64 &&
+          (LLVMGetOperand(sum, 0) == term || LLVMGetOperand(sum, 1) == term))
          devenq_ir_hide_operand(b, instr, i);
    }
 }
@@ -123,6 +143,7 @@ const struct devenq_quirk devenq_integer_quirks[] = {
    {8, 11, "amdgpu-codegenprepare", .fix_ir = hide_dividend},
    {9, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_wide_product},
    {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_sum_before_carry},
+   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_compared_sum},
    {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_sign_bytes},
    {8, 8, DEVENQ_AFTER_REWRITES, .fix_ir = count_zero_apart},
    {0},
