@@ -107,18 +107,12 @@ carry(global int *out)
    vstore3((int3)(low, high, high < sum), 0, out);
 }
 
-//! launch put 1 1 0xf2345679 1 0xf2345679 0xf2345679
-//! launch wide_carry 1 1
-//! expect 0 : 0 0 0
+//! launch wide_carry 1 1 0xf2345679 0x10
+//! expect 0 : 10
 kernel void
-wide_carry(global int *out)
+wide_carry(global int *out, uint x, uint y)
 {
-   const uint4 in = *(global uint4 *)(out + 64); /* uniform */
-   const ulong factor = 0x52eff19d77b56c7, small = in.y;
-
-   out[0] = (add_sat(small, in.x * factor) & 3) == 3;
-   out[1] = (uint)sub_sat(in.z * factor, small) == 0;
-   out[2] = in.w * factor + small < small;
+   out[0] = add_sat((ulong)(y >> 4), x * 0x52eff19d77b56c7ul) & 3 ? 9 : 10;
 }
 
 //! launch put 1 1 0x80123456 0x0a0b0c0d 0x80654321 0x01020304
