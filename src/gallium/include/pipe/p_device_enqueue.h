@@ -205,6 +205,11 @@ struct pipe_device_enqueue {
    void (*describe_image)(struct pipe_screen *screen, const struct pipe_linear_image *image,
                           uint64_t address, struct devenq_image_record *record);
 
+   /* Returns a context for compute, or NULL. The hooks below take no other context. It is
+    * destroyed as any other is.
+    */
+   struct pipe_context *(*create_context)(struct pipe_screen *screen);
+
    /* Whether one more launch, its tree and their time stamps fit in the submission
     * that is being recorded. If so, the driver will not flush while it records them.
     */

@@ -6,6 +6,7 @@ libradeonsi_vqueue = static_library(
   files(
     'si_vqueue_debug.c',
     'si_vqueue_image.c',
+    'si_vqueue_job.c',
     'si_vqueue_launch.c',
     'si_vqueue_pm4.c',
     'si_vqueue_program.c',

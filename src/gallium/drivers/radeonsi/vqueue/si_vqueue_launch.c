@@ -222,6 +222,7 @@ si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch 
 
    if (ok) {
       si_need_gfx_cs_space(sctx, 0, 0);
+      si_vqueue_use_job(sctx);
       add_buffers(sctx, launch, &input);
       si_vqueue_begin_dispatches(sctx, kernel, &scratch);
       emit_pointers(sctx, kernel, &input);

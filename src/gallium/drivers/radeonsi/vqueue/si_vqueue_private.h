@@ -131,6 +131,17 @@ unsigned si_vqueue_get_image_alignment(struct pipe_screen *screen);
 void si_vqueue_describe_image(struct pipe_screen *screen, const struct pipe_linear_image *image,
                               uint64_t address, struct devenq_image_record *record);
 
+/* si_vqueue_job.c */
+struct pipe_context *si_vqueue_create_context(struct pipe_screen *screen);
+
+/* The address of the context's struct devenq_job. This records nothing. */
+uint64_t si_vqueue_job_address(struct si_context *sctx);
+
+/* Returns the same address, and has the GPU write the job's start if this submission has not yet.
+ * It must follow si_need_gfx_cs_space(), which may begin a new submission.
+ */
+uint64_t si_vqueue_use_job(struct si_context *sctx);
+
 /* si_vqueue_launch.c */
 bool si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *kernel,
                            unsigned group_lanes, struct si_vqueue_scratch *scratch);

@@ -151,6 +151,7 @@ static const struct pipe_device_enqueue device_enqueue = {
    .lay_out_image = si_vqueue_lay_out_image,
    .get_image_alignment = si_vqueue_get_image_alignment,
    .describe_image = si_vqueue_describe_image,
+   .create_context = si_vqueue_create_context,
    .has_room = si_vqueue_has_room,
    .launch_grid = si_vqueue_launch_grid,
    .fence_failed = si_fence_failed,

@@ -253,6 +253,7 @@ si_vqueue_record_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree)
    }
 
    si_need_gfx_cs_space(sctx, 0, 0);
+   si_vqueue_use_job(sctx);
    add_buffers(sctx, tree);
    si_vqueue_begin_dispatches(sctx, tree->program->hungriest_block, &tree->scratch);
    si_vqueue_enter_loop(sctx, tree);

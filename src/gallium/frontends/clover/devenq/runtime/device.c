@@ -71,21 +71,13 @@ devenq_device_clocks(struct devenq_device *dev, cl_ulong *device_ns, cl_ulong *h
    *host_ns = before + (os_time_get_nano() - before) / 2;
 }
 
-struct pipe_context *
-devenq_create_context(struct devenq_device *dev)
-{
-   /* Without the second flag, the winsys ends the process when a submission fails. */
-   return dev->screen->context_create(
-      dev->screen, NULL, PIPE_CONTEXT_COMPUTE_ONLY | PIPE_CONTEXT_LOSE_CONTEXT_ON_RESET);
-}
-
 /* Takes the lock, which end_transfer() gives back. */
 static struct pipe_context *
 begin_transfer(struct devenq_device *dev)
 {
    simple_mtx_lock(&dev->lock);
    if (!dev->ctx)
-      dev->ctx = devenq_create_context(dev);
+      dev->ctx = dev->driver->create_context(dev->screen);
    return dev->ctx;
 }
 

@@ -39,8 +39,6 @@ enum devenq_debug_flag {
 
 bool devenq_debug(enum devenq_debug_flag flag);
 
-struct pipe_context *devenq_create_context(struct devenq_device *dev);
-
 /* These move data that belongs to no one queue, such as a buffer's first contents. They
  * return once the GPU has done it, or return false.
  */
