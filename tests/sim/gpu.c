@@ -257,7 +257,7 @@ emit_launch(struct buffer *cs, const struct launch *launch)
 int
 submit_raw(uint64_t va, unsigned size_dw, uint32_t wait_for, uint32_t signal)
 {
-   struct drm_amdgpu_bo_list_entry entries[MAX_BUFFERS] = {0};
+   static struct drm_amdgpu_bo_list_entry entries[1 << 18];
    struct drm_amdgpu_bo_list_in list = {
       .bo_info_size = sizeof(entries[0]),
       .bo_info_ptr = (uintptr_t)entries,
@@ -267,6 +267,8 @@ submit_raw(uint64_t va, unsigned size_dw, uint32_t wait_for, uint32_t signal)
          amdgpu_bo_export(buffer->bo, amdgpu_bo_handle_type_kms,
                           &entries[list.bo_number++].bo_handle);
    }
+   while (list.bo_number < gpu.min_list_length)
+      entries[list.bo_number++] = entries[0];
 
    const struct drm_amdgpu_cs_chunk_ib ib = {
       .flags = gpu.ib_flags,

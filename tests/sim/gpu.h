@@ -41,6 +41,8 @@ struct gpu {
    uint32_t ib_flags;
    /* Where the jobs write their user fence, or NULL. */
    const struct buffer *user_fence;
+   /* A shorter list of buffers is filled up with its first entry. */
+   unsigned min_list_length;
    /* The number that the kernel driver gave to the last job. */
    uint64_t last_job;
 };

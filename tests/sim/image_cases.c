@@ -10,6 +10,7 @@
 enum {
    TILED = 1,
    ODD_PITCH,
+   SHORT_SLICES,
    WRONG_TYPE,
    UNKNOWN_FORMAT,
    NO_WAIT,
@@ -43,6 +44,11 @@ describe(uint32_t *words, uint64_t va, unsigned mistake)
          S_008F14_NUM_FORMAT(V_008F14_IMG_NUM_FORMAT_FLOAT);
       words[2] = S_008F18_WIDTH(WIDTH - 1) | S_008F18_HEIGHT(1);
       words[4] = S_008F20_PITCH(PITCH - 1 + (mistake == ODD_PITCH));
+   }
+
+   if (mistake == SHORT_SLICES) {
+      words[3] = (words[3] & C_008F1C_TYPE) | S_008F1C_TYPE(V_008F1C_SQ_RSRC_IMG_3D);
+      words[4] = S_008F20_PITCH(16 - 1) | S_008F20_DEPTH(1);
    }
 }
 
@@ -146,6 +152,7 @@ const struct test_case image_cases[] = {
    MISTAKE(texels, TILED, "the image is tiled"),
    MISTAKE(texels, ODD_PITCH, "cannot have the pitch 65", .last_level = GFX9),
    MISTAKE(texels, ODD_PITCH, "cannot have the pitch 65", .first_level = GFX10_3),
+   MISTAKE(texels, SHORT_SLICES, "not a multiple of 64 texels", .last_level = GFX8),
    MISTAKE(texels, WRONG_TYPE, "not for an image of type 13"),
    MISTAKE(texels, UNKNOWN_FORMAT, "unknown format"),
    CASE(sample_behind_a_load),

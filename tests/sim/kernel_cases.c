@@ -89,6 +89,18 @@ user_memory(UNUSED unsigned mistake)
 }
 
 static void
+longest_buffer_list(UNUSED unsigned mistake)
+{
+   struct buffer *cs = page_create();
+
+   emit_write(cs, cs->va + 2048, 1);
+   gpu.min_list_length = 128 * 1024;
+   run(cs);
+   gpu.min_list_length++;
+   CHECK(submit_raw(cs->va, cs->used_dw, 0, 0) == -EINVAL);
+}
+
+static void
 fences_wait_for_the_job(UNUSED unsigned mistake)
 {
    struct buffer *cs = page_create(), *flag = page_create();
@@ -271,6 +283,7 @@ const struct test_case kernel_cases[] = {
    CASE(new_buffers),
    CASE(huge_buffer, .first_level = GFX10_3),
    CASE(user_memory),
+   CASE(longest_buffer_list, .last_level = GFX8),
    CASE(two_gpus, .first_level = GFX9, .last_level = GFX9, .ring = COMPUTE_RING,
         .option = "AMDGPU_GPU_ID=vega10,navi31"),
    CASE(fences_wait_for_the_job),

@@ -24,6 +24,7 @@ KNOWN_TOTALS = {
     "allocated_bytes": 3 * 4096,
     "idle_waits": 1,
     "busy_ends": 1,
+    "system_bytes": 0,
 }
 
 
@@ -42,6 +43,9 @@ class Launcher(unittest.TestCase):
         self.launch("--sim", "vega10", "--stats", "my totals.json", *command)
         totals: dict[str, int] = json.loads((self.folder / "my totals.json").read_text())
         return totals
+
+    def test_counts_bytes_in_system_memory(self) -> None:
+        self.assertEqual(self.totals(SIM_TEST, "user_memory")["system_bytes"], 8)
 
     def test_passes_arguments_on(self) -> None:
         arguments = ["", "a b", "--seed", "*", "$HOME", "'\"\\", "line\nbreak"]

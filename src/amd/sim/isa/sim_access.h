@@ -27,6 +27,10 @@ void sim_access_global(struct sim_wave *wave, const struct sim_access *access, u
 void sim_access_lds(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
                     const uint32_t *offsets);
 
+/* Adds to the totals what an access that has been made moved in system memory. */
+void sim_count_system_bytes(struct sim_wave *wave, uint64_t lanes, const uint64_t *va,
+                            unsigned size_B);
+
 #define SIM_MAX_TEXEL_B 16
 
 /* A global load or store whose data is in `bytes`, and not in VGPRs. */

@@ -232,6 +232,8 @@ load_scalar(struct sim_wave *wave, const struct sim_access *access, uint64_t va,
       sim_cache_evict(wave->scalar_caches.near, va);
    sim_cache_load(wave->memory, sim_load_path(wave, wave->scalar_caches, access), va & ~3ull,
                   &wave->sgprs[access->dst], size_B);
+   if (unlikely(wave->memory->saw_system_memory))
+      sim_count_system_bytes(wave, 1, &va, size_B);
    sim_issue(wave, SIM_QUEUE_SCALAR, UINT64_MAX);
    wave->credit--;
 }

@@ -143,6 +143,16 @@ atomic(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes, c
    }
 }
 
+void
+sim_count_system_bytes(struct sim_wave *wave, uint64_t lanes, const uint64_t *va, unsigned size_B)
+{
+   sim_foreach_lane (lane, lanes) {
+      if (sim_translate(wave->memory, va[lane], AMDGPU_VM_PAGE_READABLE)->is_system)
+         wave->shaders->stats.system_bytes += size_B;
+   }
+   wave->memory->saw_system_memory = false;
+}
+
 SIM_VECTORIZED void
 sim_access_global(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
                   const uint64_t *va)
@@ -156,6 +166,9 @@ sim_access_global(struct sim_wave *wave, const struct sim_access *access, uint64
       SIM_WITH_SIZE(access->size_B, store, wave, access, lanes, va);
    else
       atomic(wave, access, lanes, va);
+
+   if (unlikely(wave->memory->saw_system_memory))
+      sim_count_system_bytes(wave, lanes, va, access->size_B);
 }
 
 void
@@ -175,4 +188,7 @@ sim_access_bytes(struct sim_wave *wave, const struct sim_access *access, uint64_
          evict_bypassed(wave, path, va[lane]);
       }
    }
+
+   if (unlikely(wave->memory->saw_system_memory))
+      sim_count_system_bytes(wave, lanes, va, access->size_B);
 }

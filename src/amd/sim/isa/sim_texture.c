@@ -100,6 +100,10 @@ sim_read_texture(const struct sim_wave *wave, const uint32_t *descriptor)
        texture.pitch * texture.format.size_B % (wave->gfx_level >= GFX9 ? 256 : 64))
       sim_fault("a linear image of width %d cannot have the pitch %u", texture.size[0],
                 texture.pitch);
+
+   /* Addrlib widens the rows until this holds (SiLib::HwlGetSizeAdjustmentLinear). */
+   if (wave->gfx_level == GFX8 && texture.size[2] > 1 && texture.pitch * texture.size[1] % 64)
+      sim_fault("the slices of a linear image are not a multiple of 64 texels");
    return texture;
 }
 

@@ -69,6 +69,7 @@ sim_ioctl_gem_create(struct sim_device *device, void *arg)
       return -ENOMEM;
    }
 
+   bo->storage.is_system = !(create->in.domains & AMDGPU_GEM_DOMAIN_VRAM);
    sim_stats_add(&(struct sim_stats){.allocated_bytes = bo->storage.size_B});
    create->out =
       (struct drm_amdgpu_gem_create_out){.handle = sim_handle_create(&device->buffers, bo)};

@@ -124,8 +124,12 @@ sim_ioctl_info(struct sim_device *device, void *arg)
       return reply_firmware(device, info);
    case AMDGPU_INFO_READ_MMR_REG:
       return reply_registers(device, info);
-   case AMDGPU_INFO_DEV_INFO:
-      return reply(info, &device->chip.info->dev, sizeof(device->chip.info->dev));
+   case AMDGPU_INFO_DEV_INFO: {
+      struct drm_amdgpu_info_device dev = device->chip.info->dev;
+
+      dev.ids_flags |= sim_options.preempts ? AMDGPU_IDS_FLAGS_PREEMPTION : 0;
+      return reply(info, &dev, sizeof(dev));
+   }
    case AMDGPU_INFO_TIMESTAMP:
       return reply(info, &(uint64_t){read_clock(device)}, sizeof(uint64_t));
    case AMDGPU_INFO_MEMORY: {

@@ -9,6 +9,9 @@
 
 #include "sim_kernel.h"
 
+/* AMDGPU_BO_LIST_MAX_ENTRIES in Linux (amdgpu_bo_create_list_entry_array). */
+#define MAX_LIST_ENTRIES (128 * 1024)
+
 void
 sim_job_destroy(struct sim_job *job)
 {
@@ -60,6 +63,9 @@ add_ib(struct sim_job *job, const struct drm_amdgpu_cs_chunk_ib *ib)
 static int
 add_buffers(struct sim_job *job, const struct drm_amdgpu_bo_list_in *list)
 {
+   if (list->bo_number > MAX_LIST_ENTRIES)
+      return -EINVAL;
+
    for (unsigned i = 0; i < list->bo_number; i++) {
       const struct drm_amdgpu_bo_list_entry *entry =
          (const void *)(uintptr_t)(list->bo_info_ptr + i * list->bo_info_size);

@@ -83,6 +83,7 @@ walk(struct sim_memory *memory, uint64_t va, uint32_t access)
       *page = (struct sim_page){
          .data = sim_range_data(range, page_va, SIM_PAGE_B),
          .storage_id = range->storage->id,
+         .is_system = range->storage->is_system,
          .hazard_time = memory->hazard_time,
          .epoch = memory->epoch,
          .l2_copy = page->l2_copy,
@@ -105,6 +106,7 @@ sim_translate(struct sim_memory *memory, uint64_t va, uint32_t access)
 
    if (unlikely(!*entry || (*entry)->va != number * SIM_PAGE_B || !((*entry)->flags & access)))
       *entry = walk(memory, va, access);
+   memory->saw_system_memory |= (*entry)->is_system;
    return *entry;
 }
 

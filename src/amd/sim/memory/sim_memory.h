@@ -66,6 +66,7 @@ struct sim_page {
    uint8_t *data;
    uint32_t flags; /* AMDGPU_VM_PAGE_* */
    uint64_t storage_id;
+   bool is_system;
 
    /* For each line, a mask of dwords for each hazard, as of sim_memory::hazard_time. */
    uint64_t hazard_time;
@@ -114,6 +115,8 @@ struct sim_memory {
 
    struct hash_table_u64 *pages; /* owns them */
    unsigned num_pages;
+   /* Set whenever an address in system memory is translated. Whoever counts those clears it. */
+   bool saw_system_memory;
 
    /* Counts the times that the shaders went idle. */
    uint64_t epoch;

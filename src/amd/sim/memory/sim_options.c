@@ -60,6 +60,7 @@ sim_options_init(void)
       .report_races = debug_get_bool_option("AMDGPU_SIM_REPORT_RACES", false),
       .recovery = get_recovery(),
       .save_waves = debug_get_bool_option("AMDGPU_SIM_SAVE_WAVES", false),
+      .preempts = debug_get_bool_option("AMDGPU_SIM_PREEMPTION", false),
       .fault_length = debug_get_num_option("AMDGPU_SIM_FAULT_LENGTH", 1),
       .dropped_ops = debug_get_flags_option("AMDGPU_SIM_DROP", sync_op_names, 0),
       .dropped_nth = debug_get_num_option("AMDGPU_SIM_DROP_NTH", 1),

@@ -51,6 +51,7 @@ struct sim_options {
    enum sim_recovery recovery; /* the first that is tried */
    bool report_races;
    bool save_waves;
+   bool preempts;
 
    /* The ordinal of the first operation that is made to fail, or 0; and how many in a row do. */
    uint64_t first_fault[SIM_NUM_INJECTIONS];

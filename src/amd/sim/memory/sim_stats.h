@@ -17,7 +17,8 @@ struct sim_stats {
    uint64_t global_atomics;
    uint64_t allocated_bytes;
    uint64_t idle_waits;
-   uint64_t busy_ends; /* jobs whose packets ended before their waves did */
+   uint64_t busy_ends;    /* jobs whose packets ended before their waves did */
+   uint64_t system_bytes; /* that shaders loaded, stored or updated in system memory */
 };
 
 void sim_stats_add(const struct sim_stats *stats);

@@ -67,6 +67,7 @@ sim_storage_init_user(struct sim_storage *storage, void *data, uint64_t size_B)
       .id = p_atomic_inc_return(&last_id),
       .data = data,
       .size_B = size_B,
+      .is_system = true,
    };
 }
 

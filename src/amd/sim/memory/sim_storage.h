@@ -26,6 +26,7 @@ struct sim_storage {
    uint64_t id; /* no other buffer has ever had it */
    uint8_t *data;
    uint64_t size_B;
+   bool is_system; /* It cannot be in VRAM, so a discrete GPU reaches it across PCIe. */
    /* Where the data is in the file, or 0 if it is the application's own memory. */
    uint64_t file_offset;
    /* The chunks that have had their poison, or NULL if the buffer gets none. */
