@@ -37,3 +37,22 @@ foreach name : [
     suite : 'lowering',
   )
 endforeach
+
+block_facts = executable(
+  'block-facts',
+  'block_facts.c',
+  c_args : mesa.get_variable('pre_args'),
+  dependencies : [idep_cl_test, mesa.get_variable('idep_devenq_compiler')],
+)
+
+foreach name, variants : {'bounds' : ['source', 'unoptimised', 'spirv-O0', 'spirv-O2']}
+  foreach variant : variants
+    test(
+      name + '-' + variant,
+      find_program(devenq_run),
+      args : ['--sim', 'vega10', block_facts, files(name + '.cl'), variant],
+      suite : 'lowering',
+      timeout : 120,
+    )
+  endforeach
+endforeach

@@ -4,7 +4,8 @@
  */
 
 // Which blocks become tasks. The last number of each check is the block's traits: 1 if it can
-// enqueue, 2 if it is a task, 4 if it can run in place, and 256 times its number as a task.
+// enqueue, 2 if it is a task, 4 if it can run in place, 8 if its ranges have one dimension, and 256
+// times its number as a task.
 // PASS: find-tasks
 
 #define SMALL(block) enqueue_kernel(get_default_queue(), 0, ndrange_1D(2), block)
@@ -14,11 +15,11 @@
 kernel void
 parent(global int *out, volatile global int *flag)
 {
-   // CHECK: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 2, ptr
+   // CHECK: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 10, ptr
    SMALL(^{ out[get_global_id(0)] = get_sub_group_size(); });
 
    // A loop that ends by itself waits for nobody, and neither does a lock-free update.
-   // CHECK: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 258, ptr
+   // CHECK: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 266, ptr
    SMALL(^{
       for (int i = 0; i < out[0]; i++)
          out[atomic_inc(out + 1)] = i;
@@ -29,7 +30,7 @@ parent(global int *out, volatile global int *flag)
       } while (atomic_cmpxchg(out + 2, old, 3 * old) != old);
    });
 
-   // CHECK-COUNT-6: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 0, ptr
+   // CHECK-COUNT-6: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 8, ptr
    LARGE(^{ out[0] = 1; });
    SMALL(^{ barrier(CLK_GLOBAL_MEM_FENCE); });
    SMALL(^{ out[0] = work_group_reduce_add(1); });

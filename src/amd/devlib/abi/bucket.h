@@ -22,6 +22,7 @@
 #define DEVENQ_BLOCK_SPAWNS     (1u << 0) /* it can enqueue */
 #define DEVENQ_BLOCK_IS_TASK    (1u << 1)
 #define DEVENQ_BLOCK_IN_PLACE   (1u << 2) /* it is a task, and the task kernel has a scheduler */
+#define DEVENQ_BLOCK_IS_1D      (1u << 3) /* every enqueue of it has a range from ndrange_1D */
 #define DEVENQ_BLOCK_TASK_SHIFT 8         /* the bits above hold its number as a task */
 
 /* A task's child is packed, which means that it shares waves with others, if its groups

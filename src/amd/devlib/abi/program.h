@@ -14,6 +14,7 @@
 #include "util/u_printf.h"
 
 #include "arguments.h"
+#include "bound.h"
 #include "limits.h"
 
 #define DEVENQ_MAX_PARAMETER_B       4096 /* of all of a kernel's arguments, without padding */
@@ -69,6 +70,11 @@ struct devenq_block {
    const char *function; /* that it was written in */
    uint32_t line;
    uint32_t code_offset; /* of its kernel, once there is machine code */
+
+   /* These are zero for the task kernel. */
+   uint32_t traits; /* the DEVENQ_BLOCK_* bits and the task's number, as enqueues get them */
+   struct devenq_bound commands; /* from enqueue_kernel and enqueue_marker */
+   struct devenq_bound events;   /* those that commands return, and user events */
 };
 
 /* The first contents of the buffer that holds the program-scope variables. */

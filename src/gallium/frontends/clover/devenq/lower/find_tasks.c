@@ -213,20 +213,6 @@ can_be_task(struct devenq_lowering *l, const struct devenq_body *block, unsigned
    return true;
 }
 
-static bool
-can_enqueue(struct devenq_lowering *l, LLVMValueRef function)
-{
-   struct util_dynarray instrs = devenq_instructions_of(l, function);
-
-   util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
-      LLVMValueRef callee = devenq_callee(*instr);
-      if (callee &&
-          (!LLVMIsDeclaration(callee) || devenq_has_prefix(devenq_name(callee), "__enqueue_")))
-         return true;
-   }
-   return false;
-}
-
 /* Small children come first, as packing gains more than running in place. Large ones are
  * worth compiling a second time only if they can be links of a chain.
  */
@@ -268,20 +254,18 @@ choose_runner(struct devenq_lowering *l)
 void
 devenq_find_tasks(struct devenq_lowering *l)
 {
-   util_dynarray_foreach (&l->blocks, struct devenq_body, block)
-      block->traits = can_enqueue(l, block->function) ? DEVENQ_BLOCK_SPAWNS : 0;
-
    if (l->options->optimize && choose_tasks(l)) {
       l->task_runner = choose_runner(l);
       devenq_build_task_switch(l);
    }
 
+   for (unsigned i = 1; i < l->program->num_blocks; i++)
+      l->program->blocks[i].traits =
+         util_dynarray_element(&l->blocks, struct devenq_body, i - 1)->traits;
+
    struct util_dynarray calls = devenq_calls_of(l, DEVENQ_BLOCK_TRAITS);
    util_dynarray_foreach (&calls, LLVMValueRef, call) {
       const unsigned number = LLVMConstIntGetZExtValue(LLVMGetOperand(*call, 0));
-      const struct devenq_body *block =
-         util_dynarray_element(&l->blocks, struct devenq_body, number - 1);
-
-      devenq_replace_instr(*call, devenq_imm(l, block->traits));
+      devenq_replace_instr(*call, devenq_imm(l, l->program->blocks[number].traits));
    }
 }

@@ -233,6 +233,27 @@ devenq_strip_casts(LLVMValueRef pointer)
    return pointer;
 }
 
+bool
+devenq_only_reads(LLVMUseRef use)
+{
+   LLVMValueRef user = LLVMGetUser(use);
+
+   if (LLVMIsAGetElementPtrInst(user) || LLVMIsAAddrSpaceCastInst(user))
+      return devenq_is_only_read(user);
+   return LLVMIsALoadInst(user) || devenq_calls(user, "llvm.lifetime.") ||
+          (LLVMIsAMemCpyInst(user) && use == LLVMGetOperandUse(user, 1));
+}
+
+bool
+devenq_is_only_read(LLVMValueRef pointer)
+{
+   for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
+      if (!devenq_only_reads(use))
+         return false;
+   }
+   return true;
+}
+
 LLVMValueRef
 devenq_build_offset(struct devenq_lowering *l, LLVMValueRef pointer, unsigned offset_B)
 {

@@ -69,6 +69,8 @@ static const struct {
    {"printf", devenq_lower_printf},
    {"traps", devenq_lower_traps},
    {"globals", devenq_lower_globals},
+   {"find-ranges", devenq_find_ranges},
+   {"count-enqueues", devenq_count_enqueues},
    {"find-tasks", devenq_find_tasks},
    {"share-atomics", devenq_share_atomics},
    {"outline-enqueues", devenq_outline_enqueues},

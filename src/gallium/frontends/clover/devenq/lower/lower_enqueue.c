@@ -19,8 +19,7 @@
 
 #define CLK_ENQUEUE_FAILURE (-101)
 
-#define CREATE_USER_EVENT "_Z17create_user_eventv"
-#define ENQUEUE_MARKER    "_Z14enqueue_marker9ocl_queuejPK12ocl_clkeventPS0_"
+#define ENQUEUE_MARKER "_Z14enqueue_marker9ocl_queuejPK12ocl_clkeventPS0_"
 
 /* All four start with the queue, the flags and the range. The flags do not
  * matter: a child starts after its parent has ended, which satisfies them all.
@@ -343,6 +342,6 @@ devenq_lower_enqueue(struct devenq_lowering *l)
                "__devenq_block_sub_group_size", true);
    clear_literal_pointers(l);
 
-   l->program->uses_events |= LLVMGetNamedFunction(l->module, CREATE_USER_EVENT) != NULL;
+   l->program->uses_events |= LLVMGetNamedFunction(l->module, DEVENQ_CREATE_USER_EVENT) != NULL;
    describe_blocks(l);
 }

@@ -50,6 +50,16 @@ struct devenq_target {
 
 #define DEVENQ_TRAP "llvm.trap"
 
+/* The mangled names of some built-ins. */
+#define DEVENQ_CREATE_USER_EVENT "_Z17create_user_eventv"
+#define DEVENQ_GLOBAL_ID         "_Z13get_global_idj"
+#define DEVENQ_GLOBAL_LINEAR_ID  "_Z20get_global_linear_idv"
+#define DEVENQ_GLOBAL_OFFSET     "_Z17get_global_offsetj"
+#define DEVENQ_GLOBAL_SIZE       "_Z15get_global_sizej"
+#define DEVENQ_LOCAL_ID          "_Z12get_local_idj"
+#define DEVENQ_LOCAL_LINEAR_ID   "_Z19get_local_linear_idv"
+#define DEVENQ_LOCAL_SIZE        "_Z14get_local_sizej"
+
 /* The only functions that stay calls. The last argument of each is the tree. */
 #define DEVENQ_OUTLINED_PREFIX "__devenq_outlined"
 
@@ -64,6 +74,9 @@ struct devenq_body {
    unsigned group_size; /* the largest that an enqueue of it is known to have */
    bool may_be_small;   /* not every enqueue of it is known to have large groups */
    bool may_be_large;   /* not every one is known to be packed if it is a task */
+
+   /* Not every enqueue of it is known to give global ids that an int can hold. */
+   bool may_have_huge_ids;
 };
 
 struct devenq_lowering {
@@ -107,6 +120,8 @@ void devenq_describe_args(struct devenq_lowering *l);
 void devenq_lower_printf(struct devenq_lowering *l);
 void devenq_lower_traps(struct devenq_lowering *l);
 void devenq_lower_globals(struct devenq_lowering *l);
+void devenq_find_ranges(struct devenq_lowering *l);
+void devenq_count_enqueues(struct devenq_lowering *l);
 void devenq_find_tasks(struct devenq_lowering *l);
 void devenq_share_atomics(struct devenq_lowering *l);
 void devenq_outline_enqueues(struct devenq_lowering *l);
@@ -157,6 +172,10 @@ struct util_dynarray devenq_instructions_of(struct devenq_lowering *l, LLVMValue
 
 /* What a pointer is a cast of, or else itself. */
 LLVMValueRef devenq_strip_casts(LLVMValueRef pointer);
+
+/* Whether nothing is written through one use of a pointer, or through any. */
+bool devenq_only_reads(LLVMUseRef use);
+bool devenq_is_only_read(LLVMValueRef pointer);
 
 void devenq_replace_instr(LLVMValueRef instr, LLVMValueRef value);
 

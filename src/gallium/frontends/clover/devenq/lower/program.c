@@ -15,6 +15,8 @@
 #include "util/macros.h"
 #include "util/ralloc.h"
 
+#include "amd/devlib/abi/bucket.h"
+
 static void
 write_array(struct blob *blob, const void *elements, uint32_t count, size_t element_B)
 {
@@ -57,6 +59,9 @@ devenq_program_write(struct blob *blob, const struct devenq_program *program)
       blob_write_string(blob, program->blocks[i].function);
       blob_write_uint32(blob, program->blocks[i].line);
       blob_write_uint32(blob, program->blocks[i].code_offset);
+      blob_write_uint32(blob, program->blocks[i].traits);
+      blob_write_bytes(blob, &program->blocks[i].commands, sizeof(struct devenq_bound));
+      blob_write_bytes(blob, &program->blocks[i].events, sizeof(struct devenq_bound));
    }
    blob_write_uint32(blob, program->payload_B);
    blob_write_uint32(blob, program->uses_events);
@@ -124,8 +129,22 @@ read_kernel(void *mem_ctx, struct blob_reader *blob, struct devenq_kernel *kerne
 }
 
 static bool
+is_valid_bound(struct devenq_bound bound)
+{
+   return bound.per_item <= DEVENQ_MAX_BOUND && bound.per_row <= DEVENQ_MAX_BOUND &&
+          bound.is_open <= 1;
+}
+
+static bool
 is_consistent(const struct devenq_program *program)
 {
+   for (unsigned i = 0; i < program->num_blocks; i++) {
+      const struct devenq_block *block = &program->blocks[i];
+      if (!is_valid_bound(block->commands) || !is_valid_bound(block->events) ||
+          block->traits >> DEVENQ_BLOCK_TASK_SHIFT >= program->num_blocks)
+         return false;
+   }
+
    const struct devenq_globals *globals = &program->globals;
    if (globals->size_B > DEVENQ_MAX_GLOBALS_B || globals->data_B > globals->size_B)
       return false;
@@ -159,6 +178,9 @@ devenq_program_read(void *mem_ctx, struct blob_reader *blob)
       program->blocks[i].function = read_string(program, blob);
       program->blocks[i].line = blob_read_uint32(blob);
       program->blocks[i].code_offset = blob_read_uint32(blob);
+      program->blocks[i].traits = blob_read_uint32(blob);
+      blob_copy_bytes(blob, &program->blocks[i].commands, sizeof(struct devenq_bound));
+      blob_copy_bytes(blob, &program->blocks[i].events, sizeof(struct devenq_bound));
    }
    program->payload_B = blob_read_uint32(blob);
    program->uses_events = blob_read_uint32(blob);
