@@ -13,6 +13,9 @@ GPUS ?= polaris10 vega10 raven navi21 navi31 gfx1150
 SEEDS ?= 0
 TEST_OPTIONS ?=
 
+# The GPUs on which only `make test-full` runs our profile.
+MORE_GPUS ?= stoney polaris12 raven2 renoir vangogh raphael_mendocino
+
 # Prefer the Meson that scripts/setup unpacks on Debian 12, the LLVM that it installs
 # for Mesa, and the system's Python, which is the one that has Mako.
 UNPACKED := $(CURDIR)/subprojects/packagecache/meson/usr
@@ -45,6 +48,7 @@ test-full: export DEVENQ_TEST_PROGRAMS = 50
 test-full: TEST_OPTIONS += --all-stock
 test-full: test
 	@scripts/setup test-full
+	tests/run --build $(BUILD) --suites piglit --gpus $(MORE_GPUS)
 	cd $(BUILD) && $(CURDIR)/tests/applications/check
 	tests/programs/run.py 40-439 --build $(BUILD)
 	tests/fuzz/run $(BUILD)
