@@ -56,6 +56,7 @@ foreach _name : [
   'repeatable-builds',
   'saved-binaries',
   'spirv',
+  'strided-copies',
   'svm',
   'tall-images',
   'texel-results',

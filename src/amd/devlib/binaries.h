@@ -20,7 +20,7 @@ struct devenq_binary {
 extern const struct devenq_binary devenq_binaries[];
 
 /* "core" and "overloads" are the library's bitcode. The name of an LLVM processor, such as
- * "gfx900", is the scheduler's ELF for that chip.
+ * "gfx900", is the scheduler's ELF for that chip, and "gfx900-copy" is that of kernels/copy.cl.
  */
 static inline const struct devenq_binary *
 devenq_find_binary(const char *name)

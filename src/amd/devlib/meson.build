@@ -64,6 +64,22 @@ endforeach
 # Both parts as one, for tests.
 devenq_devlib = custom_target(input : _parts, output : 'devlib.bc', command : _link, build_by_default : true)
 
+# The kernels that the driver launches for itself. Their bitcode is the same for every chip.
+_own_bitcode = {}
+foreach _kernel : ['copy']
+  _own_bitcode += {_kernel : custom_target(
+    input : 'kernels' / _kernel + '.cl',
+    output : '@BASENAME@.bc',
+    depfile : '@BASENAME@.d',
+    command : [
+      _compile, '-emit-llvm',
+      '-mllvm', '-amdgpu-function-calls=false', '-mllvm', '-amdgpu-early-inline-all',
+      '-mllvm', '-amdgpu-internalize-symbols',
+    ],
+  )}
+endforeach
+_own_kernels = []
+
 # A chip has device enqueue only if it is here, by its ac_get_llvm_processor_name().
 _schedulers = []
 foreach _processor : [
@@ -90,10 +106,17 @@ foreach _processor : [
     output : _processor + '.elf',
     command : [prog_devenq_llc, _processor, '@INPUT@', '@OUTPUT@'],
   )
+  foreach _kernel, _bitcode : _own_bitcode
+    _own_kernels += custom_target(
+      input : _bitcode,
+      output : '@0@-@1@.elf'.format(_processor, _kernel),
+      command : [prog_devenq_llc, _processor, '@INPUT@', '@OUTPUT@'],
+    )
+  endforeach
 endforeach
 
 devenq_binaries_c = custom_target(
-  input : ['embed.py', _parts, _schedulers],
+  input : ['embed.py', _parts, _own_kernels, _schedulers],
   output : 'binaries.c',
   command : [prog_python, '@INPUT@', '--output', '@OUTPUT@'],
 )

@@ -84,6 +84,20 @@ check_rectangle(struct test *t, const size_t *region, struct side to, struct sid
    expect_bytes(t, written, read, size_B);
 }
 
+/* The GPU moves aligned blocks of 16 bytes, and treats each 16 KiB of a long row as a whole. */
+static void
+check_alignments(struct test *t)
+{
+   static const size_t starts[] = {0, 4, 13};
+
+   for (unsigned i = 0; i < 3 * 3; i++) {
+      const size_t to = starts[i % 3], from = starts[i / 3];
+
+      check_rectangle(t, (size_t[]){16384 + i, 2, 1}, (struct side){{to, 0, 0}, 16416, 32832},
+                      (struct side){{from, 0, 0}, 16400 + i, 2 * (16400 + i)});
+   }
+}
+
 /* Copies 4 x 2 x 2 bytes from the start of a buffer of 8 x 4 x 4 to every place in it. */
 static void
 check_copies_within_a_buffer(struct test *t)
@@ -120,14 +134,15 @@ static void
 check_fills(struct test *t)
 {
    for (size_t pattern_B = 1; pattern_B <= 128; pattern_B *= 2) {
-      const size_t size_B = 40 * pattern_B;
+      /* The start is aligned to 16 bytes only for the longer patterns. */
+      const size_t count = 20000 / pattern_B + 1, size_B = (count + 3) * pattern_B;
       uint8_t *expected = make_bytes(size_B, 3), *pattern = make_bytes(pattern_B, 4);
       cl_mem buffer = buffer_with(t, expected, size_B);
 
-      for (size_t i = 1; i < 38; i++)
+      for (size_t i = 1; i <= count; i++)
          memcpy(&expected[i * pattern_B], pattern, pattern_B);
-      CHECK_CL(clEnqueueFillBuffer(t->queue, buffer, pattern, pattern_B, pattern_B, 37 * pattern_B,
-                                   0, NULL, NULL));
+      CHECK_CL(clEnqueueFillBuffer(t->queue, buffer, pattern, pattern_B, pattern_B,
+                                   count * pattern_B, 0, NULL, NULL));
       free(pattern);
       expect_bytes(t, buffer, expected, size_B);
    }
@@ -174,7 +189,7 @@ main(void)
 {
    struct test t = test_open();
 
-   /* Nothing adjacent; rows adjacent on one side, on both, and slices too; more rows than fit. */
+   /* Nothing adjacent; rows adjacent on one side, on both, and slices too; many rows. */
    check_rectangle(&t, (size_t[]){5, 3, 2}, (struct side){{1, 2, 3}, 7, 70},
                    (struct side){{3, 1, 0}, 16, 64});
    check_rectangle(&t, (size_t[]){8, 3, 2}, (struct side){{0, 1, 1}, 8, 24},
@@ -185,6 +200,7 @@ main(void)
                    (struct side){{0, 0, 2}, 8, 24});
    check_rectangle(&t, (size_t[]){4, 1100, 1}, (struct side){{4, 0, 0}, 8, 8800},
                    (struct side){{0, 0, 0}, 12, 13200});
+   check_alignments(&t);
    check_copies_within_a_buffer(&t);
    check_fills(&t);
    check_large(&t);

@@ -75,6 +75,26 @@ struct pipe_native_launch {
    struct pipe_launch_tree *tree; /* a new one that this is the root of, or NULL */
 };
 
+/* Rows of bytes in a buffer. */
+struct pipe_strided_bytes {
+   struct pipe_resource *buffer;
+   uint64_t offset;
+   uint64_t pitch[2]; /* from one row to the next, and from one slice to the next */
+};
+
+#define PIPE_MAX_BOX_COPY_B (1u << 30)
+
+struct pipe_box_copy {
+   struct pipe_strided_bytes dst, src;
+   uint32_t size[3]; /* the bytes of a row, the rows and the slices: PIPE_MAX_BOX_COPY_B at most */
+
+   /* A fill has this in place of src.buffer. Its size is a power of two up to 128, which divides
+    * that of a row.
+    */
+   const void *pattern;
+   unsigned pattern_B;
+};
+
 struct pipe_launch_tree_info {
    const struct pipe_native_program *program; /* it must outlive the tree */
    unsigned payload_B;                        /* the most that one command carries */
@@ -219,6 +239,9 @@ struct pipe_device_enqueue {
     * what it wrote. Returns false, having recorded nothing, if memory is short.
     */
    bool (*launch_grid)(struct pipe_context *ctx, const struct pipe_native_launch *launch);
+
+   /* The same for a copy or a fill. */
+   bool (*copy_box)(struct pipe_context *ctx, const struct pipe_box_copy *box);
 
    /* Whether the submission of a signalled fence was rejected, cancelled or killed.
     * Ask soon and once: the kernel driver forgets, and once a later submission of the

@@ -6,6 +6,7 @@
 /* Contexts, and the clock that all the launches and trees of one submission share. */
 
 #include "devlib/abi/job.h"
+#include "devlib/binaries.h"
 #include "util/u_memory.h"
 
 #include "si_build_pm4.h"
@@ -21,6 +22,11 @@ struct si_vqueue_context {
    /* The context's num_gfx_cs_flushes in the last submission that started the clock. */
    unsigned timed_submission;
 
+   /* Each is uploaded when it is first needed. They belong to the context, so that a queue which
+    * is made after a reset has wiped VRAM gets them afresh.
+    */
+   struct pipe_native_program *kernels[SI_VQUEUE_NUM_KERNELS];
+
    void (*destroy_base)(struct pipe_context *ctx);
 };
 
@@ -30,6 +36,10 @@ destroy_context(struct pipe_context *ctx)
    struct si_vqueue_context *ours = ctx->priv;
 
    ours->destroy_base(ctx);
+   for (unsigned i = 0; i < SI_VQUEUE_NUM_KERNELS; i++) {
+      if (ours->kernels[i])
+         si_vqueue_destroy_program(ours->kernels[i]);
+   }
    si_resource_reference(&ours->job, NULL);
    FREE(ours);
 }
@@ -61,6 +71,26 @@ si_vqueue_create_context(struct pipe_screen *screen)
       return NULL;
    }
    return ctx;
+}
+
+const struct pipe_native_program *
+si_vqueue_own_kernel(struct si_context *sctx, enum si_vqueue_kernel kernel)
+{
+   static const char *const names[SI_VQUEUE_NUM_KERNELS] = {
+      [SI_VQUEUE_KERNEL_COPY] = "copy",
+   };
+   struct si_vqueue_context *ours = sctx->b.priv;
+
+   if (!ours->kernels[kernel]) {
+      char name[32];
+      snprintf(name, sizeof(name), "%s-%s", ac_get_llvm_processor_name(sctx->family),
+               names[kernel]);
+
+      const struct devenq_binary *elf = devenq_find_binary(name);
+      ours->kernels[kernel] =
+         si_vqueue_create_program(sctx->b.screen, elf->data, elf->size_B, NULL, 0);
+   }
+   return ours->kernels[kernel];
 }
 
 uint64_t

@@ -131,7 +131,18 @@ unsigned si_vqueue_get_image_alignment(struct pipe_screen *screen);
 void si_vqueue_describe_image(struct pipe_screen *screen, const struct pipe_linear_image *image,
                               uint64_t address, struct devenq_image_record *record);
 
+/* si_vqueue_copy.c */
+bool si_vqueue_copy_box(struct pipe_context *ctx, const struct pipe_box_copy *box);
+
 /* si_vqueue_job.c */
+enum si_vqueue_kernel {
+   SI_VQUEUE_KERNEL_COPY,
+   SI_VQUEUE_NUM_KERNELS,
+};
+
+/* One of the kernels in devlib/kernels, or NULL if memory is short. The context owns it. */
+const struct pipe_native_program *si_vqueue_own_kernel(struct si_context *sctx,
+                                                       enum si_vqueue_kernel kernel);
 struct pipe_context *si_vqueue_create_context(struct pipe_screen *screen);
 
 /* The address of the context's struct devenq_job. This records nothing. */

@@ -154,6 +154,7 @@ static const struct pipe_device_enqueue device_enqueue = {
    .create_context = si_vqueue_create_context,
    .has_room = si_vqueue_has_room,
    .launch_grid = si_vqueue_launch_grid,
+   .copy_box = si_vqueue_copy_box,
    .fence_failed = si_fence_failed,
    .create_pipe = create_pipe,
    .create_queue = si_vqueue_create_queue,

@@ -149,8 +149,7 @@ transfer(cl_command_queue d_q, cl_mem d_mem, cl_bool blocking, const size_t *ori
 
    return command(d_q, type, num_deps, d_deps, rd_ev, blocking, [&](const request &req) {
       const auto part = part_of(req, d_mem, origin, region, to_image ? no_writes : no_reads);
-      const devenq_place host = {nullptr, const_cast<void *>(pointer), 0, row_pitch, slice_pitch,
-                                 false};
+      const devenq_place host = {nullptr, const_cast<void *>(pointer), 0, row_pitch, slice_pitch};
       devenq_command *made;
 
       succeed(devenq_transfer_image(&part, &host, to_image, &made));
@@ -170,7 +169,7 @@ copy_with_buffer(const request &req, cl_mem d_image, const size_t *origin, const
    require(img.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || img.buffer() != d_buffer,
            CL_INVALID_MEM_OBJECT);
 
-   const devenq_place place = {buffer_of(buf), nullptr, offset, 0, 0, false};
+   const devenq_place place = {buffer_of(buf), nullptr, offset, 0, 0};
    devenq_command *made;
 
    succeed(

@@ -14,12 +14,8 @@ namespace {
 devenq_place
 to_runtime(const place &side)
 {
-   return {side.buffer,
-           const_cast<void *>(side.host),
-           dot(side.origin, side.pitch),
-           side.pitch[1],
-           side.pitch[2],
-           false};
+   return {side.buffer, const_cast<void *>(side.host), dot(side.origin, side.pitch), side.pitch[1],
+           side.pitch[2]};
 }
 
 cl_mem

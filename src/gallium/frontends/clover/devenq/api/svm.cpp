@@ -32,7 +32,7 @@ struct location {
 
    devenq_place place() const
    {
-      return {allocation.get(), pointer, offset, 0, 0, false};
+      return {allocation.get(), pointer, offset, 0, 0};
    }
 
    size_t offset = 0;

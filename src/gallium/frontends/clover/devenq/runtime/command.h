@@ -29,9 +29,6 @@
 /* From a command's retire(): it has more to do, and must be recorded again. */
 #define DEVENQ_AGAIN 1
 
-/* What one submission may copy or fill on the device: some 50 ms at the rate of system memory. */
-#define DEVENQ_MAX_MOVED_B (512u << 20)
-
 /* The moments of a command that the GPU times. */
 enum devenq_stamp {
    DEVENQ_STAMP_START,

@@ -148,10 +148,17 @@ bool
 devenq_device_zero(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
                    size_t size_B)
 {
-   struct pipe_context *ctx = begin_transfer(dev);
-   const uint8_t zero = 0;
+   for (size_t done_B = 0; done_B < size_B; done_B += DEVENQ_MAX_MOVED_B) {
+      const struct pipe_box_copy fill = {
+         .dst = {resource, offset + done_B},
+         .size = {MIN2(size_B - done_B, DEVENQ_MAX_MOVED_B), 1, 1},
+         .pattern = &(uint8_t){0},
+         .pattern_B = 1,
+      };
+      struct pipe_context *ctx = begin_transfer(dev);
 
-   if (ctx)
-      ctx->clear_buffer(ctx, resource, offset, size_B, &zero, sizeof(zero));
-   return end_transfer(dev, ctx);
+      if (!end_transfer(dev, ctx && dev->driver->copy_box(ctx, &fill)))
+         return false;
+   }
+   return true;
 }

@@ -18,6 +18,11 @@
 /* The most that one submission moves between the host and a device. */
 #define DEVENQ_STAGING_B (32u << 20)
 
+/* What one submission may copy or fill. This takes a second over the slowest link, which is one
+ * lane of PCIe 1.0, and the kernel driver allows a job two.
+ */
+#define DEVENQ_MAX_MOVED_B (256u << 20)
+
 #define DEVENQ_PRINTF_BUFFER_B (1u << 20)
 
 struct devenq_device {

@@ -33,9 +33,6 @@ locate(const struct devenq_image_part *part, struct devenq_place *place, size_t 
       region[i] = part->region[i] * (i ? 1 : image->texel_B);
    }
    *place = move_to(image->texels, part);
-
-   /* The bytes between the rows of an image that has a parent may be the application's data. */
-   place->has_spare_padding = !part->image->is_sub_buffer && part->region[0] == image->extent[0];
    return true;
 }
 
@@ -100,16 +97,7 @@ devenq_fill_image(const struct devenq_image_part *part, const void *color,
    memcpy(components, color,
           image->format.image_channel_order == CL_DEPTH ? sizeof(float) : sizeof(components));
    util_format_pack_rgba(image->layout.format, texel, components, 1);
-
-   const bool is_one_run =
-      region[1] * region[2] == 1 ||
-      (place.has_spare_padding && (region[2] == 1 || region[1] == image->extent[1]));
-   const size_t run_B =
-      (region[2] - 1) * place.slice_pitch + (region[1] - 1) * place.row_pitch + region[0];
-
-   return give(is_one_run ? devenq_fill(part->image, place.offset, run_B, texel, image->texel_B)
-                          : devenq_fill_rows(&place, region, texel, image->texel_B),
-               command);
+   return give(devenq_fill_rows(&place, region, texel, image->texel_B), command);
 }
 
 cl_int

@@ -16,7 +16,6 @@ idep_devenq_runtime = declare_dependency(
       'command.c',
       'device.c',
       'failures.c',
-      'fill.c',
       'guard.c',
       'host_call.c',
       'image.c',

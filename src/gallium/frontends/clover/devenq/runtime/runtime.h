@@ -208,7 +208,6 @@ struct devenq_place {
    struct devenq_buffer *buffer;
    void *host;
    size_t offset, row_pitch, slice_pitch;
-   bool has_spare_padding; /* from the end of each row to the next, the buffer holds nothing */
 };
 
 /* A read, a write or a copy. `region` is the bytes of a row, the rows and the slices. */

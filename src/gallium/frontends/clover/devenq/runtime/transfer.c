@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Reads, writes, copies and maps.
+/* Reads, writes, copies, fills and maps.
  *
  * The GPU does the copying, in its turn among the kernels. The application's side passes
  * through a staging buffer: a write fills that when it is recorded, and a read empties it when
@@ -14,90 +14,100 @@
 #include "util/u_inlines.h"
 #include "util/u_memory.h"
 
+#include "box.h"
 #include "buffer.h"
 #include "command.h"
 
-/* About as many copies as one submission has room for. */
-#define MAX_RUNS 1024
+/* However short a row is, the memory system moves a cache line of about this size for it. */
+#define ROW_COST_B 64
 
 struct transfer {
    struct devenq_command base;
    struct devenq_place dst, src;
-   size_t region[3];
-   size_t used_B;    /* of each row of the region; the rest is padding, which only the GPU moves */
-   size_t gpu_run_B; /* how many of the region's bytes at a time are adjacent in its buffers */
+   uint64_t region[3];
 
-   /* Counting the region's bytes row by row: how many are done, and how many are under way. */
-   size_t done_B, step_B;
+   /* A submission takes one step, which is a box of the region. Counting the region's bytes row by
+    * row, this is how many the earlier steps have moved.
+    */
+   uint64_t done_B;
+   struct devenq_box step;
    struct pipe_resource *staging; /* of a read */
 
    struct devenq_command *map; /* that an unmap undoes */
+
+   /* A fill has this in place of a source. */
+   unsigned pattern_B;
+   uint8_t pattern[];
 };
 
-static size_t
+static uint64_t
 total_size(const struct transfer *t)
 {
    return t->region[0] * t->region[1] * t->region[2];
 }
 
-/* Where the region's byte number `at` is. */
-static size_t
-offset_of(const struct transfer *t, const struct devenq_place *place, size_t at)
+static uint64_t
+offset_of(const struct devenq_place *place, const uint64_t at[3])
 {
-   const size_t row = at / t->region[0];
-
-   return place->offset + at % t->region[0] + row % t->region[1] * place->row_pitch +
-          row / t->region[1] * place->slice_pitch;
+   return place->offset + at[0] + at[1] * place->row_pitch + at[2] * place->slice_pitch;
 }
 
-/* How many of the region's bytes at a time are adjacent in a place: a row, a slice or all. */
-static size_t
-run_size(const struct transfer *t, const struct devenq_place *place)
+static bool
+is_read(const struct transfer *t)
 {
-   const size_t slice_B = t->region[0] * t->region[1];
-
-   if (t->region[1] > 1 && place->row_pitch != t->region[0])
-      return t->region[0];
-   return place->slice_pitch == slice_B ? total_size(t) : slice_B;
+   return !t->dst.buffer;
 }
 
-/* What is left at `at` of a run of that size, stopping before `end`. */
-static size_t
-rest_of_run(size_t run_B, size_t at, size_t end)
+static bool
+is_write(const struct transfer *t)
 {
-   return MIN2(run_B - at % run_B, end - at);
+   return !t->src.buffer && !t->pattern_B;
 }
 
 static bool
 is_staged(const struct transfer *t)
 {
-   return !t->dst.buffer || !t->src.buffer;
+   return is_read(t) || is_write(t);
 }
 
-static size_t
-step_limit(const struct transfer *t)
+static struct devenq_box
+next_step(const struct transfer *t)
 {
-   return MIN3(total_size(t) - t->done_B, (uint64_t)t->gpu_run_B * MAX_RUNS,
-               is_staged(t) ? DEVENQ_STAGING_B : DEVENQ_MAX_MOVED_B);
+   /* A row that is too long by itself is cut where any fill's pattern starts again. */
+   const uint64_t most_rows = DEVENQ_MAX_MOVED_B / (t->region[0] + ROW_COST_B);
+   const uint64_t most_B =
+      most_rows ? most_rows * t->region[0] : DEVENQ_MAX_MOVED_B - DEVENQ_MAX_PATTERN_B;
+
+   return devenq_box_at(t->region, t->done_B,
+                        is_staged(t) ? MIN2(most_B, DEVENQ_STAGING_B) : most_B);
+}
+
+/* What a step counts for against DEVENQ_MAX_MOVED_B. */
+static uint64_t
+cost_of(const struct devenq_box *step)
+{
+   return (step->size[0] + ROW_COST_B) * step->size[1] * step->size[2];
 }
 
 static bool
 transfer_fits(struct devenq_command *command, const struct devenq_batch *batch)
 {
    const struct transfer *t = (struct transfer *)command;
+   const struct devenq_box step = next_step(t);
 
    /* A write takes its data when it is recorded, and an earlier read may be about to bring it. */
-   if (batch->has_tree || (!t->src.buffer && (batch->writes_host || batch->follows_host_write)))
+   if (batch->has_tree || (is_write(t) && (batch->writes_host || batch->follows_host_write)))
       return false;
 
-   return is_staged(t) ? batch->staged_B + step_limit(t) <= DEVENQ_STAGING_B
-                       : batch->moved_B + step_limit(t) <= DEVENQ_MAX_MOVED_B;
+   return batch->moved_B + cost_of(&step) <= DEVENQ_MAX_MOVED_B &&
+          (!is_staged(t) || batch->staged_B + devenq_box_volume(&step) <= DEVENQ_STAGING_B);
 }
 
 static struct pipe_resource *
 acquire(const struct transfer *t, const struct devenq_place *place)
 {
-   const size_t size_B = offset_of(t, place, total_size(t) - 1) + 1 - place->offset;
+   const uint64_t last[] = {t->region[0] - 1, t->region[1] - 1, t->region[2] - 1};
+   const size_t size_B = offset_of(place, last) + 1 - place->offset;
    const enum devenq_access access = place == &t->src          ? DEVENQ_READ
                                      : size_B == total_size(t) ? DEVENQ_OVERWRITE
                                                                : DEVENQ_READ_WRITE;
@@ -118,59 +128,64 @@ is_in_place(const struct transfer *t)
                               (uint8_t *)host->host + host->offset);
 }
 
-/* Moves the step's bytes between the application's rows and the staging buffer. */
+/* Moves the step's bytes between the application's rows and the staging buffer, which has nothing
+ * between its rows.
+ */
 static bool
 copy_on_host(const struct transfer *t, struct pipe_resource *staging)
 {
    struct pipe_context *ctx = t->base.queue->ctx;
-   const bool is_read = !t->dst.buffer;
-   const struct devenq_place *host = is_read ? &t->dst : &t->src;
+   const struct devenq_place *host = is_read(t) ? &t->dst : &t->src;
+   const uint64_t *size = t->step.size;
    struct pipe_transfer *mapping;
 
-   uint8_t *packed = pipe_buffer_map(
-      ctx, staging, (is_read ? PIPE_MAP_READ : PIPE_MAP_WRITE) | PIPE_MAP_UNSYNCHRONIZED, &mapping);
-   if (!packed)
+   uint8_t *staged = pipe_buffer_map(
+      ctx, staging, (is_read(t) ? PIPE_MAP_READ : PIPE_MAP_WRITE) | PIPE_MAP_UNSYNCHRONIZED,
+      &mapping);
+   if (!staged)
       return false;
 
-   const size_t padding_B = t->region[0] - t->used_B;
-   const size_t run_B = padding_B ? t->region[0] : run_size(t, host);
-
-   for (size_t at = t->done_B, end = at + t->step_B; at < end; at += rest_of_run(run_B, at, end)) {
-      uint8_t *own = (uint8_t *)host->host + offset_of(t, host, at);
-      uint8_t *staged = &packed[at - t->done_B];
-      const size_t used_end = MIN2(at - at % run_B + run_B - padding_B, end);
-
-      if (at < used_end)
-         memcpy(is_read ? own : staged, is_read ? staged : own, used_end - at);
+   uint8_t *first = (uint8_t *)host->host + offset_of(host, t->step.start);
+   for (uint64_t z = 0; z < size[2]; z++) {
+      for (uint64_t y = 0; y < size[1]; y++, staged += size[0]) {
+         uint8_t *own = first + y * host->row_pitch + z * host->slice_pitch;
+         memcpy(is_read(t) ? own : staged, is_read(t) ? staged : own, size[0]);
+      }
    }
 
    pipe_buffer_unmap(ctx, mapping);
    return true;
 }
 
-static size_t
-offset_on_gpu(const struct transfer *t, const struct devenq_place *place, size_t at)
+/* Where the step is in `resource`, which is the place's buffer or else the staging buffer. */
+static struct pipe_strided_bytes
+locate_step(const struct transfer *t, const struct devenq_place *place,
+            struct pipe_resource *resource)
 {
-   return place->buffer ? place->buffer->offset + offset_of(t, place, at) : at - t->done_B;
+   const uint64_t *size = t->step.size;
+
+   if (!place->buffer)
+      return (struct pipe_strided_bytes){resource, 0, {size[0], size[0] * size[1]}};
+
+   return (struct pipe_strided_bytes){
+      resource,
+      place->buffer->offset + offset_of(place, t->step.start),
+      {place->row_pitch, place->slice_pitch},
+   };
 }
 
-/* Shortens the step if the submission has no room for all its rows. */
-static void
-copy_on_gpu(struct transfer *t, struct pipe_resource *dst, struct pipe_resource *src)
+static bool
+copy_on_gpu(const struct transfer *t, struct pipe_resource *dst, struct pipe_resource *src)
 {
-   struct devenq_host_queue *queue = t->base.queue;
-   const size_t end = t->done_B + t->step_B;
-   size_t at = t->done_B;
+   const struct pipe_box_copy box = {
+      .dst = locate_step(t, &t->dst, dst),
+      .src = locate_step(t, &t->src, src),
+      .size = {t->step.size[0], t->step.size[1], t->step.size[2]},
+      .pattern = t->pattern_B ? t->pattern : NULL,
+      .pattern_B = t->pattern_B,
+   };
 
-   do {
-      const size_t run_B = rest_of_run(t->gpu_run_B, at, end);
-
-      pipe_buffer_copy(queue->ctx, dst, src, offset_on_gpu(t, &t->dst, at),
-                       offset_on_gpu(t, &t->src, at), run_B);
-      at += run_B;
-   } while (at < end && queue->dev->driver->has_room(queue->ctx));
-
-   t->step_B = at - t->done_B;
+   return t->base.queue->dev->driver->copy_box(t->base.queue->ctx, &box);
 }
 
 static cl_int
@@ -179,8 +194,9 @@ transfer_record(struct devenq_command *command, struct devenq_batch *batch)
    struct transfer *t = (struct transfer *)command;
    struct pipe_resource *src = NULL, *dst = NULL, *staging = NULL;
 
-   batch->writes_host |= !t->dst.buffer;
-   t->step_B = total_size(t) - t->done_B;
+   /* If the GPU turns out to have nothing to do, one step does it all. */
+   batch->writes_host |= is_read(t);
+   t->step = devenq_box_at(t->region, 0, total_size(t));
 
    /* A map that failed gave the application nothing to change. */
    if (t->map && devenq_command_status(t->map) < 0)
@@ -192,24 +208,28 @@ transfer_record(struct devenq_command *command, struct devenq_batch *batch)
    if (is_in_place(t))
       return CL_SUCCESS;
 
-   t->step_B = step_limit(t);
+   t->step = next_step(t);
+   const uint64_t step_B = devenq_box_volume(&t->step);
+
    if (is_staged(t)) {
       staging = pipe_buffer_create(command->queue->dev->screen, 0,
-                                   src ? PIPE_USAGE_STAGING : PIPE_USAGE_STREAM, t->step_B);
-      if (!staging || (!src && !copy_on_host(t, staging))) {
-         pipe_resource_reference(&staging, NULL);
+                                   is_read(t) ? PIPE_USAGE_STAGING : PIPE_USAGE_STREAM, step_B);
+      if (!staging)
          return CL_OUT_OF_RESOURCES;
-      }
+      batch->staged_B += step_B;
    }
 
-   copy_on_gpu(t, dst ? dst : staging, src ? src : staging);
-   *(staging ? &batch->staged_B : &batch->moved_B) += t->step_B;
-   if (t->done_B + t->step_B < total_size(t))
-      batch->is_full = batch->may_go_on = true;
-
-   if (!dst)
+   const bool ok = (!is_write(t) || copy_on_host(t, staging)) &&
+                   copy_on_gpu(t, dst ? dst : staging, src ? src : staging);
+   if (ok && is_read(t))
       pipe_resource_reference(&t->staging, staging);
    pipe_resource_reference(&staging, NULL);
+   if (!ok)
+      return CL_OUT_OF_RESOURCES;
+
+   batch->moved_B += cost_of(&t->step);
+   if (t->done_B + step_B < total_size(t))
+      batch->is_full = batch->may_go_on = true;
    return CL_SUCCESS;
 }
 
@@ -222,7 +242,7 @@ transfer_retire(struct devenq_command *command, double slowness)
       return CL_OUT_OF_RESOURCES;
 
    pipe_resource_reference(&t->staging, NULL);
-   t->done_B += t->step_B;
+   t->done_B += devenq_box_volume(&t->step);
    return t->done_B < total_size(t) ? DEVENQ_AGAIN : CL_COMPLETE;
 }
 
@@ -234,18 +254,6 @@ transfer_finish(struct devenq_command *command)
    pipe_resource_reference(&t->staging, NULL);
    if (t->map)
       devenq_command_release(t->map);
-}
-
-/* The GPU copies many rows at once if it may take the padding between them along. */
-static void
-take_padding(struct transfer *t)
-{
-   const struct devenq_place *first = t->dst.buffer ? &t->dst : &t->src;
-   const struct devenq_place *second = t->src.buffer ? &t->src : &t->dst;
-
-   if (first->has_spare_padding && second->has_spare_padding &&
-       first->row_pitch == second->row_pitch)
-      t->region[0] = first->row_pitch;
 }
 
 static struct transfer *
@@ -264,11 +272,8 @@ create_transfer(const struct devenq_place *dst, const struct devenq_place *src,
 
    t->dst = *dst;
    t->src = *src;
-   memcpy(t->region, region, sizeof(t->region));
-   t->used_B = region[0];
-   take_padding(t);
-   t->gpu_run_B =
-      MIN2(dst->buffer ? run_size(t, dst) : SIZE_MAX, src->buffer ? run_size(t, src) : SIZE_MAX);
+   for (unsigned i = 0; i < 3; i++)
+      t->region[i] = region[i];
 
    if (dst->buffer)
       devenq_command_hold(&t->base, dst->buffer);
@@ -284,19 +289,26 @@ devenq_copy(const struct devenq_place *dst, const struct devenq_place *src, cons
    return t ? &t->base : NULL;
 }
 
-/* The source is one row that the command holds, with pitches of 0. */
 struct devenq_command *
 devenq_fill_rows(const struct devenq_place *dst, const size_t region[3], const void *pattern,
                  unsigned pattern_B)
 {
-   struct transfer *t = create_transfer(dst, &(struct devenq_place){0}, region, region[0]);
+   struct transfer *t = create_transfer(dst, &(struct devenq_place){0}, region, pattern_B);
    if (!t)
       return NULL;
 
-   t->src.host = t + 1;
-   for (size_t at = 0; at < region[0]; at += pattern_B)
-      memcpy((uint8_t *)t->src.host + at, pattern, pattern_B);
+   t->pattern_B = pattern_B;
+   memcpy(t->pattern, pattern, pattern_B);
    return &t->base;
+}
+
+struct devenq_command *
+devenq_fill(struct devenq_buffer *buffer, size_t offset, size_t size_B, const void *pattern,
+            unsigned pattern_B)
+{
+   const struct devenq_place dst = {.buffer = buffer, .offset = offset};
+
+   return devenq_fill_rows(&dst, (size_t[]){size_B, 1, 1}, pattern, pattern_B);
 }
 
 static cl_int
