@@ -25,7 +25,43 @@
 static const char macros[] = ".macro wait\n"
                              "  s_waitcnt 0\n"
                              "  .if gfx >= 10\n"
+                             "    wait_stores\n"
+                             "  .endif\n"
+                             ".endm\n"
+                             ".macro wait_stores\n"
+                             "  .if gfx >= 12\n"
+                             "    s_wait_storecnt 0\n"
+                             "  .else\n"
                              "    s_waitcnt_vscnt null, 0\n"
+                             "  .endif\n"
+                             ".endm\n"
+                             ".macro wait_for split, joint, count\n"
+                             "  .if gfx >= 12\n"
+                             "    s_wait_\\split \\count\n"
+                             "  .else\n"
+                             "    s_waitcnt \\joint(\\count)\n"
+                             "  .endif\n"
+                             ".endm\n"
+                             ".macro wait_loads count\n"
+                             "  wait_for loadcnt, vmcnt, \\count\n"
+                             ".endm\n"
+                             ".macro wait_lds count\n"
+                             "  wait_for dscnt, lgkmcnt, \\count\n"
+                             ".endm\n"
+                             ".macro wait_scalars count\n"
+                             "  wait_for kmcnt, lgkmcnt, \\count\n"
+                             ".endm\n"
+                             ".if gfx >= 12\n"
+                             "  .macro s_barrier\n"
+                             "    s_barrier_signal -1\n"
+                             "    s_barrier_wait -1\n"
+                             "  .endm\n"
+                             ".endif\n"
+                             ".macro fetch_add old, address, value\n"
+                             "  .if gfx >= 12\n"
+                             "    flat_atomic_add \\old, \\address, \\value th:TH_ATOMIC_RETURN\n"
+                             "  .else\n"
+                             "    flat_atomic_add \\old, \\address, \\value glc\n"
                              "  .endif\n"
                              ".endm\n"
                              ".macro add dst, a, b\n"
@@ -44,7 +80,9 @@ static const char macros[] = ".macro wait\n"
                              ".endm\n"
                              ".macro load_coherent dst, arg, index\n"
                              "  locate \\arg, \\index\n"
-                             "  .if gfx == 10\n"
+                             "  .if gfx >= 12\n"
+                             "    flat_load_dword \\dst, v[30:31] scope:SCOPE_DEV\n"
+                             "  .elseif gfx == 10\n"
                              "    flat_load_dword \\dst, v[30:31] glc dlc\n"
                              "  .else\n"
                              "    flat_load_dword \\dst, v[30:31] glc\n"
@@ -61,7 +99,7 @@ static const char macros[] = ".macro wait\n"
                              ".macro increment old, arg, index\n"
                              "  locate \\arg, \\index\n"
                              "  v_mov_b32 v29, 1\n"
-                             "  flat_atomic_add \\old, v[30:31], v29 glc\n"
+                             "  fetch_add \\old, v[30:31], v29\n"
                              "  wait\n"
                              ".endm\n"
                              ".macro keep_if condition, a, b\n"
@@ -69,7 +107,9 @@ static const char macros[] = ".macro wait\n"
                              "  s_mov_b64 exec, vcc\n"
                              ".endm\n"
                              ".macro invalidate\n"
-                             "  .if gfx >= 10\n"
+                             "  .if gfx >= 12\n"
+                             "    global_inv scope:SCOPE_SE\n"
+                             "  .elseif gfx >= 10\n"
                              "    buffer_gl1_inv\n"
                              "    buffer_gl0_inv\n"
                              "  .else\n"
@@ -146,11 +186,16 @@ upload_text(LLVMMemoryBufferRef object)
 static uint64_t
 assemble_list(unsigned wave_size, const char *format, va_list args)
 {
-   const unsigned gfx = gpu.gfx_level >= GFX11 ? 11 : MIN2(gpu.gfx_level, GFX10) - GFX8 + 8;
+   const unsigned gfx = gpu.gfx_level >= GFX12   ? 12
+                        : gpu.gfx_level >= GFX11 ? 11
+                                                 : MIN2(gpu.gfx_level, GFX10) - GFX8 + 8;
    char *body, *source;
 
    CHECK(vasprintf(&body, format, args) >= 0);
-   CHECK(asprintf(&source, ".set gfx, %u\n%s%s\ns_endpgm\n", gfx, macros, body) >= 0);
+
+   /* GFX12 passes the group's number in another register. */
+   const char *prologue = gfx >= 12 && strstr(body, "s8") ? "s_mov_b32 s8, ttmp9\n" : "";
+   CHECK(asprintf(&source, ".set gfx, %u\n%s%s%s\ns_endpgm\n", gfx, macros, prologue, body) >= 0);
 
    const uint64_t va = upload_text(make_object(source, wave_size));
    free(source);

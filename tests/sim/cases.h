@@ -22,6 +22,7 @@ struct test_case {
    void (*function)(unsigned mistake);
    /* Text that the simulator must print. Without a mistake it must not stop the process. */
    const char *report;
+   const char *gfx12_report; /* if it differs there */
    unsigned mistake;
 
    /* Where the case applies. CLASS_UNKNOWN is no limit. */
@@ -37,6 +38,6 @@ struct test_case {
 
 /* Each ends with a row of zeros. */
 extern const struct test_case kernel_cases[], reset_cases[], job_cases[], packet_cases[],
-   shader_cases[], instruction_cases[], wait_cases[], image_cases[];
+   shader_cases[], instruction_cases[], wait_cases[], image_cases[], gfx12_cases[];
 
 #endif

@@ -52,6 +52,9 @@ static const struct format {
    {{0xdc000000, 0x007c0000}, 18, 7},  /* FLAT on GFX11, where it must name no SGPR */
    {{0xdc000000, 0x007d0000}, 18, 7},  /* the same on GFX10 */
    {{0xe0000000}, 18, 8},              /* MUBUF */
+   {{0xf4000002}, 13, 6},              /* SMEM on GFX12 */
+   {{0xec00007c}, 14, 12},             /* VFLAT, VSCRATCH and VGLOBAL */
+   {{0xc400007c, 0x00800000}, 14, 8},  /* VBUFFER */
 };
 
 static bool
@@ -97,6 +100,8 @@ reads_simm16(const struct sim_inst *inst, uint32_t word)
           sim_after(inst->text, "s_set_gpr_idx_on");
 }
 
+static enum amd_gfx_level gfx_level;
+
 /* What cannot change a result in a compute shader. */
 static bool
 is_harmless(const struct sim_inst *inst, const struct sim_inst *flipped, unsigned bit)
@@ -127,8 +132,15 @@ is_harmless(const struct sim_inst *inst, const struct sim_inst *flipped, unsigne
          return true;
    }
 
-   /* SLC is a hint to the caches, and on a comparison CLAMP only raises an exception flag. */
+   /* GFX12 has those numbers elsewhere. */
+   if (gfx_level >= GFX12 && inst->size_B == 12 && !sim_after(inst->text, "v_") && bit >= 32 &&
+       bit < 64 && (BITFIELD64_RANGE(32, 8) | BITFIELD64_RANGE(55, 8)) >> bit & 1)
+      return true;
+
+   /* SLC and TH are hints to the caches, and on a comparison CLAMP only raises an exception flag.
+    */
    return strstr(flipped->text, " slc") ||
+          (strstr(flipped->text, " th:") && !strstr(flipped->text, "RETURN")) ||
           (sim_after(inst->text, "v_cmp") && strstr(flipped->text, " clamp"));
 }
 
@@ -184,6 +196,7 @@ main(int argc, char **argv)
    }
 
    decoder = sim_decoder_create(&chip);
+   gfx_level = chip.gfx_level;
    wave_size = chip.gfx_level >= GFX10 ? 32 : 64;
    for (const struct format *format = formats; format < formats + ARRAY_SIZE(formats); format++) {
       for (uint32_t opcode = 0; opcode < 1u << format->opcode_bits; opcode++)

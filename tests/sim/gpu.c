@@ -47,7 +47,7 @@ gpu_identify(void)
    } chips[] = {
       {"polaris10", GFX8, "gfx803"},   {"vega10", GFX9, "gfx900"},     {"raven", GFX9, "gfx902"},
       {"navi10", GFX10, "gfx1010"},    {"navi21", GFX10_3, "gfx1030"}, {"navi31", GFX11, "gfx1100"},
-      {"gfx1150", GFX11_5, "gfx1150"},
+      {"gfx1150", GFX11_5, "gfx1150"}, {"navi48", GFX12, "gfx1201"},
    };
    const char *name = getenv("AMDGPU_GPU_ID");
    const bool simulated = dlopen("libamdgpu_sim_drm_shim.so", RTLD_LAZY | RTLD_NOLOAD);
@@ -113,7 +113,8 @@ buffer_create(uint64_t size_B, unsigned flags)
                                 &buffer->va, &buffer->va_range, AMDGPU_VA_RANGE_HIGH));
    CHECK(!amdgpu_bo_va_op_raw(gpu.device, buffer->bo, 0, size_B, buffer->va,
                               AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_EXECUTABLE |
-                                 (flags & BUFFER_READ_ONLY ? 0 : AMDGPU_VM_PAGE_WRITEABLE),
+                                 (flags & BUFFER_READ_ONLY ? 0 : AMDGPU_VM_PAGE_WRITEABLE) |
+                                 (flags & BUFFER_UNCACHED ? AMDGPU_VM_MTYPE_UC : 0),
                               AMDGPU_VA_OP_MAP));
    return buffer;
 }
@@ -230,16 +231,20 @@ uint32_t
 emit_launch_state(struct buffer *cs, const struct launch *launch)
 {
    const unsigned vgprs = launch->vgprs ? launch->vgprs : NUM_VGPRS;
+   const bool has_modes = gpu.gfx_level < GFX12;
 
    SET_SH_REG(cs, R_00B830_COMPUTE_PGM_LO, launch->code >> 8, S_00B834_DATA(launch->code >> 40));
    SET_SH_REG(cs, R_00B848_COMPUTE_PGM_RSRC1,
               S_00B848_VGPRS(vgprs / (launch->wave32 ? 8 : 4) - 1) | S_00B848_SGPRS(4) |
-                 S_00B848_FLOAT_MODE(launch->flush_denormals ? 0 : 0xf0) | S_00B848_DX10_CLAMP(1) |
-                 S_00B848_IEEE_MODE(1) | S_00B848_WGP_MODE(gpu.gfx_level >= GFX10),
+                 S_00B848_FLOAT_MODE(launch->flush_denormals ? 0 : 0xf0) |
+                 S_00B848_DX10_CLAMP(has_modes) | S_00B848_IEEE_MODE(has_modes) |
+                 S_00B848_WGP_MODE(gpu.gfx_level >= GFX10),
               S_00B84C_USER_SGPR(8) | S_00B84C_TGID_X_EN(1) |
                  S_00B84C_SCRATCH_EN(!!launch->scratch) | S_00B84C_LDS_SIZE(launch->lds_B / 512));
    SET_SH_REG(cs, R_00B81C_COMPUTE_NUM_THREAD_X, MAX2(launch->threads, 1), 1, 1);
    SET_SH_REG(cs, R_00B900_COMPUTE_USER_DATA_0, ADDRESS(launch->args[0]), ADDRESS(launch->args[1]));
+   if (gpu.gfx_level >= GFX12)
+      SET_SH_REG(cs, R_00B8BC_COMPUTE_DISPATCH_INTERLEAVE, S_00B8BC_INTERLEAVE_1D(64));
    if (launch->scratch)
       emit_scratch_state(cs, launch);
 

@@ -49,6 +49,12 @@ struct gpu {
 
 extern struct gpu gpu;
 
+static inline bool
+cp_uses_l2(void)
+{
+   return gpu.gfx_level > GFX8 && gpu.gfx_level < GFX12;
+}
+
 void gpu_identify(void);
 void gpu_open(void);
 void gpu_open_node(const char *path);
@@ -59,6 +65,7 @@ enum buffer_flags {
    BUFFER_READ_ONLY = 1 << 1,
    BUFFER_NOT_CLEARED = 1 << 2,
    BUFFER_USER_MEMORY = 1 << 3,
+   BUFFER_UNCACHED = 1 << 4, /* L2 does not keep it */
 };
 
 /* A buffer is aligned to its size, which is a power of two. */

@@ -16,6 +16,15 @@ enum {
    NO_WAIT,
 };
 
+/* GFX12 takes a list of address registers, and no "unorm" on a load. */
+#define IMAGE_MACROS                                                                               \
+   ".macro load_texel x, y, dim, d16\n .if gfx >= 12\n"                                            \
+   "image_load v1, [v\\x, v\\y], s[12:19] dmask:1 \\dim \\d16\n .else\n"                           \
+   "image_load v1, v[\\x:\\y], s[12:19] dmask:1 \\dim unorm \\d16\n .endif\n .endm\n"              \
+   ".macro sample x, y, sampler, dim, d16\n .if gfx >= 12\n"                                       \
+   "image_sample_lz v1, [v\\x, v\\y], s[12:19], \\sampler dmask:1 \\dim \\d16\n .else\n"           \
+   "image_sample_lz v1, v[\\x:\\y], s[12:19], \\sampler dmask:1 \\dim \\d16\n .endif\n .endm\n"
+
 #define WIDTH 4
 #define PITCH 64
 
@@ -33,11 +42,13 @@ describe(uint32_t *words, uint64_t va, unsigned mistake)
               S_008F1C_SW_MODE(linear_mode + (mistake == TILED));
 
    if (gpu.gfx_level >= GFX10) {
+      const unsigned format = mistake == UNKNOWN_FORMAT ? 0 : V_008F0C_GFX10_FORMAT_32_FLOAT;
+
       words[1] |=
-         S_00A004_FORMAT_GFX10(mistake == UNKNOWN_FORMAT ? 0 : V_008F0C_GFX10_FORMAT_32_FLOAT) |
-         S_00A004_WIDTH_LO(WIDTH - 1);
+         S_00A004_WIDTH_LO(WIDTH - 1) |
+         (gpu.gfx_level >= GFX12 ? S_00A004_FORMAT_GFX12(format) : S_00A004_FORMAT_GFX10(format));
       words[2] = S_00A008_HEIGHT(1);
-      words[4] = mistake == ODD_PITCH ? PITCH : 0;
+      words[4] = mistake == ODD_PITCH ? PITCH : gpu.gfx_level >= GFX12 ? PITCH - 1 : 0;
    } else {
       words[1] |=
          S_008F14_DATA_FORMAT(mistake == UNKNOWN_FORMAT ? 0 : V_008F14_IMG_DATA_FORMAT_32) |
@@ -69,14 +80,14 @@ texels(unsigned mistake)
    descriptors->map[12] = S_008F30_FORCE_UNNORMALIZED(1) | S_008F30_TRUNC_COORD(1);
 
    LAUNCH(cs,
-          assemble("s_load_dwordx16 s[12:27], s[2:3], 0\n wait\n"
-                   "v_mov_b32 v2, 3\n v_mov_b32 v3, 1\n"
-                   "image_load v1, v[2:3], s[12:19] dmask:1 %s unorm\n store v1, 0, 0\n"
-                   "v_mov_b32 v2, 4\n"
-                   "image_load v1, v[2:3], s[12:19] dmask:1 %s unorm\n store v1, 0, 1\n"
-                   "v_mov_b32 v2, 0x%x\n v_mov_b32 v3, 0.5\n"
-                   "image_sample_lz v1, v[2:3], s[12:19], s[20:23] dmask:1 %s\n store v1, 0, 2\n"
-                   "image_sample_lz v1, v[2:3], s[12:19], s[24:27] dmask:1 %s\n store v1, 0, 3",
+          assemble(IMAGE_MACROS "s_load_dwordx16 s[12:27], s[2:3], 0\n wait\n"
+                                "v_mov_b32 v2, 3\n v_mov_b32 v3, 1\n"
+                                "load_texel 2, 3, %s\n store v1, 0, 0\n"
+                                "v_mov_b32 v2, 4\n"
+                                "load_texel 2, 3, %s\n store v1, 0, 1\n"
+                                "v_mov_b32 v2, 0x%x\n v_mov_b32 v3, 0.5\n"
+                                "sample 2, 3, s[20:23], %s\n store v1, 0, 2\n"
+                                "sample 2, 3, s[24:27], %s\n store v1, 0, 3",
                    dim, dim, 0x3f7fffff, dim, dim),
           {out->va, descriptors->va});
    run(cs);
@@ -101,19 +112,19 @@ run_on_image(uint32_t first_texel, uint32_t second_texel, const char *code)
    descriptors->map[8] = S_008F30_FORCE_UNNORMALIZED(1);
 
    LAUNCH(cs,
-          assemble("s_load_dwordx16 s[12:27], s[2:3], 0\n wait\n"
-                   "v_mov_b32 v1, 0\n v_mov_b32 v2, 0\n v_mov_b32 v3, 0\n"
-                   "v_mov_b32 v4, 1.0\n v_mov_b32 v5, 0\n"
-                   ".macro code dim\n %s\n .endm\n code %s\n store v1, 0, 0",
+          assemble(IMAGE_MACROS "s_load_dwordx16 s[12:27], s[2:3], 0\n wait\n"
+                                "v_mov_b32 v1, 0\n v_mov_b32 v2, 0\n v_mov_b32 v3, 0\n"
+                                "v_mov_b32 v4, 1.0\n v_mov_b32 v5, 0\n"
+                                ".macro code dim\n %s\n .endm\n code %s\n store v1, 0, 0",
                    code, gpu.gfx_level >= GFX10 ? "dim:SQ_RSRC_IMG_2D" : ""),
           {out->va, descriptors->va});
    run(cs);
    return out->map[0];
 }
 
-#define LOAD_FIRST    "image_load v1, v[2:3], s[12:19] dmask:1 \\dim unorm"
-#define SAMPLE_FIRST  "image_sample_lz v1, v[2:3], s[12:19], s[20:23] dmask:1 \\dim"
-#define SAMPLE_SECOND "image_sample_lz v1, v[4:5], s[12:19], s[20:23] dmask:1 \\dim"
+#define LOAD_FIRST    "load_texel 2, 3, \\dim"
+#define SAMPLE_FIRST  "sample 2, 3, s[20:23], \\dim"
+#define SAMPLE_SECOND "sample 4, 5, s[20:23], \\dim"
 
 #define IN_TURN(first, second) (mistake ? first "\n" second : first "\n wait\n" second)
 
@@ -141,8 +152,44 @@ sample_behind_a_sample(unsigned mistake)
 static void
 d16_truncates(UNUSED unsigned mistake)
 {
-   CHECK_EQUAL(run_on_image(0x3f801d7e, 0x4788b800, LOAD_FIRST " d16"), 0x3c00);
-   CHECK_EQUAL(run_on_image(0x3f801d7e, 0x4788b800, SAMPLE_SECOND " d16"), 0x7bff);
+   CHECK_EQUAL(run_on_image(0x3f801d7e, 0x4788b800, LOAD_FIRST ", d16"), 0x3c00);
+   CHECK_EQUAL(run_on_image(0x3f801d7e, 0x4788b800, SAMPLE_SECOND ", d16"), 0x7bff);
+}
+
+/* GFX12 counts samples by themselves. */
+static void
+counter_of_samples(unsigned mistake)
+{
+   CHECK_EQUAL(run_on_image(10, 11,
+                            mistake ? SAMPLE_SECOND "\n s_wait_loadcnt 0\n v_mov_b32 v1, v1"
+                                    : SAMPLE_SECOND "\n s_wait_samplecnt 0\n v_mov_b32 v1, v1"),
+               11);
+}
+
+/* In an array on GFX12, rows are 128 bytes apart and slices as if they were 256. A store repeats
+ * its first component in the channels that it has none for. The last address is in v0, which
+ * LLVM 19 does not disassemble by itself.
+ */
+static void
+gfx12_layers(UNUSED unsigned mistake)
+{
+   struct buffer *cs = page_create(), *image = page_create(), *descriptor = page_create();
+   uint32_t *words = descriptor->map;
+
+   describe(words, image->va, WRONG_TYPE);
+   words[1] =
+      (words[1] & C_00A004_FORMAT_GFX12) | S_00A004_FORMAT_GFX12(V_008F0C_GFX11_FORMAT_32_32_UINT);
+   words[3] |= S_008F1C_DST_SEL_Y(V_008F1C_SQ_SEL_Y);
+   words[4] = S_00A010_DEPTH_GFX12(1);
+
+   LAUNCH(cs,
+          assemble("s_load_dwordx8 s[12:19], s[0:1], 0\n wait\n v_mov_b32 v1, 7\n v_mov_b32 v2, 1\n"
+                   "v_mov_b32 v0, 1\n"
+                   "image_store v1, [v2, v2, v0], s[12:19] dmask:1 dim:SQ_RSRC_IMG_2D_ARRAY"),
+          {descriptor->va});
+   run(cs);
+   CHECK_EQUAL(image->map[(2 * 256 + 128 + 8) / 4], 7);
+   CHECK_EQUAL(image->map[(2 * 256 + 128 + 12) / 4], 7);
 }
 
 #define OUT_OF_ORDER "v1 may be loaded out of order"
@@ -156,11 +203,14 @@ const struct test_case image_cases[] = {
    MISTAKE(texels, WRONG_TYPE, "not for an image of type 13"),
    MISTAKE(texels, UNKNOWN_FORMAT, "unknown format"),
    CASE(sample_behind_a_load),
-   MISTAKE(sample_behind_a_load, NO_WAIT, OUT_OF_ORDER),
+   MISTAKE(sample_behind_a_load, NO_WAIT, OUT_OF_ORDER, .gfx12_report = "no s_wait_loadcnt"),
    CASE(load_behind_a_sample),
-   MISTAKE(load_behind_a_sample, NO_WAIT, OUT_OF_ORDER),
+   MISTAKE(load_behind_a_sample, NO_WAIT, OUT_OF_ORDER, .gfx12_report = "no s_wait_samplecnt"),
    CASE(sample_behind_a_sample),
    MISTAKE(sample_behind_a_sample, NO_WAIT, OUT_OF_ORDER, .first_level = GFX11_5),
    CASE(d16_truncates),
+   CASE(counter_of_samples, .first_level = GFX12),
+   MISTAKE(counter_of_samples, NO_WAIT, "no s_wait_samplecnt", .first_level = GFX12),
+   CASE(gfx12_layers, .first_level = GFX12),
    {0},
 };

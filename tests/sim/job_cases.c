@@ -120,7 +120,7 @@ packet_writes_past_l2(unsigned mistake)
    LAUNCH(cs, reader, {data->va});
    emit_wait_idle(cs);
    emit_write(cs, data->va, 7);
-   emit_cache_flush(cs, mistake || gpu.gfx_level >= GFX9 ? 0 : CACHE_L2);
+   emit_cache_flush(cs, mistake || cp_uses_l2() ? 0 : CACHE_L2);
    LAUNCH(cs, reader, {data->va});
    run(cs);
    CHECK_EQUAL(data->map[64], 7);
@@ -135,5 +135,6 @@ const struct test_case job_cases[] = {
    MISTAKE(l2_outlasts_a_job, NO_INVALIDATION, "L2 was not invalidated", .first_level = GFX9),
    CASE(packet_writes_past_l2),
    MISTAKE(packet_writes_past_l2, NO_INVALIDATION, "L2 was not invalidated", .last_level = GFX8),
+   MISTAKE(packet_writes_past_l2, NO_INVALIDATION, "L2 was not invalidated", .first_level = GFX12),
    {0},
 };

@@ -19,8 +19,8 @@
 #include "cases.h"
 
 static const struct test_case *const tables[] = {
-   kernel_cases, reset_cases,       job_cases,  packet_cases,
-   shader_cases, instruction_cases, wait_cases, image_cases,
+   kernel_cases,      reset_cases, job_cases,   packet_cases, shader_cases,
+   instruction_cases, wait_cases,  image_cases, gfx12_cases,
 };
 
 static bool
@@ -72,16 +72,18 @@ run_in_child(const struct test_case *test, char *output, size_t size)
 static bool
 passes(const struct test_case *test)
 {
+   const char *report =
+      gpu.gfx_level >= GFX12 && test->gfx12_report ? test->gfx12_report : test->report;
    char output[8192];
    const int status = run_in_child(test, output, sizeof(output));
    const bool ends_well =
       test->mistake ? WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT : status == 0;
 
-   if (ends_well && (test->report ? !!strstr(output, test->report) : !strstr(output, "amdgpu-sim")))
+   if (ends_well && (report ? !!strstr(output, report) : !strstr(output, "amdgpu-sim")))
       return true;
 
    printf("FAIL %s: wait status 0x%x, expected report \"%s\"\n%s", test->name, status,
-          test->report ? test->report : "", output);
+          report ? report : "", output);
    return false;
 }
 

@@ -24,6 +24,7 @@ sim_test_driver = static_library('sim-test-driver', 'assembler.c', 'gpu.c', depe
 
 sim_test = executable(
   'sim-test',
+  'gfx12_cases.c',
   'image_cases.c',
   'instruction_cases.c',
   'job_cases.c',
@@ -44,7 +45,7 @@ sim_encodings = executable(
   dependencies : mesa.get_variable('idep_amdgpu_sim_shaders'),
 )
 
-foreach gpu : ['polaris10', 'vega10', 'navi21', 'gfx1150']
+foreach gpu : ['polaris10', 'vega10', 'navi21', 'gfx1150', 'navi48']
   test('sim-encodings-' + gpu, sim_encodings, args : gpu, suite : 'sim', timeout : 120)
 endforeach
 
@@ -55,6 +56,8 @@ test(
   suite : 'sim',
   timeout : 120,
 )
+
+test('sim-navi48', devenq_run, args : ['--sim', 'navi48', sim_test], suite : 'sim', timeout : 120)
 
 seed = 0
 foreach gpu : sim_gpus

@@ -136,7 +136,7 @@ emit_handover(struct buffer *cs, unsigned mistake)
       emit_refetch(cs);
    if (mistake != NO_WAIT)
       emit_wait_idle(cs);
-   emit_cache_flush(cs, gpu.gfx_level == GFX8 && mistake != NO_WRITE_BACK ? CACHE_L2 : 0);
+   emit_cache_flush(cs, !cp_uses_l2() && mistake != NO_WRITE_BACK ? CACHE_L2 : 0);
    if (mistake != NO_REFETCH && mistake != REFETCH_TOO_EARLY)
       emit_refetch(cs);
 }
@@ -341,7 +341,8 @@ huge_scratch(unsigned mistake)
 static void
 end_of_pipe(UNUSED unsigned mistake)
 {
-   struct buffer *cs = page_create(), *data = page_create();
+   struct buffer *cs = page_create();
+   struct buffer *data = buffer_create(4096, gpu.gfx_level >= GFX12 ? BUFFER_UNCACHED : 0);
    const uint32_t copy = COPY_DATA_SRC_SEL(COPY_DATA_TC_L2) | COPY_DATA_DST_SEL(COPY_DATA_DST_MEM);
 
    LAUNCH(cs, assemble("store 7, 0, 1"), {data->va});
@@ -413,11 +414,13 @@ const struct test_case packet_cases[] = {
    MISTAKE(dispatch, NO_SHADER_TYPE, "needs SHADER_TYPE", .ring = GRAPHICS_RING),
    CASE(dispatch_indirect),
    MISTAKE(dispatch_indirect, NO_WRITE_BACK, "still in L2", .last_level = GFX8),
+   MISTAKE(dispatch_indirect, NO_WRITE_BACK, "still in L2", .first_level = GFX12),
    MISTAKE(dispatch_indirect, NO_REFETCH, "before it was written", .ring = GRAPHICS_RING),
 
    CASE(generated_loop),
    MISTAKE(generated_loop, NO_WAIT, "this memory was never written"),
    MISTAKE(generated_loop, NO_WRITE_BACK, "still in L2", .last_level = GFX8),
+   MISTAKE(generated_loop, NO_WRITE_BACK, "still in L2", .first_level = GFX12),
    MISTAKE(generated_loop, NO_REFETCH, "before it was written"),
    MISTAKE(generated_loop, REFETCH_TOO_EARLY, "before it was written"),
    CASE(patch_ahead),

@@ -53,8 +53,11 @@ store(unsigned mistake)
    static const char *const first[] = {
       [UNKNOWN_INSTRUCTION] = "v_cubeid_f32 v1, v0, v0, v0",
       [NOT_AN_INSTRUCTION] = ".long 0xffffffff",
-      /* s_load_dword s10, s[0:1] with bit 15, which is NV on GFX9 and reserved elsewhere */
-      [HIDDEN_BIT] = ".if gfx < 10\n .long 0xc0028280, 0\n .else\n .long 0xf4008280, 0\n .endif",
+      /* s_load_dword s10, s[0:1] with bit 15, which is NV on GFX9 and reserved elsewhere. On
+       * GFX12 that is a part of the opcode, and bit 19 is reserved. */
+      [HIDDEN_BIT] =
+         ".if gfx < 10\n .long 0xc0028280, 0\n "
+         ".elseif gfx < 12\n .long 0xf4008280, 0\n .else\n .long 0xf4080280, 0\n .endif",
       /* v_add_f32_e64 v1, v0, v0 and v_add_f16_e64 v1, v0, v0, with op_sel for the first source */
       [HALF_OF_A_FLOAT] = ".long 0xd5030801, 0x00020100",
       [OP_SEL_TOO_EARLY] = ".long 0xd5320801, 0x00020100",
@@ -81,9 +84,9 @@ static void
 largest_group(unsigned mistake)
 {
    struct buffer *cs = page_create(), *out = page_create();
-   const unsigned quarter = !strcmp(gpu.processor, "gfx1100") ? 192
-                            : gpu.gfx_level >= GFX10          ? 128
-                                                              : 64;
+   const unsigned quarter = gpu.gfx_level == GFX11 || gpu.gfx_level == GFX12 ? 192
+                            : gpu.gfx_level >= GFX10                         ? 128
+                                                                             : 64;
 
    LAUNCH(cs, assemble("increment v1, 0, 0"), {out->va}, .threads = 1024,
           .vgprs = quarter + (mistake == TOO_MANY_VGPRS ? 4 : 0));
@@ -216,9 +219,10 @@ read_change_read(const char *load, unsigned cache, unsigned mistake)
 {
    struct buffer *cs = page_create(), *word = page_create(), *out = page_create();
    const uint64_t reader = assemble("%s\n store v1, 1, s8", load);
+   const unsigned gl1 = gpu.gfx_level < GFX12 ? CACHE_GL1 : 0;
    const unsigned caches = mistake == NO_INVALIDATION       ? CACHE_ALL & ~cache
                            : mistake == NO_GL1_INVALIDATION ? CACHE_ALL & ~CACHE_GL1
-                                                            : cache | CACHE_GL1;
+                                                            : cache | gl1;
 
    LAUNCH(cs, reader, {word->va, out->va}, .groups = 64);
    if (mistake == INVALIDATION_TOO_EARLY)
@@ -381,7 +385,8 @@ const struct test_case shader_cases[] = {
    CASE(store),
    MISTAKE(store, UNKNOWN_INSTRUCTION, "000: v_cubeid_f32 v1, v0, v0, v0"),
    MISTAKE(store, NOT_AN_INSTRUCTION, "unknown instruction 0xffffffff"),
-   MISTAKE(store, HIDDEN_BIT, "bit 15 of the instruction is set"),
+   MISTAKE(store, HIDDEN_BIT, "bit 15 of the instruction is set",
+           .gfx12_report = "bit 19 of the instruction is set"),
    MISTAKE(store, HALF_OF_A_FLOAT, "v_add_f32_e64 v1, v0, v0 op_sel:[1,0,0,0]",
            .first_level = GFX11),
    MISTAKE(store, OP_SEL_TOO_EARLY, "bit 11 of the instruction is set", .first_level = GFX10,
@@ -418,11 +423,13 @@ const struct test_case shader_cases[] = {
    CASE(dispatches_overlap),
    CASE(vector_cache),
    MISTAKE(vector_cache, NO_INVALIDATION, "the vector cache was not invalidated"),
-   MISTAKE(vector_cache, NO_GL1_INVALIDATION, "the GL1 cache", .first_level = GFX10),
+   MISTAKE(vector_cache, NO_GL1_INVALIDATION, "the GL1 cache", .first_level = GFX10,
+           .last_level = GFX11_5),
    MISTAKE(vector_cache, INVALIDATION_TOO_EARLY, "stale read"),
    CASE(scalar_cache),
    MISTAKE(scalar_cache, NO_INVALIDATION, "the scalar cache was not invalidated"),
-   MISTAKE(scalar_cache, NO_GL1_INVALIDATION, "the GL1 cache", .first_level = GFX10),
+   MISTAKE(scalar_cache, NO_GL1_INVALIDATION, "the GL1 cache", .first_level = GFX10,
+           .last_level = GFX11_5),
    CASE(caches_bypassed_or_invalidated_by_the_shader),
    CASE(first_read),
    MISTAKE(first_read, NO_INVALIDATION, "the vector cache was not invalidated"),

@@ -11,7 +11,9 @@ enum {
    WEAK_WAIT = 1,
 };
 
-#define IN_USE(reg, counter) reg " is used while it is being loaded: no s_waitcnt " counter
+#define IN_USE(reg, counter, gfx12_counter)                                                        \
+   reg " is used while it is being loaded: no s_waitcnt " counter,                                 \
+      .gfx12_report = reg " is used while it is being loaded: no s_wait_" gfx12_counter
 
 /* v[2:3] points at the numbers 10 and 11, v[4:5] at the second, and LDS has 12 at v6. */
 #define SETUP                                                                                      \
@@ -39,8 +41,8 @@ run_with_wait(unsigned mistake, const char *before, const char *wait, const char
 static void
 vector_loads_return_in_order(unsigned mistake)
 {
-   run_with_wait(mistake, "flat_load_dword v8, v[2:3]\n flat_load_dword v9, v[4:5]",
-                 "s_waitcnt vmcnt(1)", "s_waitcnt vmcnt(2) lgkmcnt(0)", "v_mov_b32 v1, v8", 10);
+   run_with_wait(mistake, "flat_load_dword v8, v[2:3]\n flat_load_dword v9, v[4:5]", "wait_loads 1",
+                 "wait_loads 2\n wait_lds 0", "v_mov_b32 v1, v8", 10);
 }
 
 /* From GFX9 the count has more than four bits, in two fields until GFX11. */
@@ -48,8 +50,9 @@ static void
 many_vector_loads(unsigned mistake)
 {
    run_with_wait(mistake,
-                 "flat_load_dword v8, v[2:3]\n .rept 17\n flat_load_dword v9, v[4:5]\n .endr",
-                 "s_waitcnt vmcnt(17)", "s_waitcnt vmcnt(18)", "v_mov_b32 v1, v8", 10);
+                 "flat_load_dword v8, v[2:3]\n .set to, 9\n .rept 17\n"
+                 "flat_load_dword v[to], v[4:5]\n .set to, to + 1\n .endr",
+                 "wait_loads 17", "wait_loads 18", "v_mov_b32 v1, v8", 10);
 }
 
 /* Only before GFX10 does a store take a place in the queue of the loads. */
@@ -57,38 +60,39 @@ static void
 store_behind_a_load(unsigned mistake)
 {
    run_with_wait(mistake, "flat_load_dword v8, v[2:3]\n flat_store_dword v[4:5], v7",
-                 gpu.gfx_level < GFX10 ? "s_waitcnt vmcnt(1)" : "s_waitcnt_vmcnt null, 0",
-                 gpu.gfx_level < GFX10 ? "s_waitcnt vmcnt(2)" : "s_waitcnt vmcnt(1)",
-                 "v_mov_b32 v1, v8", 10);
+                 gpu.gfx_level < GFX10   ? "wait_loads 1"
+                 : gpu.gfx_level < GFX12 ? "s_waitcnt_vmcnt null, 0"
+                                         : "s_wait_loadcnt_dscnt 0x3f",
+                 gpu.gfx_level < GFX10 ? "wait_loads 2" : "wait_loads 1", "v_mov_b32 v1, v8", 10);
 }
 
 static void
 atomic_result(unsigned mistake)
 {
-   run_with_wait(mistake, "flat_atomic_add v8, v[2:3], v7 glc", "s_waitcnt vmcnt(0)", "",
+   run_with_wait(mistake, "fetch_add v8, v[2:3], v7", "wait_loads 0", "",
                  "v_readfirstlane_b32 s10, v8\n v_mov_b32 v1, s10", 10);
 }
 
 static void
 lds_loads_return_in_order(unsigned mistake)
 {
-   run_with_wait(mistake, "ds_read_b32 v8, v6\n ds_swizzle_b32 v9, v7", "s_waitcnt lgkmcnt(1)",
-                 "s_waitcnt vmcnt(0) lgkmcnt(2)", "v_mov_b32 v1, v8", 12);
+   run_with_wait(mistake, "ds_read_b32 v8, v6\n ds_swizzle_b32 v9, v7", "wait_lds 1",
+                 "wait_loads 0\n wait_lds 2", "v_mov_b32 v1, v8", 12);
 }
 
 static void
 scalar_loads_return_in_any_order(unsigned mistake)
 {
    run_with_wait(mistake, "s_load_dwordx2 s[10:11], s[2:3], 0\n s_load_dword s12, s[2:3], 0",
-                 "s_waitcnt lgkmcnt(0)", "s_waitcnt lgkmcnt(1)", "v_mov_b32 v1, s11", 11);
+                 "wait_scalars 0", "wait_scalars 1", "v_mov_b32 v1, s11", 11);
 }
 
-/* The scalar load may be the one that has returned. */
+/* The scalar load may be the one that has returned, where the two share a counter. */
 static void
 scalar_load_behind_an_lds_load(unsigned mistake)
 {
-   run_with_wait(mistake, "ds_read_b32 v8, v6\n s_load_dword s12, s[2:3], 0",
-                 "s_waitcnt lgkmcnt(0)", "s_waitcnt lgkmcnt(1)", "v_mov_b32 v1, v8", 12);
+   run_with_wait(mistake, "ds_read_b32 v8, v6\n s_load_dword s12, s[2:3], 0", "wait_lds 0",
+                 "wait_lds 1", "v_mov_b32 v1, v8", 12);
 }
 
 static void
@@ -97,28 +101,27 @@ flat_load_from_lds(unsigned mistake)
    run_with_wait(mistake,
                  "s_mov_b64 s[10:11], src_shared_base\n v_mov_b32 v7, s11\n"
                  "flat_load_dword v8, v[6:7]",
-                 "s_waitcnt lgkmcnt(0)", "s_waitcnt vmcnt(0)", "v_mov_b32 v1, v8", 12);
+                 "wait_lds 0", "wait_loads 0", "v_mov_b32 v1, v8", 12);
 }
 
 static void
 overwriting_a_result(unsigned mistake)
 {
-   run_with_wait(mistake, "flat_load_dword v1, v[2:3]", "s_waitcnt vmcnt(0)", "", "v_mov_b32 v1, 5",
-                 5);
+   run_with_wait(mistake, "flat_load_dword v1, v[2:3]", "wait_loads 0", "", "v_mov_b32 v1, 5", 5);
 }
 
 static void
 two_queues_load_one_register(unsigned mistake)
 {
-   run_with_wait(mistake, "flat_load_dword v1, v[2:3]", "s_waitcnt vmcnt(0)", "",
-                 "ds_read_b32 v1, v6", 12);
+   run_with_wait(mistake, "flat_load_dword v1, v[2:3]", "wait_loads 0", "", "ds_read_b32 v1, v6",
+                 12);
 }
 
 static void
 implicit_vcc(unsigned mistake)
 {
-   run_with_wait(mistake, "v_mov_b32 v1, 1\n s_load_dwordx2 vcc, s[2:3], 0", "s_waitcnt lgkmcnt(0)",
-                 "", "s_cbranch_vccnz skip\n v_mov_b32 v1, 2\n skip:", 1);
+   run_with_wait(mistake, "v_mov_b32 v1, 1\n s_load_dwordx2 vcc, s[2:3], 0", "wait_scalars 0", "",
+                 "s_cbranch_vccnz skip\n v_mov_b32 v1, 2\n skip:", 1);
 }
 
 /* The other side of a branch may use the register at once. */
@@ -149,7 +152,7 @@ static void
 lds_store_before_a_barrier(unsigned mistake)
 {
    pass_across_a_barrier("v_lshlrev_b32 v2, 2, v0\n ds_write_b32 v2, v0",
-                         mistake ? "" : "s_waitcnt lgkmcnt(0)",
+                         mistake ? "" : "wait_lds 0",
                          "v_lshlrev_b32 v2, 2, v1\n ds_read_b32 v2, v2");
 }
 
@@ -159,8 +162,8 @@ global_store_before_a_barrier(unsigned mistake)
 {
    pass_across_a_barrier("locate 1, v0\n flat_store_dword v[30:31], v0",
                          gpu.gfx_level < GFX10 ? ""
-                         : mistake             ? "s_waitcnt 0"
-                                               : "s_waitcnt_vscnt null, 0",
+                         : mistake             ? "wait_loads 0\n wait_lds 0"
+                                               : "wait_stores",
                          "load v2, 1, v1");
 }
 
@@ -198,23 +201,25 @@ store_before_a_flag(unsigned mistake)
    CASE(test, __VA_ARGS__), MISTAKE(test, WEAK_WAIT, report, __VA_ARGS__)
 
 const struct test_case wait_cases[] = {
-   RIGHT_AND_WRONG(vector_loads_return_in_order, IN_USE("v8", "vmcnt")),
-   RIGHT_AND_WRONG(many_vector_loads, IN_USE("v8", "vmcnt"), .first_level = GFX9),
-   RIGHT_AND_WRONG(store_behind_a_load, IN_USE("v8", "vmcnt")),
-   RIGHT_AND_WRONG(atomic_result, IN_USE("v8", "vmcnt")),
-   RIGHT_AND_WRONG(lds_loads_return_in_order, IN_USE("v8", "lgkmcnt")),
-   RIGHT_AND_WRONG(scalar_loads_return_in_any_order, IN_USE("s11", "lgkmcnt")),
-   RIGHT_AND_WRONG(scalar_load_behind_an_lds_load, IN_USE("v8", "lgkmcnt")),
-   RIGHT_AND_WRONG(flat_load_from_lds, IN_USE("v8", "lgkmcnt"), .first_level = GFX9),
-   RIGHT_AND_WRONG(overwriting_a_result, IN_USE("v1", "vmcnt")),
-   RIGHT_AND_WRONG(two_queues_load_one_register, IN_USE("v1", "vmcnt")),
-   RIGHT_AND_WRONG(implicit_vcc, IN_USE("s106", "lgkmcnt")),
-   RIGHT_AND_WRONG(other_lanes, IN_USE("v1", "vmcnt")),
+   RIGHT_AND_WRONG(vector_loads_return_in_order, IN_USE("v8", "vmcnt", "loadcnt")),
+   RIGHT_AND_WRONG(many_vector_loads, IN_USE("v8", "vmcnt", "loadcnt"), .first_level = GFX9),
+   RIGHT_AND_WRONG(store_behind_a_load, IN_USE("v8", "vmcnt", "loadcnt")),
+   RIGHT_AND_WRONG(atomic_result, IN_USE("v8", "vmcnt", "loadcnt")),
+   RIGHT_AND_WRONG(lds_loads_return_in_order, IN_USE("v8", "lgkmcnt", "dscnt")),
+   RIGHT_AND_WRONG(scalar_loads_return_in_any_order, IN_USE("s11", "lgkmcnt", "kmcnt")),
+   RIGHT_AND_WRONG(scalar_load_behind_an_lds_load, IN_USE("v8", "lgkmcnt", "dscnt")),
+   RIGHT_AND_WRONG(flat_load_from_lds, IN_USE("v8", "lgkmcnt", "dscnt"), .first_level = GFX9),
+   RIGHT_AND_WRONG(overwriting_a_result, IN_USE("v1", "vmcnt", "loadcnt")),
+   RIGHT_AND_WRONG(two_queues_load_one_register, IN_USE("v1", "vmcnt", "loadcnt")),
+   RIGHT_AND_WRONG(implicit_vcc, IN_USE("s106", "lgkmcnt", "kmcnt")),
+   RIGHT_AND_WRONG(other_lanes, IN_USE("v1", "vmcnt", "loadcnt")),
 
-   RIGHT_AND_WRONG(lds_store_before_a_barrier, "which no s_waitcnt lgkmcnt covered"),
+   CASE(lds_store_before_a_barrier),
+   MISTAKE(lds_store_before_a_barrier, WEAK_WAIT, "which no s_waitcnt lgkmcnt covered",
+           .gfx12_report = "which no s_wait_dscnt covered"),
    CASE(global_store_before_a_barrier),
    MISTAKE(global_store_before_a_barrier, WEAK_WAIT, "which no s_waitcnt vscnt covered",
-           .first_level = GFX10),
+           .gfx12_report = "which no s_wait_storecnt covered", .first_level = GFX10),
    CASE(unread_store_before_a_barrier),
    RIGHT_AND_WRONG(store_before_a_flag, "may overtake another wave's store",
                    .option = "AMDGPU_SIM_REPORT_RACES=1"),

@@ -56,6 +56,7 @@ amdgpu_sim_shader_files = files(
   'memory/sim_chip.c',
   'memory/sim_l2.c',
   'memory/sim_memory.c',
+  'memory/sim_navi48.c',
   'memory/sim_options.c',
   'memory/sim_report.c',
   'memory/sim_stats.c',

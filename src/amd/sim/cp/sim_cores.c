@@ -53,20 +53,23 @@ place_wave(struct sim_engine *engine, struct sim_group *group, unsigned slot, un
    struct sim_wave *wave = &engine->shaders.waves[slot];
    struct sim_cache *gl1 = NULL;
 
-   if (engine->chip->gfx_level >= GFX10) {
+   /* The GL1 of GFX12 holds nothing that can go stale. Neither a shader ("Cache Controls" in the
+    * RDNA 4 manual) nor a packet (PAL's Gfx12 AcquireMemGcrCntl) can invalidate it.
+    */
+   if (engine->chip->gfx_level >= GFX10 && engine->chip->gfx_level < GFX12)
       gl1 = &memory->gl1[cu / 2];
-      /* In WGP mode a group is spread over both compute units of a pair. */
-      if (G_00B848_WGP_MODE(dispatch->rsrc1))
-         cu ^= index % 2;
-   }
+
+   /* In WGP mode a group is spread over both compute units of a pair. */
+   if (engine->chip->gfx_level >= GFX10 && G_00B848_WGP_MODE(dispatch->rsrc1))
+      cu ^= index % 2;
 
    wave->gfx_level = engine->chip->gfx_level;
    wave->shaders = &engine->shaders;
    wave->memory = memory;
    wave->group = group;
    wave->index_in_group = index;
-   wave->vector_caches = (struct sim_cache_path){&memory->vector[cu], gl1};
-   wave->scalar_caches = (struct sim_cache_path){&memory->scalar[cu / 2], gl1};
+   wave->vector_caches = (struct sim_cache_path){.near = &memory->vector[cu], .far = gl1};
+   wave->scalar_caches = (struct sim_cache_path){.near = &memory->scalar[cu / 2], .far = gl1};
 
    /* Use both ends of the scratch buffer, to find one that is smaller than was promised. */
    const unsigned scratch_slot = slot % 2 ? dispatch->scratch_waves - 1 - slot / 2 : slot / 2;
@@ -109,7 +112,7 @@ launch_group(struct sim_engine *engine, struct sim_dispatch *dispatch)
    const unsigned group_slot = ffsll(~cores->resident_groups) - 1;
    struct sim_group *group = &cores->groups[group_slot];
    group->dispatch = dispatch;
-   group->waves = group->waves_at_barrier = 0;
+   group->waves = group->waves_at_barrier = group->signalled = group->released = 0;
    memcpy(group->id, dispatch->next_group, sizeof(group->id));
    sim_fill((uint32_t *)group->lds, SIM_POISON, dispatch->lds_B / 4);
 
@@ -157,6 +160,23 @@ retire_group(struct sim_engine *engine, struct sim_group *group)
       sim_end_epoch(&engine->memory);
 }
 
+/* A barrier is complete when every wave has signalled it or ended. A wave that is not waiting by
+ * then will pass its wait at once ("Barrier State" in the RDNA 4 manual).
+ */
+static void
+update_barrier(struct sim_cores *cores, struct sim_group *group)
+{
+   if (group->signalled == group->waves) {
+      group->released = group->waves;
+      group->signalled = 0;
+   }
+
+   const uint64_t woken = group->waves_at_barrier & group->released;
+   cores->runnable_waves |= woken;
+   group->waves_at_barrier &= ~woken;
+   group->released &= ~woken;
+}
+
 /* Gives one wave a turn. Returns false if there is none. */
 bool
 sim_cores_step(struct sim_engine *engine)
@@ -178,23 +198,19 @@ sim_cores_step(struct sim_engine *engine)
    engine->memory.space = cores->spaces[group->dispatch - cores->dispatches];
    sim_wave_run(wave);
    engine->memory.space = space;
-   if (wave->state == SIM_WAVE_RUNNING)
-      return true;
 
-   cores->runnable_waves &= ~BITFIELD64_BIT(slot);
+   if (wave->state != SIM_WAVE_RUNNING)
+      cores->runnable_waves &= ~BITFIELD64_BIT(slot);
    if (wave->state == SIM_WAVE_AT_BARRIER) {
       group->waves_at_barrier |= BITFIELD64_BIT(slot);
-   } else {
+   } else if (wave->state == SIM_WAVE_ENDED) {
       group->waves &= ~BITFIELD64_BIT(slot);
       engine->shaders.resident_waves &= ~BITFIELD64_BIT(slot);
    }
 
-   /* A barrier does not wait for waves that have ended. */
-   if (!group->waves) {
+   if (group->waves)
+      update_barrier(cores, group);
+   else
       retire_group(engine, group);
-   } else if (group->waves_at_barrier == group->waves) {
-      cores->runnable_waves |= group->waves;
-      group->waves_at_barrier = 0;
-   }
    return true;
 }

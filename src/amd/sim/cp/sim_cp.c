@@ -31,15 +31,16 @@ sim_cp_jump(struct sim_engine *engine, uint64_t va, uint32_t size_dw)
 }
 
 /* The CP reads ahead of what it executes (PAL, ComputeCmdBuffer::CmdExecuteIndirectCmds), and
- * before GFX9 it reads memory and not L2 (Mesa, radv_amdgpu_cs_chain_dgc_ib).
+ * on GFX8 and GFX12 it reads memory and not L2 (Mesa, si_memory_barrier). A packet that asks to
+ * read through L2 leaves SIM_IN_L2 out of the hazards.
  */
 void
 sim_cp_check_visible(struct sim_engine *engine, uint64_t va, uint32_t hazards)
 {
-   if (hazards & 1u << SIM_IN_L2 && engine->chip->gfx_level == GFX8 &&
+   if (!sim_cp_uses_l2(engine->chip, !(hazards & 1u << SIM_IN_L2)) &&
        sim_is_hidden(&engine->memory, va, SIM_IN_L2)) {
       sim_fault("the command processor reads 0x%" PRIx64 ", whose new value is still in L2: "
-                "GFX8 needs a write-back first",
+                "this generation needs a write-back first",
                 va);
    }
    if (hazards & 1u << SIM_READ_AHEAD && sim_is_hidden(&engine->memory, va, SIM_READ_AHEAD)) {

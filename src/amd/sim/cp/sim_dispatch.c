@@ -42,6 +42,9 @@ read_program(struct sim_engine *engine, struct sim_dispatch *dispatch, uint32_t 
        !G_00B848_PRIV(dispatch->rsrc1))
       sim_fault("GFX11 cannot save and restore a wave whose COMPUTE_PGM_RSRC1 lacks PRIV");
 
+   if (engine->chip->gfx_level >= GFX12 && G_00B84C_DYNAMIC_VGPR(dispatch->rsrc2))
+      sim_fault("dynamic VGPRs are not simulated");
+
    dispatch->lds_B = G_00B84C_LDS_SIZE(dispatch->rsrc2) * 512;
    if (dispatch->lds_B > SIM_MAX_LDS_B)
       sim_fault("a group cannot have %u bytes of LDS", dispatch->lds_B);
@@ -71,7 +74,9 @@ read_grid(struct sim_engine *engine, struct sim_dispatch *dispatch, const uint32
    uint64_t group_threads = 1;
 
    for (unsigned i = 0; i < 3; i++) {
-      const uint32_t full = G_00B81C_NUM_THREAD_FULL_GFX6(threads[i]);
+      const uint32_t full = engine->chip->gfx_level >= GFX12 && i < 2
+                               ? G_00B81C_NUM_THREAD_FULL_GFX12(threads[i])
+                               : G_00B81C_NUM_THREAD_FULL_GFX6(threads[i]);
       uint32_t last =
          G_00B800_PARTIAL_TG_EN(initiator) ? G_00B81C_NUM_THREAD_PARTIAL(threads[i]) : full;
       if (!last || last > full)
@@ -97,6 +102,28 @@ read_grid(struct sim_engine *engine, struct sim_dispatch *dispatch, const uint32
    return DIV_ROUND_UP(group_threads, dispatch->wave_size);
 }
 
+static void
+read_gfx12_grid(struct sim_engine *engine, struct sim_dispatch *dispatch)
+{
+   const uint32_t rsrc2 = dispatch->rsrc2;
+
+   /* This only spreads groups over the shader engines, but radeonsi, RADV and PAL all set it. */
+   GET(R_00B8BC_COMPUTE_DISPATCH_INTERLEAVE);
+
+   /* The threads of a group may be dealt out to lanes in tiles (si_emit_dispatch_packets). */
+   dispatch->tile[0] = 1 << G_00B81C_INTERLEAVE_BITS_X(GET(R_00B81C_COMPUTE_NUM_THREAD_X));
+   dispatch->tile[1] = 1 << G_00B820_INTERLEAVE_BITS_Y(GET(R_00B820_COMPUTE_NUM_THREAD_Y));
+   if (dispatch->group_size[0] % dispatch->tile[0] || dispatch->group_size[1] % dispatch->tile[1])
+      sim_fault("the group is not made of tiles of %u by %u", dispatch->tile[0], dispatch->tile[1]);
+
+   /* These two ids share one register ("Compute Shader" in 3.5.3 of the RDNA 4 manual). */
+   if ((G_00B84C_TGID_Y_EN(rsrc2) && dispatch->end_group[1] > 1 << 16) ||
+       (G_00B84C_TGID_Z_EN(rsrc2) && dispatch->end_group[2] > 1 << 16)) {
+      sim_fault("the dispatch has %u by %u groups in y and z, and GFX12 has 16 bits for each id",
+                dispatch->end_group[1], dispatch->end_group[2]);
+   }
+}
+
 /* A group's waves are all on one compute unit or WGP at once ("Work-groups" in the RDNA manuals).
  * The register files, and the granules that they are dealt out in, are those of LLVM's
  * getTotalNumVGPRs and getVGPRAllocGranule.
@@ -105,7 +132,7 @@ static void
 check_registers(const struct sim_chip *chip, const struct sim_dispatch *dispatch, unsigned waves)
 {
    const bool is_rdna = chip->gfx_level >= GFX10;
-   const bool is_large = chip->info->radeon_family == CHIP_NAVI31;
+   const bool is_large = chip->info->radeon_family == CHIP_NAVI31 || chip->gfx_level >= GFX12;
    const unsigned file_size = (is_large ? 768 : is_rdna ? 512 : 256) * 64 / dispatch->wave_size;
    const unsigned granule = chip->gfx_level >= GFX10_3 ? file_size / 64 : 1;
    const unsigned simds = is_rdna && !G_00B848_WGP_MODE(dispatch->rsrc1) ? 2 : 4;
@@ -156,7 +183,7 @@ void
 sim_dispatch(struct sim_engine *engine, const uint32_t size[3], uint32_t initiator)
 {
    struct sim_cores *cores = &engine->cores;
-   struct sim_dispatch dispatch = {.packet_va = engine->cp.packet_va};
+   struct sim_dispatch dispatch = {.packet_va = engine->cp.packet_va, .tile = {1, 1}};
 
    engine->shaders.stats.dispatches++;
    if (sim_inject_fault(SIM_HANG_DISPATCH)) {
@@ -172,6 +199,8 @@ sim_dispatch(struct sim_engine *engine, const uint32_t size[3], uint32_t initiat
 
    read_program(engine, &dispatch, initiator);
    const unsigned waves_per_group = read_grid(engine, &dispatch, size, initiator);
+   if (engine->chip->gfx_level >= GFX12)
+      read_gfx12_grid(engine, &dispatch);
    check_registers(engine->chip, &dispatch, waves_per_group);
    if (G_00B84C_SCRATCH_EN(dispatch.rsrc2))
       read_scratch(engine, &dispatch, waves_per_group);

@@ -25,6 +25,9 @@ static void
 perform(struct sim_engine *engine, const struct transfer *transfer)
 {
    const bool to_l2 = transfer->dst_sel == V_501_DST_ADDR_TC_L2;
+   const bool reads_past_l2 =
+      transfer->src_sel != V_501_DATA &&
+      !sim_cp_uses_l2(engine->chip, transfer->src_sel == V_501_SRC_ADDR_TC_L2);
    uint32_t chunk[SIM_PAGE_B / 4];
 
    for (unsigned done = 0, step; done < transfer->size_B; done += step) {
@@ -35,7 +38,7 @@ perform(struct sim_engine *engine, const struct transfer *transfer)
       else
          sim_memory_read(&engine->memory, transfer->src + done, chunk, step);
 
-      for (unsigned i = 0; transfer->src_sel == V_501_SRC_ADDR && i < step; i += 4)
+      for (unsigned i = 0; reads_past_l2 && i < step; i += 4)
          sim_cp_check_visible(engine, transfer->src + done + i, 1u << SIM_IN_L2);
 
       sim_memory_write(&engine->memory, transfer->dst + done, chunk, step,

@@ -94,9 +94,20 @@ set_sh_reg(struct sim_engine *engine, const uint32_t *body)
       write_register(engine, SI_SH_REG_OFFSET / 4 + first + i, body[1 + i]);
 }
 
-/* After the number of registers, each three dwords hold two offsets and then their two values. */
+/* Each two dwords hold an offset and its value. */
 static void
 set_sh_reg_pairs(struct sim_engine *engine, const uint32_t *body)
+{
+   if (body_dw(engine) % 2)
+      sim_fault("%u dwords are not a number of pairs", body_dw(engine));
+
+   for (const uint32_t *pair = body; pair < body + body_dw(engine); pair += 2)
+      write_register(engine, SI_SH_REG_OFFSET / 4 + (pair[0] & 0xffff), pair[1]);
+}
+
+/* After the number of registers, each three dwords hold two offsets and then their two values. */
+static void
+set_sh_reg_packed(struct sim_engine *engine, const uint32_t *body)
 {
    if (!body[0] || body[0] % 2 || body[0] > SIM_MAX_PACKET_DW)
       sim_fault("%u registers are not a number of pairs", body[0]);
@@ -479,7 +490,7 @@ static const struct packet {
    enum amd_gfx_level first_level, last_level; /* CLASS_UNKNOWN is no limit */
 } packets[256] = {
    [PKT3_ACQUIRE_MEM] = {.execute = acquire_mem},
-   [PKT3_CLEAR_STATE] = {.execute = no_effect, .body_dw = 1, .graphics_only = true},
+   [PKT3_CLEAR_STATE] = {no_effect, 1, .graphics_only = true, .last_level = GFX11_5},
    [PKT3_COND_EXEC] = {.execute = cond_exec, .body_dw = 4},
    [PKT3_CONTEXT_CONTROL] = {.execute = no_effect, .body_dw = 2, .graphics_only = true},
    [PKT3_COPY_DATA] = {.execute = copy_data, .body_dw = 5},
@@ -494,16 +505,19 @@ static const struct packet {
    [PKT3_REWIND] = {.execute = rewind_packet, .body_dw = 1},
    [PKT3_SET_BASE] = {.execute = set_base, .body_dw = 3, .graphics_only = true},
    [PKT3_SET_CONTEXT_REG] = {.execute = no_effect, .graphics_only = true},
+   [PKT3_SET_CONTEXT_REG_PAIRS] = {no_effect, .graphics_only = true, .first_level = GFX12},
    [PKT3_SET_CONTEXT_REG_PAIRS_PACKED] = {no_effect, .graphics_only = true, .first_level = GFX11,
                                           .last_level = GFX11},
    [PKT3_SET_SH_REG] = {.execute = set_sh_reg},
    [PKT3_SET_SH_REG_INDEX] = {.execute = set_sh_reg},
-   [PKT3_SET_SH_REG_PAIRS_PACKED] = {set_sh_reg_pairs, .graphics_only = true, .first_level = GFX11,
+   [PKT3_SET_SH_REG_PAIRS] = {set_sh_reg_pairs, .first_level = GFX12},
+   [PKT3_SET_SH_REG_PAIRS_PACKED] = {set_sh_reg_packed, .graphics_only = true, .first_level = GFX11,
                                      .last_level = GFX11},
-   [PKT3_SET_SH_REG_PAIRS_PACKED_N] = {set_sh_reg_pairs, .graphics_only = true,
+   [PKT3_SET_SH_REG_PAIRS_PACKED_N] = {set_sh_reg_packed, .graphics_only = true,
                                        .first_level = GFX11, .last_level = GFX11},
    [PKT3_SET_UCONFIG_REG] = {.execute = no_effect},
    [PKT3_SET_UCONFIG_REG_INDEX] = {.execute = no_effect, .graphics_only = true},
+   [PKT3_SET_UCONFIG_REG_PAIRS] = {no_effect, .first_level = GFX12},
    [PKT3_SURFACE_SYNC] = {surface_sync, 4, .graphics_only = true, .last_level = GFX8},
    [PKT3_WAIT_REG_MEM] = {.execute = wait_reg_mem, .body_dw = 6},
    [PKT3_WRITE_DATA] = {.execute = write_data},

@@ -47,7 +47,8 @@ parse_atomic(const char *word, struct sim_access *access)
       [SIM_ATOMIC_ADD] = "add",
       [SIM_ATOMIC_SUB] = "sub",
       [SIM_ATOMIC_RSUB] = "rsub",
-      [SIM_ATOMIC_CSUB] = "csub",
+      [SIM_ATOMIC_CSUB] = "csub clamp",
+      [SIM_ATOMIC_COND_SUB] = "cond",
       [SIM_ATOMIC_MIN] = "min umin smin fmin",
       [SIM_ATOMIC_MAX] = "max umax smax fmax",
       [SIM_ATOMIC_AND] = "and",
@@ -93,7 +94,9 @@ sim_parse_access(const char *name, struct sim_access *access)
          access->shift = 16;
       } else if (!strcmp(word, "rtn")) {
          access->returns = true;
-      } else if (!sim_name_in(word, "atomic 2addr stride64") && !parse_size(word, access) &&
+      } else if (!strcmp(word, "sub") && access->atomic == SIM_ATOMIC_COND_SUB) {
+         /* This is the second half of "cond_sub". */
+      } else if (!sim_name_in(word, "atomic 2addr stride64 num") && !parse_size(word, access) &&
                  !parse_atomic(word, access)) {
          return false;
       }
@@ -102,14 +105,44 @@ sim_parse_access(const char *name, struct sim_access *access)
 }
 
 /* On an atomic, GLC asks for the old value. SLC is only a hint. */
-void
-sim_bind_cache_policy(struct sim_asm *line, struct sim_access *access)
+static void
+bind_cache_bits(struct sim_asm *line, struct sim_access *access)
 {
    access->glc = sim_asm_modifier(line, "glc");
    access->dlc = sim_asm_modifier(line, "dlc");
    access->returns = access->kind == SIM_ATOMIC && access->glc;
-   line->returns_later = access->kind == SIM_LOAD || access->returns;
    sim_asm_modifier(line, "slc");
+}
+
+/* GFX12 has a scope and a temporal hint in their place ("Cache Controls" in the RDNA 4 manual).
+ * LLVM prints no scope for that of the compute unit. On an atomic, one bit of the hint asks for
+ * the old value. Another puts off its scope until a later release, which is not simulated.
+ */
+static void
+bind_scope(struct sim_asm *line, struct sim_access *access)
+{
+   const char *scope = sim_asm_modifier(line, "scope");
+
+   access->glc = scope;
+   access->has_system_scope = scope && !strcmp(scope, "SCOPE_SYS");
+
+   for (unsigned i = 0; i < line->num_modifiers; i++) {
+      const char *hint = sim_after(line->modifiers[i], "th:TH_");
+      if (hint && !strstr(hint, "CASCADE")) {
+         access->returns = strstr(hint, "RETURN");
+         sim_asm_modifier(line, "th");
+      }
+   }
+}
+
+void
+sim_bind_cache_policy(struct sim_asm *line, struct sim_access *access)
+{
+   if (line->gfx_level >= GFX12)
+      bind_scope(line, access);
+   else
+      bind_cache_bits(line, access);
+   line->returns_later = access->kind == SIM_LOAD || access->returns;
 }
 
 /* GLC makes a load miss in the first cache. GL1 is missed with DLC on GFX10, and with GLC on
@@ -121,8 +154,11 @@ sim_load_path(const struct sim_wave *wave, struct sim_cache_path caches,
 {
    struct sim_cache *gl1 =
       (wave->gfx_level >= GFX11 ? access->glc : access->dlc) ? NULL : caches.far;
-   return access->glc ? (struct sim_cache_path){gl1, NULL}
-                      : (struct sim_cache_path){caches.near, gl1};
+   return (struct sim_cache_path){
+      .near = access->glc ? gl1 : caches.near,
+      .far = access->glc ? NULL : gl1,
+      .skips_l2 = access->has_system_scope,
+   };
 }
 
 static uint64_t
@@ -175,6 +211,8 @@ sim_atomic_result(const struct sim_wave *wave, const struct sim_access *access, 
       return data - old;
    case SIM_ATOMIC_CSUB:
       return old < data ? 0 : old - data;
+   case SIM_ATOMIC_COND_SUB:
+      return old < data ? old : old - data;
    case SIM_ATOMIC_MIN:
       return (data ^ bias) < (old ^ bias) ? data : old;
    case SIM_ATOMIC_MAX:

@@ -113,6 +113,13 @@ find_position(const struct sim_wave *wave, const struct sim_inst *inst, unsigned
 }
 
 static void
+check_stride_scale(const struct sim_wave *wave, const uint32_t *descriptor)
+{
+   if (wave->gfx_level >= GFX12 && G_008F0C_STRIDE_SCALE(descriptor[3]))
+      sim_fault("a buffer descriptor's STRIDE_SCALE is not simulated");
+}
+
+static void
 access_buffer(struct sim_wave *wave, const struct sim_inst *inst)
 {
    const struct sim_access *access = &inst->access;
@@ -120,6 +127,7 @@ access_buffer(struct sim_wave *wave, const struct sim_inst *inst)
 
    if (descriptor[0] == SIM_POISON || descriptor[3] == SIM_POISON)
       sim_fault("the buffer descriptor was never set");
+   check_stride_scale(wave, descriptor);
    if (wave->gfx_level >= GFX11 ? G_008F04_SWIZZLE_ENABLE_GFX11(descriptor[1])
                                 : G_008F04_SWIZZLE_ENABLE_GFX6(descriptor[1])) {
       access_swizzled(wave, inst, descriptor);
@@ -174,6 +182,7 @@ execute_typed(struct sim_wave *wave, const struct sim_inst *inst)
    const struct sim_format format = sim_find_format(wave->gfx_level, code, word);
    uint64_t va[SIM_MAX_LANES], valid = 0;
 
+   check_stride_scale(wave, descriptor);
    sim_foreach_lane (lane, sim_exec(wave)) {
       const struct position at = find_position(wave, inst, lane);
 
@@ -224,16 +233,39 @@ sim_bind_buffer(struct sim_asm *line, struct sim_inst *inst)
    return true;
 }
 
-/* The two low bits of a scalar address are ignored. */
-static void
-load_scalar(struct sim_wave *wave, const struct sim_access *access, uint64_t va, unsigned size_B)
+/* A scalar address is cut down to a multiple of four, or of the size of a narrower load. */
+static int64_t
+alignment_mask(const struct sim_access *access)
 {
+   return -(int64_t)MIN2(access->size_B, 4);
+}
+
+/* GFX12 cuts down each part of the address before it adds them ("Scalar Memory Addressing" in the
+ * RDNA 4 manual).
+ */
+static int64_t
+address_part(const struct sim_wave *wave, const struct sim_inst *inst, int64_t part)
+{
+   return wave->gfx_level >= GFX12 ? part & alignment_mask(&inst->access) : part;
+}
+
+/* Loads the first `valid_B` bytes, and gives zeros for the rest. */
+static void
+load_scalar(struct sim_wave *wave, const struct sim_access *access, uint64_t va, unsigned valid_B)
+{
+   uint32_t *dst = &wave->sgprs[access->dst];
+
    if (access->glc)
       sim_cache_evict(wave->scalar_caches.near, va);
-   sim_cache_load(wave->memory, sim_load_path(wave, wave->scalar_caches, access), va & ~3ull,
-                  &wave->sgprs[access->dst], size_B);
+   if (valid_B < MAX2(access->size_B, 4))
+      memset(dst, 0, MAX2(access->size_B, 4));
+   sim_cache_load(wave->memory, sim_load_path(wave, wave->scalar_caches, access),
+                  va & alignment_mask(access), dst, valid_B);
+   if (access->is_signed)
+      *dst = util_sign_extend(*dst, access->size_B * 8);
+
    if (unlikely(wave->memory->saw_system_memory))
-      sim_count_system_bytes(wave, 1, &va, size_B);
+      sim_count_system_bytes(wave, 1, &va, valid_B);
    sim_issue(wave, SIM_QUEUE_SCALAR, UINT64_MAX);
    wave->credit--;
 }
@@ -241,27 +273,34 @@ load_scalar(struct sim_wave *wave, const struct sim_access *access, uint64_t va,
 static int64_t
 scalar_offset(const struct sim_wave *wave, const struct sim_inst *inst)
 {
-   return (int64_t)sim_read32(wave, &inst->src[2]) + inst->access.offset[0];
+   const int64_t offset = address_part(wave, inst, sim_read32(wave, &inst->src[2])) +
+                          address_part(wave, inst, inst->access.offset[0]);
+
+   if (wave->gfx_level >= GFX12 && offset < 0)
+      sim_fault("the offsets of a scalar load add up to %" PRId64 ", which is negative", offset);
+   return offset;
 }
 
 static void
 execute_scalar(struct sim_wave *wave, const struct sim_inst *inst)
 {
-   load_scalar(wave, &inst->access, sim_read64(wave, &inst->src[1]) + scalar_offset(wave, inst),
-               inst->access.size_B);
+   const uint64_t base = address_part(wave, inst, sim_read64(wave, &inst->src[1]));
+
+   load_scalar(wave, &inst->access, base + scalar_offset(wave, inst), inst->access.size_B);
 }
 
 static void
 execute_scalar_buffer(struct sim_wave *wave, const struct sim_inst *inst)
 {
    const uint32_t *descriptor = &wave->sgprs[inst->src[1].reg];
-   const int64_t offset = scalar_offset(wave, inst) & ~3ll;
+   const int64_t offset = scalar_offset(wave, inst) & alignment_mask(&inst->access);
    const int64_t buffer_B = (int64_t)descriptor[2] * MAX2(G_008F04_STRIDE(descriptor[1]), 1);
    const unsigned size_B = inst->access.size_B;
-   const unsigned valid_B = CLAMP(ALIGN_POT(buffer_B, 4) - offset, 0, size_B);
+   const int64_t end =
+      wave->gfx_level >= GFX12 ? address_part(wave, inst, buffer_B) : ALIGN_POT(buffer_B, 4);
 
-   load_scalar(wave, &inst->access, base_of(descriptor) + offset, valid_B);
-   memset(&wave->sgprs[inst->access.dst + valid_B / 4], 0, size_B - valid_B);
+   load_scalar(wave, &inst->access, address_part(wave, inst, base_of(descriptor)) + offset,
+               CLAMP(end - offset, 0, size_B));
 }
 
 bool

@@ -15,7 +15,10 @@ enum hardware_register {
    HW_REG_FLAT_SCR_LO = 20,
    HW_REG_FLAT_SCR_HI = 21,
    HW_REG_SHADER_CYCLES = 29,
+   HW_REG_SHADER_CYCLES_HI = 30,
 };
+
+#define GROUP_BARRIER (-1)
 
 #define MSG_DEALLOC_VGPRS    3
 #define MSG_RTN_GET_REALTIME 0x83
@@ -31,16 +34,40 @@ nop(UNUSED struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 static void
 end_program(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 {
+   /* "Barrier Complete" in the RDNA 4 manual forbids this. */
+   if (wave->group->signalled & sim_wave_bit(wave))
+      sim_fault("the wave ends after it signalled a barrier, which it did not wait for");
    wave->state = SIM_WAVE_ENDED;
    wave->credit = 0;
 }
 
+/* Barriers complete between turns, so both halves end the turn. */
 static void
-barrier(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
+signal_barrier(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
 {
+   struct sim_group *group = wave->group;
+
+   if ((group->signalled | group->released) & sim_wave_bit(wave))
+      sim_fault("the wave signals a barrier twice, with no wait between");
    sim_waits_at_barrier(wave);
+   group->signalled |= sim_wave_bit(wave);
+   wave->credit = 0;
+}
+
+static void
+wait_for_barrier(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
+{
+   if (!((wave->group->signalled | wave->group->released) & sim_wave_bit(wave)))
+      sim_fault("the wave waits for a barrier that it has not signalled");
    wave->state = SIM_WAVE_AT_BARRIER;
    wave->credit = 0;
+}
+
+static void
+barrier(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   signal_barrier(wave, inst);
+   wait_for_barrier(wave, inst);
 }
 
 static void
@@ -72,12 +99,12 @@ BRANCH(branch_execz, !sim_exec(wave))
 BRANCH(branch_execnz, sim_exec(wave))
 
 /* The PC has 48 bits, and reads sign-extended ("Program Counter" in the RDNA 3 manual). LLVM
- * counts on that for every chip before GFX12 (hasGetPCZeroExtension).
+ * counts on that for every chip before GFX12, which extends it with zeros (hasGetPCZeroExtension).
  */
 static uint64_t
 read_pc(const struct sim_wave *wave)
 {
-   return util_sign_extend(wave->pc & SIM_VA_MASK, 48);
+   return wave->gfx_level >= GFX12 ? wave->pc & SIM_VA_MASK : sim_extend_va(wave->pc);
 }
 
 static void
@@ -144,19 +171,28 @@ ask_message(struct sim_wave *wave, const struct sim_inst *inst)
 static uint32_t
 hardware_register(struct sim_wave *wave, enum hardware_register id)
 {
+   const bool is_gfx12 = wave->gfx_level >= GFX12;
+
    switch (id) {
    case HW_REG_MODE:
       return wave->mode;
    case HW_REG_SH_MEM_BASES:
+      if (is_gfx12)
+         break;
       return SIM_SHARED_APERTURE >> 32 | SIM_PRIVATE_APERTURE >> 48;
    case HW_REG_FLAT_SCR_LO:
    case HW_REG_FLAT_SCR_HI:
       return wave->sgprs[SIM_FLAT_SCRATCH + id - HW_REG_FLAT_SCR_LO];
    case HW_REG_SHADER_CYCLES:
-      return read_clock(wave) & BITFIELD_MASK(20);
+      return read_clock(wave) & BITFIELD_MASK(is_gfx12 ? 32 : 20);
+   case HW_REG_SHADER_CYCLES_HI:
+      if (!is_gfx12)
+         break;
+      return read_clock(wave) >> 32;
    default:
-      sim_fault("hardware register %u is not simulated", id);
+      break;
    }
+   sim_fault("hardware register %u is not simulated", id);
 }
 
 /* simm16 has the register in bits 5:0, the field's offset in 10:6, and its size - 1 in 15:11. */
@@ -179,7 +215,7 @@ set_register(struct sim_wave *wave, const struct sim_inst *inst)
 
    if (id == HW_REG_MODE)
       sim_wave_set_mode(wave, value);
-   else if (id == HW_REG_FLAT_SCR_LO || id == HW_REG_FLAT_SCR_HI)
+   else if (wave->gfx_level < GFX12 && (id == HW_REG_FLAT_SCR_LO || id == HW_REG_FLAT_SCR_HI))
       wave->sgprs[SIM_FLAT_SCRATCH + id - HW_REG_FLAT_SCR_LO] = value;
    else
       sim_fault("hardware register %u is read-only", id);
@@ -263,11 +299,14 @@ static const struct {
    /* Which operand is the source. The destination, if there is one, is the first. */
    unsigned src;
 } ops[] = {
-   {"s_waitcnt_expcnt s_waitcnt_depctr s_delay_alu s_singleuse_vdst s_nop v_nop s_clause s_setprio "
+   {"s_waitcnt_expcnt s_wait_expcnt s_wait_bvhcnt s_waitcnt_depctr s_wait_alu s_delay_alu "
+    "s_singleuse_vdst s_nop v_nop s_clause s_setprio "
     "s_inst_prefetch s_set_inst_prefetch_distance s_wakeup s_dcache_wb s_dcache_wb_vol",
     nop, 0},
    {"s_endpgm", end_program, 0},
    {"s_barrier", barrier, 0},
+   {"s_barrier_signal", signal_barrier, 0},
+   {"s_barrier_wait", wait_for_barrier, 0},
    {"s_sleep", go_to_sleep, 0},
    {"s_trap s_sethalt s_code_end", trap, 0},
    {"s_branch", branch, 0},
@@ -317,6 +356,10 @@ sim_bind_control(struct sim_asm *line, struct sim_inst *inst)
          inst->dst = sim_asm_destination(line, 0, SIM_U32);
          inst->src[0] = sim_asm_source(line, ops[i].src, SIM_U32);
          line->returns_later = inst->execute == get_time || inst->execute == ask_message;
+
+         /* The only other barrier is the trap handler's. */
+         if (sim_after(line->mnemonic, "s_barrier_"))
+            return (int16_t)inst->src[0].constant == GROUP_BARRIER && inst->size_B == 4;
          return !(inst->simm16 & reserved_bits(line));
       }
    }

@@ -218,11 +218,22 @@ permute_rows(struct sim_wave *wave, const struct sim_inst *inst)
    move_swizzled(wave, &swizzle, inst->dst.reg, inst->src[0].reg);
 }
 
-/* From GFX10, the permutes stay within a half of a wave64. */
+/* Each lane has its own column in a VGPR. */
+static void
+permute_rows_by_lane(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   struct sim_swizzle swizzle = *inst->swizzle;
+
+   for (unsigned lane = 0; lane < wave->size; lane++)
+      swizzle.from[lane] |= wave->vgprs[inst->src[1].reg][lane] & 0xf;
+   move_swizzled(wave, &swizzle, inst->dst.reg, inst->src[0].reg);
+}
+
+/* On GFX10 and GFX11, the permutes stay within a half of a wave64. */
 static unsigned
 addressed_lane(const struct sim_wave *wave, const struct sim_inst *inst, unsigned lane)
 {
-   const unsigned reach = wave->gfx_level >= GFX10 ? 31 : 63;
+   const unsigned reach = wave->gfx_level >= GFX10 && wave->gfx_level < GFX12 ? 31 : wave->size - 1;
    return (lane & ~reach) | ((wave->vgprs[inst->src[0].reg][lane] + inst->simm16) / 4 & reach);
 }
 
@@ -256,7 +267,7 @@ bind_swizzle(struct sim_asm *line, struct sim_inst *inst)
    struct sim_swizzle *swizzle = sim_check_alloc(rzalloc(inst, struct sim_swizzle));
    const bool lds = sim_asm_is(line, "ds_swizzle_b32");
    const bool halves = sim_asm_is(line, "v_permlane64_b32");
-   const unsigned row_flip = sim_asm_is(line, "v_permlanex16_b32") ? 16 : 0;
+   const unsigned row_flip = sim_after(line->mnemonic, "v_permlanex16") ? 16 : 0;
    const unsigned op_sel = sim_asm_list(line, "op_sel", 1, 0), pattern = inst->simm16;
 
    for (unsigned lane = 0; lane < SIM_MAX_LANES; lane++) {
@@ -282,12 +293,19 @@ static const struct {
    const char *names;
    void (*execute)(struct sim_wave *wave, const struct sim_inst *inst);
 } ops[] = {
-   {"v_readlane_b32", read_lane},          {"v_readfirstlane_b32", read_first_lane},
-   {"v_writelane_b32", write_lane},        {"v_swap_b32 v_swap_b16", swap},
-   {"v_movrels_b32", move_from_relative},  {"v_movreld_b32", move_to_relative},
-   {"v_movrelsd_b32", move_both_relative}, {"v_permlane16_b32 v_permlanex16_b32", permute_rows},
-   {"v_permlane64_b32", fixed_swizzle},    {"ds_swizzle_b32", lds_swizzle},
-   {"ds_bpermute_b32", permute_backward},  {"ds_permute_b32", permute_forward},
+   {"v_readlane_b32", read_lane},
+   {"v_readfirstlane_b32", read_first_lane},
+   {"v_writelane_b32", write_lane},
+   {"v_swap_b32 v_swap_b16", swap},
+   {"v_movrels_b32", move_from_relative},
+   {"v_movreld_b32", move_to_relative},
+   {"v_movrelsd_b32", move_both_relative},
+   {"v_permlane16_b32 v_permlanex16_b32", permute_rows},
+   {"v_permlane64_b32", fixed_swizzle},
+   {"ds_swizzle_b32", lds_swizzle},
+   {"ds_bpermute_b32", permute_backward},
+   {"ds_permute_b32", permute_forward},
+   {"v_permlane16_var_b32 v_permlanex16_var_b32", permute_rows_by_lane},
 };
 
 bool

@@ -54,6 +54,19 @@ sim_decoder_trim(struct sim_decoder *decoder)
    }
 }
 
+/* Only a trap handler can write these registers, and only GFX12 gives a shader anything in them. */
+static bool
+misuses_trap_register(const struct sim_asm *line, unsigned index)
+{
+   const struct sim_asm_operand *operand = &line->operands[index];
+   const bool is_source = index > 0 || sim_after(line->mnemonic, "s_cmp") ||
+                          sim_after(line->mnemonic, "s_bitcmp") ||
+                          sim_after(line->mnemonic, "v_cmpx");
+
+   return operand->kind == SIM_ASM_SGPR && operand->reg >= SIM_TTMP && operand->reg < SIM_SCC &&
+          (line->gfx_level < GFX12 || !is_source);
+}
+
 static bool
 bind(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_inst *inst)
 {
@@ -70,6 +83,8 @@ bind(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_ins
       const struct sim_asm_operand *operand = &line.operands[i];
       if (operand->kind == SIM_ASM_VGPR)
          inst->num_vgprs = MAX2(inst->num_vgprs, operand->reg + operand->num_regs);
+      if (misuses_trap_register(&line, i))
+         return false;
    }
 
    for (unsigned i = 0; i < ARRAY_SIZE(units); i++) {
@@ -81,7 +96,7 @@ bind(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_ins
    return false;
 }
 
-/* GFX11 can issue two vector instructions as one. */
+/* From GFX11, two vector instructions can issue as one. */
 static bool
 bind_line(const struct sim_chip *chip, char *text, unsigned wave_size, struct sim_inst *inst)
 {

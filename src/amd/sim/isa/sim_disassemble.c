@@ -30,6 +30,9 @@
 #define SRC_DPP16   0xfa
 #define SRC_VGPR    0x100
 
+#define ENCODING_VIMAGE  0x34
+#define ENCODING_VSAMPLE 0x39
+
 #define VOP1_MOV_B16  0x1c
 #define VOP1_SWAP_B16 0x66
 
@@ -229,26 +232,60 @@ replace(struct sim_disassembly *line, const char *from, const char *to)
    }
 }
 
+/* On GFX12 the third word of an image instruction names four VGPRs, of which it uses some. */
+static bool
+has_address_word(const struct sim_disassembler *dis, uint32_t word)
+{
+   return dis->gfx_level >= GFX12 &&
+          (word >> 26 == ENCODING_VIMAGE || word >> 26 == ENCODING_VSAMPLE);
+}
+
+/* The text has v1 for each address, between the data and the descriptor. */
+static void
+restore_addresses(struct sim_disassembly *line, uint32_t word)
+{
+   const struct sim_disassembly marked = *line;
+   const char *list = strstr(marked.text, ", "), *end = strstr(marked.text, ", s[");
+   char *out = line->text;
+
+   for (const char *at = marked.text; *at && out + sizeof("255") < line->text + sizeof(line->text);
+        at++) {
+      if (at > list && at < end && at[-1] == 'v' && at[0] == '1') {
+         out += snprintf(out, sizeof("255"), "%u", word & 0xff);
+         word >>= 8;
+      } else {
+         *out++ = *at;
+      }
+   }
+   *out = '\0';
+}
+
 /* The bits that may be set although the text does not show them. */
 static uint64_t
-bits_of_no_account(enum format format, const char *text)
+bits_of_no_account(enum amd_gfx_level gfx_level, enum format format, const char *text)
 {
    /* The top of the first word names the format. */
    uint64_t bits = BITFIELD_RANGE(26, 6);
 
    /* The counts of a wait are read from the word itself, and the other two are only hints. */
-   if (sim_after(text, "s_waitcnt") || sim_after(text, "s_delay_alu"))
+   if (sim_after(text, "s_waitcnt") || sim_after(text, "s_wait_alu") ||
+       sim_after(text, "s_delay_alu"))
       bits |= UINT16_MAX;
 
    /* op_sel_hi leaves a source as it is when it is set, and compilers set it for absent ones. */
    if (format == VOP3P)
       bits |= BITFIELD_BIT(14) | BITFIELD64_RANGE(59, 2);
 
-   /* Assemblers leave any number in the field of a register that the instruction does not have. */
-   if (sim_after(text, "buffer_"))
-      bits |= BITFIELD64_RANGE(32, 8); /* VADDR */
-   if (sim_after(text, "flat_") || sim_after(text, "global_") || sim_after(text, "scratch_"))
-      bits |= BITFIELD64_RANGE(32, 16) | BITFIELD64_RANGE(56, 8); /* ADDR, DATA and VDST */
+   /* Assemblers leave any number in a field that the instruction does not use. */
+   if (sim_after(text, "buffer_")) {
+      /* On GFX12 that is FORMAT, which only typed instructions have, and before it is VADDR. */
+      bits |= gfx_level >= GFX12 ? BITFIELD64_RANGE(55, 7) : BITFIELD64_RANGE(32, 8);
+   }
+   if (sim_after(text, "flat_") || sim_after(text, "global_") || sim_after(text, "scratch_")) {
+      /* VDST and the data, and before GFX12 the address too. */
+      bits |= gfx_level >= GFX12 ? BITFIELD64_RANGE(32, 8) | BITFIELD64_RANGE(55, 8)
+                                 : BITFIELD64_RANGE(32, 16) | BITFIELD64_RANGE(56, 8);
+   }
    if (sim_after(text, "s_gl1_inv") || sim_after(text, "s_dcache_"))
       bits |= BITFIELD64_RANGE(57, 7); /* SOFFSET */
    if (format == VOP3 && sim_after(text, "v_cmpx"))
@@ -283,10 +320,10 @@ static int
 find_hidden_bit(struct sim_disassembler *dis, enum format format, struct encoding code,
                 const char *text)
 {
-   const uint64_t exempt = bits_of_no_account(format, text);
+   const uint64_t exempt = bits_of_no_account(dis->gfx_level, format, text);
    uint32_t *shown = shown_bits(dis, text);
 
-   for (unsigned i = 0; i < code.num_words; i++) {
+   for (unsigned i = 0; i < code.num_words - has_address_word(dis, code.words[0]); i++) {
       u_foreach_bit (bit, code.words[i] & ~shown[i] & ~(i < 2 ? exempt >> i * 32 : 0)) {
          struct encoding cleared = code;
          cleared.words[i] &= ~BITFIELD_BIT(bit);
@@ -315,6 +352,15 @@ sim_disassemble(struct sim_disassembler *dis, const uint32_t *words, unsigned nu
    if (swaps_halves)
       code.words[0] ^= (VOP1_SWAP_B16 ^ VOP1_MOV_B16) << 9;
 
+   /* LLVM 19 takes a v0 at the end of the addresses for an unused field, and then misreads the
+    * instruction. So it is shown v1 in as many fields as it accepts for the opcode.
+    */
+   if (has_address_word(dis, words[0])) {
+      code.words[2] = 0x01010101;
+      while (code.words[2] > 1 && !ask_llvm(dis, code).size_B)
+         code.words[2] >>= 8;
+   }
+
    if (dis->gfx_level >= GFX10 && format == VOP3)
       op_sel = take_op_sel(dis, &code);
    else if (dis->gfx_level >= GFX11 && format <= VOPC)
@@ -341,6 +387,8 @@ sim_disassemble(struct sim_disassembler *dis, const uint32_t *words, unsigned nu
       snprintf(literal, sizeof(literal), "0x%x", words[code.num_words - 1]);
       replace(&line, MARKER_TEXT, literal);
    }
+   if (has_address_word(dis, words[0]))
+      restore_addresses(&line, words[2]);
    if (swaps_halves)
       replace(&line, "v_mov", "v_swap");
    if (op_sel) {

@@ -87,12 +87,41 @@ execute_flat(struct sim_wave *wave, const struct sim_inst *inst)
       sim_issue(wave, sim_vector_queue(wave, &inst->access), exec & ~shared);
 }
 
+/* These two follow "VMEM Policies for Writeback and Invalidate Ops" in the RDNA 4 manual. The
+ * first takes a place among the loads, and the second among the stores.
+ */
+static void
+execute_invalidate(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   if (inst->access.glc)
+      sim_cache_invalidate(wave->memory, wave->vector_caches.near);
+   if (inst->access.has_system_scope)
+      sim_cache_operate(wave->memory, SIM_INVALIDATE_L2);
+   sim_issue(wave, SIM_QUEUE_VECTOR, 0);
+}
+
+/* Stores have gone as far as L2 already (LLVM's SIGfx12CacheControl::insertRelease). */
+static void
+execute_write_back(struct sim_wave *wave, const struct sim_inst *inst)
+{
+   if (inst->access.has_system_scope)
+      sim_cache_operate(wave->memory, SIM_WRITE_BACK_L2);
+   sim_issue(wave, SIM_QUEUE_STORE, 0);
+}
+
 bool
 sim_bind_flat(struct sim_asm *line, struct sim_inst *inst)
 {
    struct sim_access *access = &inst->access;
    const char *name;
    unsigned next = 0;
+
+   if (sim_asm_is(line, "global_inv global_wb")) {
+      inst->execute = sim_asm_is(line, "global_inv") ? execute_invalidate : execute_write_back;
+      sim_bind_cache_policy(line, access);
+      line->returns_later = false;
+      return true;
+   }
 
    if ((name = sim_after(line->mnemonic, "global_")))
       inst->execute = execute_global;

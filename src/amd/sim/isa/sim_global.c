@@ -54,18 +54,27 @@ load(unsigned size_B, struct sim_wave *wave, const struct sim_access *access, ui
    }
 }
 
-static ATTRIBUTE_NOINLINE void
-store_across_lines(struct sim_wave *wave, uint64_t va, const uint8_t *bytes, unsigned size_B)
+static ALWAYS_INLINE struct sim_line_store
+store_line(struct sim_wave *wave, const struct sim_access *access, uint64_t va)
 {
-   for (unsigned i = 0; i < size_B; i++, va++) {
-      const struct sim_line_store line =
-         sim_cache_store_line(wave->memory, wave->vector_caches, va);
+   struct sim_cache_path path = wave->vector_caches;
+
+   path.skips_l2 = access->has_system_scope;
+   return sim_cache_store_line(wave->memory, path, va);
+}
+
+static ATTRIBUTE_NOINLINE void
+store_across_lines(struct sim_wave *wave, const struct sim_access *access, uint64_t va,
+                   const uint8_t *bytes)
+{
+   for (unsigned i = 0; i < access->size_B; i++, va++) {
+      const struct sim_line_store line = store_line(wave, access, va);
       const unsigned offset = va % SIM_LINE_B;
 
       line.memory[offset] = bytes[i];
       if (line.cached)
          line.cached[offset] = bytes[i];
-      *line.hidden |= sim_dword_mask(offset, 1) * SIM_SHADER_HAZARDS;
+      *line.hidden |= sim_dword_mask(offset, 1) * line.hazards;
    }
 }
 
@@ -82,13 +91,12 @@ store(unsigned size_B, struct sim_wave *wave, const struct sim_access *access, u
       if (unlikely(crosses_a_line(va[lane], size_B))) {
          uint8_t bytes[16];
          sim_store_lane(access, size_B, data + lane, bytes);
-         store_across_lines(wave, va[lane], bytes, size_B);
+         store_across_lines(wave, access, va[lane], bytes);
          lanes &= lanes - 1;
          continue;
       }
 
-      const struct sim_line_store line =
-         sim_cache_store_line(wave->memory, wave->vector_caches, va[lane]);
+      const struct sim_line_store line = store_line(wave, access, va[lane]);
       uint32_t dwords = 0;
       do {
          const unsigned offset = va[lane] - line_va;
@@ -98,7 +106,7 @@ store(unsigned size_B, struct sim_wave *wave, const struct sim_access *access, u
          dwords |= sim_dword_mask(offset, size_B);
          lanes &= lanes - 1;
       } while (lanes && va[lane = __builtin_ctzll(lanes)] - line_va <= SIM_LINE_B - size_B);
-      *line.hidden |= dwords * SIM_SHADER_HAZARDS;
+      *line.hidden |= dwords * line.hazards;
    }
 }
 
@@ -123,9 +131,12 @@ atomic(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes, c
       if (va[lane] & (access->size_B - 1))
          sim_fault("an atomic at 0x%" PRIx64 " is not aligned", va[lane]);
 
+      /* Where the command processor never uses L2, an atomic may find an old value there. */
+      if (wave->gfx_level >= GFX12 && !access->has_system_scope)
+         sim_cache_check_l2(wave->memory, va[lane], access->size_B);
+
       sim_cache_evict(wave->vector_caches.near, va[lane]);
-      const struct sim_line_store line =
-         sim_cache_store_line(wave->memory, wave->vector_caches, va[lane]);
+      const struct sim_line_store line = store_line(wave, access, va[lane]);
       void *word = line.memory + va[lane] % SIM_LINE_B;
       uint64_t old;
 
@@ -133,7 +144,7 @@ atomic(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes, c
          UPDATE(uint64_t);
       else
          UPDATE(uint32_t);
-      *line.hidden |= sim_dword_mask(va[lane] % SIM_LINE_B, access->size_B) * SIM_SHADER_HAZARDS;
+      *line.hidden |= sim_dword_mask(va[lane] % SIM_LINE_B, access->size_B) * line.hazards;
 
       if (access->returns) {
          wave->vgprs[access->dst][lane] = old;
@@ -182,7 +193,7 @@ sim_access_bytes(struct sim_wave *wave, const struct sim_access *access, uint64_
 
    sim_foreach_lane (lane, lanes) {
       if (access->kind == SIM_STORE) {
-         store_across_lines(wave, va[lane], bytes[lane], access->size_B);
+         store_across_lines(wave, access, va[lane], bytes[lane]);
       } else {
          sim_cache_load(wave->memory, path, va[lane], bytes[lane], access->size_B);
          evict_bypassed(wave, path, va[lane]);

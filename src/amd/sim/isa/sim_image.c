@@ -87,7 +87,7 @@ execute_sample(struct sim_wave *wave, const struct sim_inst *inst)
 
    sim_sample(wave, &inst->access, &texture, &wave->sgprs[inst->src[1].reg], coordinates, colors);
    sim_return_texels(wave, &inst->typed, &texture.format, colors);
-   sim_issue(wave, SIM_QUEUE_VECTOR, sim_exec(wave));
+   sim_issue(wave, wave->gfx_level >= GFX12 ? SIM_QUEUE_SAMPLE : SIM_QUEUE_VECTOR, sim_exec(wave));
 }
 
 /* Returns 0 for a type that is not simulated. */

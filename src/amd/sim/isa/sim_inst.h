@@ -100,6 +100,7 @@ enum sim_atomic {
    SIM_ATOMIC_SUB,
    SIM_ATOMIC_RSUB,
    SIM_ATOMIC_CSUB,
+   SIM_ATOMIC_COND_SUB,
    SIM_ATOMIC_MIN,
    SIM_ATOMIC_MAX,
    SIM_ATOMIC_AND,
@@ -125,7 +126,8 @@ struct sim_access {
    uint16_t data[2]; /* registers stored, or the operands of an atomic */
    int32_t offset[2];
 
-   bool glc, dlc;
+   /* On GFX12, `glc` stands for any scope wider than the compute unit. */
+   bool glc, dlc, has_system_scope;
    bool has_index, has_offset; /* what a buffer access takes from VGPRs */
 };
 

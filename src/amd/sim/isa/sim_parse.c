@@ -90,21 +90,25 @@ parse_name(const char *word, struct sim_asm_operand *operand)
    return false;
 }
 
-/* s5, v[2:3] or v7.l. The upper half of a VGPR always comes as op_sel. */
+/* s5, ttmp9, v[2:3] or v7.l. The upper half of a VGPR always comes as op_sel. */
 static bool
 parse_register(const char *word, struct sim_asm_operand *operand)
 {
+   const char *trap_number = sim_after(word, "ttmp");
+   const char *number = trap_number ? trap_number : word + 1;
    char *end;
 
-   if ((word[0] != 's' && word[0] != 'v') || (word[1] != '[' && !isdigit(word[1])))
+   if ((word[0] != 's' && word[0] != 'v' && !trap_number) || (*number != '[' && !isdigit(*number)))
       return false;
 
-   operand->kind = word[0] == 's' ? SIM_ASM_SGPR : SIM_ASM_VGPR;
-   operand->reg = strtoul(word + 1 + (word[1] == '['), &end, 10);
+   operand->kind = word[0] == 'v' ? SIM_ASM_VGPR : SIM_ASM_SGPR;
+   operand->reg = strtoul(number + (*number == '['), &end, 10);
    operand->num_regs = *end == ':' ? strtoul(end + 1, NULL, 10) - operand->reg + 1 : 1;
    if (strstr(word, ".h") || strchr(word, '*'))
       return false;
-   return word[0] == 'v' || operand->reg + operand->num_regs <= SIM_VCC;
+   if (trap_number)
+      operand->reg += SIM_TTMP;
+   return word[0] == 'v' || operand->reg + operand->num_regs <= (trap_number ? SIM_SCC : SIM_VCC);
 }
 
 /* LLVM writes literals in hexadecimal, and inline constants in decimal. */
@@ -191,7 +195,7 @@ sim_parse(char *text, struct sim_asm *line)
       return false;
 
    /* The operands of these have a syntax of their own, and are all in simm16. */
-   if (sim_asm_is(line, "s_waitcnt s_waitcnt_depctr s_delay_alu"))
+   if (sim_asm_is(line, "s_waitcnt s_waitcnt_depctr s_wait_alu s_delay_alu"))
       return true;
 
    /* An image's address may be a list in brackets. Its registers become operands. */

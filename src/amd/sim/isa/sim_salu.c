@@ -56,7 +56,8 @@ double_bits(uint32_t value)
    return doubled;
 }
 
-/* Of equal values, GFX11.5 counts the first as the maximum (S_MAX_I32 in the RDNA 3.5 manual). */
+/* Of equal values, chips from GFX11.5 count the first as the maximum (S_MAX_I32 in the RDNA 3.5
+ * manual). */
 #define IS_MAX(a, b) (wave->gfx_level >= GFX11_5 ? (a) >= (b) : (a) > (b))
 
 static uint32_t
@@ -145,14 +146,19 @@ enum effect {
    OP(lg64, "s_cmp_lg_u64", NONE, U64, U64, COMPARE, a != b)                                       \
    OP(movk, "s_movk_i32", I32, I32, NONE, PLAIN, a)                                                \
    OP(cmovk, "s_cmovk_i32", I32, I32, NONE, PLAIN, SCC ? a : d)                                    \
-   OP(addk, "s_addk_i32", I32, I32, NONE, PLAIN, overflow_out(wave, (int64_t)d + a))               \
+   OP(addk, "s_addk_i32 s_addk_co_i32", I32, I32, NONE, PLAIN, overflow_out(wave, (int64_t)d + a)) \
    OP(mulk, "s_mulk_i32", U32, U32, NONE, PLAIN, (d * a))                                          \
-   OP(add, "s_add_u32", U32, U32, U32, PLAIN, carry_out(wave, (uint64_t)a + b))                    \
-   OP(sub, "s_sub_u32", U32, U32, U32, PLAIN, carry_out(wave, (uint64_t)a - b))                    \
-   OP(addc, "s_addc_u32", U32, U32, U32, PLAIN, carry_out(wave, (uint64_t)a + b + SCC))            \
-   OP(subb, "s_subb_u32", U32, U32, U32, PLAIN, carry_out(wave, (uint64_t)a - b - SCC))            \
-   OP(iadd, "s_add_i32", I32, I32, I32, PLAIN, overflow_out(wave, (int64_t)a + b))                 \
-   OP(isub, "s_sub_i32", I32, I32, I32, PLAIN, overflow_out(wave, (int64_t)a - b))                 \
+   OP(add, "s_add_u32 s_add_co_u32", U32, U32, U32, PLAIN, carry_out(wave, (uint64_t)a + b))       \
+   OP(sub, "s_sub_u32 s_sub_co_u32", U32, U32, U32, PLAIN, carry_out(wave, (uint64_t)a - b))       \
+   OP(addc, "s_addc_u32 s_add_co_ci_u32", U32, U32, U32, PLAIN,                                    \
+      carry_out(wave, (uint64_t)a + b + SCC))                                                      \
+   OP(subb, "s_subb_u32 s_sub_co_ci_u32", U32, U32, U32, PLAIN,                                    \
+      carry_out(wave, (uint64_t)a - b - SCC))                                                      \
+   OP(iadd, "s_add_i32 s_add_co_i32", I32, I32, I32, PLAIN, overflow_out(wave, (int64_t)a + b))    \
+   OP(isub, "s_sub_i32 s_sub_co_i32", I32, I32, I32, PLAIN, overflow_out(wave, (int64_t)a - b))    \
+   OP(add64, "s_add_nc_u64", U64, U64, U64, PLAIN, a + b)                                          \
+   OP(sub64, "s_sub_nc_u64", U64, U64, U64, PLAIN, a - b)                                          \
+   OP(mul64, "s_mul_u64", U64, U64, U64, PLAIN, (a * b))                                           \
    OP(add2, "s_lshl1_add_u32", U32, U32, U32, PLAIN, carry_out(wave, a * 2ull + b))                \
    OP(add4, "s_lshl2_add_u32", U32, U32, U32, PLAIN, carry_out(wave, a * 4ull + b))                \
    OP(add8, "s_lshl3_add_u32", U32, U32, U32, PLAIN, carry_out(wave, a * 8ull + b))                \

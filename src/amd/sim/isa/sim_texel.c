@@ -130,12 +130,15 @@ read_component(struct sim_wave *wave, const struct sim_typed_access *typed,
    return format->is_integer ? (uint32_t)(int16_t)value : fui(_mesa_half_to_float(value));
 }
 
-/* A store applies DST_SEL backwards, and a channel that it has no component for gets zero. */
+/* A store applies DST_SEL backwards. A channel that it has no component for gets zero, or on GFX12
+ * the first component ("Data VGPRs" in the RDNA 4 manual).
+ */
 static void
 store_texels(struct sim_wave *wave, const struct sim_typed_access *typed,
              const struct sim_format *format, uint64_t lanes, const uint64_t *va)
 {
    const bool is_normalised = !format->is_integer && !util_format_is_float(format->layout);
+   const bool repeats_x = wave->gfx_level >= GFX12 && typed->components & 1;
    struct sim_access sized = typed->access;
    alignas(16) uint8_t texels[SIM_MAX_LANES][SIM_MAX_TEXEL_B];
 
@@ -146,8 +149,9 @@ store_texels(struct sim_wave *wave, const struct sim_typed_access *typed,
       union sim_color color = {0};
       unsigned n = 0;
 
-      u_foreach_bit (component, typed->components) {
-         const uint32_t value = read_component(wave, typed, format, n++, lane);
+      u_foreach_bit (component, repeats_x ? 0xf : typed->components) {
+         const bool is_given = typed->components >> component & 1;
+         const uint32_t value = read_component(wave, typed, format, is_given ? n++ : 0, lane);
 
          if (format->select[component] >= V_008F0C_SQ_SEL_X &&
              !(is_normalised && isnan(uif(value))))

@@ -66,6 +66,23 @@ read_gfx10_fields(const struct sim_wave *wave, const uint32_t *words, struct sim
    return G_00A010_BASE_ARRAY(words[4]);
 }
 
+/* Rows take a multiple of 128 bytes (addrlib's Gfx12Lib::GetMipOffset). */
+static unsigned
+read_gfx12_fields(const uint32_t *words, struct sim_texture *texture)
+{
+   const unsigned depth = G_00A010_DEPTH_GFX12(words[4]);
+
+   texture->format = sim_find_format(GFX12, G_00A004_FORMAT_GFX12(words[1]), words[3]);
+   texture->size[0] = (G_00A004_WIDTH_LO(words[1]) | G_00A008_WIDTH_HI(words[2]) << 2) + 1;
+   texture->size[1] = G_00A008_HEIGHT(words[2]) + 1;
+   texture->size[2] = depth + 1;
+   texture->pitch = align(texture->size[0], 128 / texture->format.size_B);
+
+   if (texture->num_axes < 3 && !texture->has_layers)
+      texture->pitch = MAX2(texture->pitch, (depth | G_00A010_PITCH_MSB_GFX12(words[4]) << 14) + 1);
+   return G_00A010_BASE_ARRAY(words[4]);
+}
+
 struct sim_texture
 sim_read_texture(const struct sim_wave *wave, const uint32_t *descriptor)
 {
@@ -81,23 +98,32 @@ sim_read_texture(const struct sim_wave *wave, const uint32_t *descriptor)
    if (type < V_008F1C_SQ_RSRC_IMG_1D || type == V_008F1C_SQ_RSRC_IMG_CUBE ||
        type > V_008F1C_SQ_RSRC_IMG_2D_ARRAY)
       sim_fault("the image descriptor has the unknown type %u", type);
-   if (!is_linear(wave, descriptor) || G_008F1C_LAST_LEVEL(descriptor[3]) ||
+   if (!is_linear(wave, descriptor) ||
+       (wave->gfx_level >= GFX12 ? G_00A00C_LAST_LEVEL_GFX12(descriptor[3])
+                                 : G_008F1C_LAST_LEVEL(descriptor[3])) ||
        G_008F28_COMPRESSION_EN(descriptor[6]))
       sim_fault("the image is tiled, is compressed or has levels, which is not simulated");
 
-   const unsigned first_layer = wave->gfx_level >= GFX10
+   const unsigned first_layer = wave->gfx_level >= GFX12 ? read_gfx12_fields(descriptor, &texture)
+                                : wave->gfx_level >= GFX10
                                    ? read_gfx10_fields(wave, descriptor, &texture)
                                    : read_gfx8_fields(wave, descriptor, &texture);
+
+   /* GFX12 spaces its slices as if the rows took a multiple of 256 bytes. */
+   texture.slice_row_pitch =
+      wave->gfx_level >= GFX12 ? align(texture.pitch, 256 / texture.format.size_B) : texture.pitch;
+
    if (texture.has_layers) {
-      texture.va += (uint64_t)first_layer * texture.size[1] * texture.pitch * texture.format.size_B;
+      texture.va +=
+         (uint64_t)first_layer * texture.size[1] * texture.slice_row_pitch * texture.format.size_B;
       texture.size[2] -= first_layer;
    } else if (texture.num_axes < 3) {
       texture.size[2] = 1;
    }
 
    /* As in Mesa's ac_surface_get_pitch_align. */
-   if (texture.pitch < texture.size[0] ||
-       texture.pitch * texture.format.size_B % (wave->gfx_level >= GFX9 ? 256 : 64))
+   const unsigned alignment_B = wave->gfx_level >= GFX12 ? 128 : wave->gfx_level >= GFX9 ? 256 : 64;
+   if (texture.pitch < texture.size[0] || texture.pitch * texture.format.size_B % alignment_B)
       sim_fault("a linear image of width %d cannot have the pitch %u", texture.size[0],
                 texture.pitch);
 
@@ -115,8 +141,9 @@ sim_texel_address(const struct sim_texture *texture, const int position[3], uint
          return false;
    }
 
-   const uint64_t row = (uint64_t)position[2] * texture->size[1] + position[1];
-   *va = texture->va + (row * texture->pitch + position[0]) * texture->format.size_B;
+   const uint64_t slice = (uint64_t)position[2] * texture->size[1] * texture->slice_row_pitch;
+   const uint64_t row = (uint64_t)position[1] * texture->pitch;
+   *va = texture->va + (slice + row + position[0]) * texture->format.size_B;
    return true;
 }
 

@@ -18,7 +18,8 @@ struct sim_texture {
    unsigned num_axes; /* not counting the layers */
    bool has_layers;
    int size[3];
-   unsigned pitch;
+   /* These count texels. The second is what a row adds to the distance between two slices. */
+   unsigned pitch, slice_row_pitch;
 };
 
 struct sim_texture sim_read_texture(const struct sim_wave *wave, const uint32_t *descriptor);

@@ -79,11 +79,15 @@ static double
 apply_output_modifiers(const struct sim_wave *wave, const struct sim_valu *valu, double value,
                        bool flush)
 {
-   /* The scale is ignored in IEEE mode, and where denormals are kept. */
+   /* The scale is ignored in IEEE mode, and where denormals are kept. GFX12 has no such mode, and
+    * always clamps a NaN to zero ("Output Operand Modifiers" in the RDNA 4 manual).
+    */
+   const bool clamps_nan = wave->mode & SIM_MODE_DX10_CLAMP || wave->gfx_level >= GFX12;
+
    if (valu->output_scale != 0 && flush && !(wave->mode & SIM_MODE_IEEE))
       value = value * valu->output_scale + 0.0;
 
-   if (!valu->clamp || (isnan(value) && !(wave->mode & SIM_MODE_DX10_CLAMP)))
+   if (!valu->clamp || (isnan(value) && !clamps_nan))
       return value;
    return value > 0 ? MIN2(value, 1) : 0;
 }
@@ -124,6 +128,9 @@ convert_result(const struct sim_wave *wave, const struct sim_inst *inst, bool fl
 {
    const struct sim_operand *operand = &inst->dst;
    const unsigned begin = lanes->begin, end = lanes->end;
+
+   /* On GFX12 a scale flushes the result, whatever MODE says. */
+   flush |= inst->valu.output_scale != 0 && wave->gfx_level >= GFX12;
 
    if (inst->valu.clamp || inst->valu.output_scale != 0)
       modify_result(wave, inst, flush, values, begin, end);
@@ -255,7 +262,8 @@ sim_valu_execute(struct sim_wave *wave, const struct sim_inst *inst)
 }
 
 /* The scalar float instructions of GFX11.5 give the results of their vector counterparts ("SALU
- * Floating Point" in the RDNA 3.5 manual), so they run as one lane of those.
+ * Floating Point" in the RDNA 3.5 manual), so they run as one lane of those. So do the v_s_*
+ * instructions of GFX12.
  */
 void
 sim_valu_execute_scalar(struct sim_wave *wave, const struct sim_inst *inst)

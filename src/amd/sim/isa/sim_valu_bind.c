@@ -240,9 +240,10 @@ bool
 sim_bind_valu(struct sim_asm *line, struct sim_inst *inst)
 {
    struct sim_valu *valu = &inst->valu;
-   const bool scalar = sim_after(line->mnemonic, "s_") &&
-                       (strstr(line->mnemonic, "_f32") || strstr(line->mnemonic, "_f16"));
-   const char *name = sim_after(line->mnemonic, scalar ? "s_" : "v_");
+   const char *mnemonic = line->mnemonic + (sim_after(line->mnemonic, "v_s_") ? strlen("v_") : 0);
+   const bool scalar =
+      sim_after(mnemonic, "s_") && (strstr(mnemonic, "_f32") || strstr(mnemonic, "_f16"));
+   const char *name = sim_after(mnemonic, scalar ? "s_" : "v_");
    if (!name)
       return false;
 
@@ -285,6 +286,10 @@ sim_bind_valu(struct sim_asm *line, struct sim_inst *inst)
          return false;
       bind_sdwa(line, inst);
    }
+
+   /* An SGPR has no halves ("Pseudo-scalar Transcendental ALU ops" in the RDNA 4 manual). */
+   if (scalar && (inst->dst.shift || inst->src[0].shift || inst->src[0].is_vgpr))
+      return false;
 
    if (op->flags & SIM_REPEATS)
       repeat_constants(line, inst);

@@ -40,6 +40,26 @@ DEFINE_EXTREMUM(max64, double, dui, uid, 1ull << 51, >, &)
 #define MINF(a, b) min32(a, b, ieee)
 #define MAXF(a, b) max32(a, b, ieee)
 
+/* GFX12 has no such mode, and instead has both kinds of IEEE 754-2019. minimumNumber() ignores any
+ * NaN beside a number, and minimum() gives the NaN, a signalling one first. A NaN comes out quiet.
+ */
+#define DEFINE_IEEE_EXTREMA(number, strict, T, plain, bits_of, from_bits, quiet)                   \
+   static ALWAYS_INLINE T number(T a, T b)                                                         \
+   {                                                                                               \
+      return (a != a) & (b != b) ? from_bits(bits_of(a) | (quiet)) : plain(a, b, false);           \
+   }                                                                                               \
+                                                                                                   \
+   static ALWAYS_INLINE T strict(T a, T b)                                                         \
+   {                                                                                               \
+      const T result = plain(a, b, true);                                                          \
+      return result != result ? result : a != a ? a : b != b ? b : result;                         \
+   }
+
+DEFINE_IEEE_EXTREMA(min_num32, minimum32, float, min32, fui, uif, 1u << 22)
+DEFINE_IEEE_EXTREMA(max_num32, maximum32, float, max32, fui, uif, 1u << 22)
+DEFINE_IEEE_EXTREMA(min_num64, minimum64, double, min64, dui, uid, 1ull << 51)
+DEFINE_IEEE_EXTREMA(max_num64, maximum64, double, max64, dui, uid, 1ull << 51)
+
 static ALWAYS_INLINE float
 median(float a, float b, float c, uint32_t ieee)
 {
@@ -210,6 +230,19 @@ TERNARY(max3, F32, MAXF(MAXF(a, b), c))
 TERNARY(med3, F32, median(a, b, c, ieee))
 TERNARY(minmax, F32, MAXF(MINF(a, b), c))
 TERNARY(maxmin, F32, MINF(MAXF(a, b), c))
+BINARY(fmin_num32, F32, min_num32(a, b))
+BINARY(fmax_num32, F32, max_num32(a, b))
+BINARY(fminimum32, F32, minimum32(a, b))
+BINARY(fmaximum32, F32, maximum32(a, b))
+TERNARY(min3_num, F32, min_num32(min_num32(a, b), c))
+TERNARY(max3_num, F32, max_num32(max_num32(a, b), c))
+TERNARY(med3_num, F32, min_num32(median(a, b, c, false), NAN))
+TERNARY(minmax_num, F32, max_num32(min_num32(a, b), c))
+TERNARY(maxmin_num, F32, min_num32(max_num32(a, b), c))
+TERNARY(minimum3, F32, minimum32(minimum32(a, b), c))
+TERNARY(maximum3, F32, maximum32(maximum32(a, b), c))
+TERNARY(minimum_maximum, F32, maximum32(minimum32(a, b), c))
+TERNARY(maximum_minimum, F32, minimum32(maximum32(a, b), c))
 TERNARY(div_scale32, F32, sim_div_scale(&sim_single, a, b, c, &out))
 TERNARY(div_fmas32, F32, sim_div_fmas(&sim_single, a, b, c, in))
 TERNARY(div_fixup32, F32, sim_div_fixup(a, b, c, -150))
@@ -235,6 +268,10 @@ BINARY(add64, F64, a + b)
 BINARY(mul64, F64, (a * b))
 BINARY(fmin64, F64, min64(a, b, ieee))
 BINARY(fmax64, F64, max64(a, b, ieee))
+BINARY(fmin_num64, F64, min_num64(a, b))
+BINARY(fmax_num64, F64, max_num64(a, b))
+BINARY(fminimum64, F64, minimum64(a, b))
+BINARY(fmaximum64, F64, maximum64(a, b))
 TERNARY(fma64, F64, fma(a, b, c))
 TERNARY(div_scale64, F64, sim_div_scale(&sim_double, a, b, c, &out))
 TERNARY(div_fmas64, F64, sim_div_fmas(&sim_double, a, b, c, in))
@@ -306,6 +343,19 @@ const struct sim_valu_op sim_valu_float_ops[] = {
    HALF_AND_SINGLE(OP3, "med3", med3, SIM_KEEPS_HIGH),
    HALF_AND_SINGLE(OP3, "minmax", minmax, 0),
    HALF_AND_SINGLE(OP3, "maxmin", maxmin, 0),
+   HALF_AND_SINGLE(OP2, "min_num", fmin_num32, 0),
+   HALF_AND_SINGLE(OP2, "max_num", fmax_num32, 0),
+   HALF_AND_SINGLE(OP2, "minimum", fminimum32, 0),
+   HALF_AND_SINGLE(OP2, "maximum", fmaximum32, 0),
+   HALF_AND_SINGLE(OP3, "min3_num", min3_num, 0),
+   HALF_AND_SINGLE(OP3, "max3_num", max3_num, 0),
+   HALF_AND_SINGLE(OP3, "med3_num", med3_num, 0),
+   HALF_AND_SINGLE(OP3, "minmax_num", minmax_num, 0),
+   HALF_AND_SINGLE(OP3, "maxmin_num", maxmin_num, 0),
+   HALF_AND_SINGLE(OP3, "minimum3", minimum3, 0),
+   HALF_AND_SINGLE(OP3, "maximum3", maximum3, 0),
+   HALF_AND_SINGLE(OP3, "minimummaximum", minimum_maximum, 0),
+   HALF_AND_SINGLE(OP3, "maximumminimum", maximum_minimum, 0),
    HALF_AND_SINGLE(OP3, "div_fixup", div_fixup32, SIM_KEEPS_HIGH),
 
    OP1("fract_f16", fract16, F16, 0),
@@ -359,6 +409,10 @@ const struct sim_valu_op sim_valu_float_ops[] = {
    OP2("mul_f64", mul64, F64, 0),
    OP2("min_f64", fmin64, F64, 0),
    OP2("max_f64", fmax64, F64, 0),
+   OP2("min_num_f64", fmin_num64, F64, 0),
+   OP2("max_num_f64", fmax_num64, F64, 0),
+   OP2("minimum_f64", fminimum64, F64, 0),
+   OP2("maximum_f64", fmaximum64, F64, 0),
    OP3("fma_f64", fma64, F64, 0),
    OP3("div_scale_f64", div_scale64, F64, SIM_MASK_OUT),
    OP3("div_fmas_f64", div_fmas64, F64, SIM_MASK_IN | SIM_NO_FLUSH),

@@ -323,8 +323,8 @@ const struct sim_valu_op sim_valu_integer_ops[] = {
    SIM_SATURATING_OP("mad_i32_i16", mad, I32, I16, I16, I32, 0, imad24_sat),
    SIM_SATURATING_OP("mad_u32_u24", umad24, U32, U32, U32, U32, 0, umad24_sat),
    SIM_SATURATING_OP("mad_i32_i24", imad24, I32, I32, I32, I32, 0, imad24_sat),
-   SIM_OP("mad_u64_u32", umad64, U64, U32, U32, U64, SIM_MASK_OUT),
-   SIM_OP("mad_i64_i32", imad64, I64, I32, I32, I64, SIM_MASK_OUT),
+   SIM_OP("mad_u64_u32 mad_co_u64_u32", umad64, U64, U32, U32, U64, SIM_MASK_OUT),
+   SIM_OP("mad_i64_i32 mad_co_i64_i32", imad64, I64, I32, I32, I64, SIM_MASK_OUT),
 
    OP3("add3_u32", add3, U32),
    OP3("or3_b32", or3, U32),

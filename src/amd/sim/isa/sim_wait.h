@@ -31,6 +31,9 @@ sim_vector_queue(const struct sim_wave *wave, const struct sim_access *access)
    return has_result || wave->gfx_level < GFX10 ? SIM_QUEUE_VECTOR : SIM_QUEUE_STORE;
 }
 
+/* The instruction that waits for a queue on this chip, for a report. */
+const char *sim_wait_name(const struct sim_wave *wave, enum sim_queue queue);
+
 /* Remembers a store, or checks a load against other waves' stores. These come before sim_issue. */
 void sim_order_lds(struct sim_wave *wave, const struct sim_access *access, uint64_t lanes,
                    const uint32_t *offsets);

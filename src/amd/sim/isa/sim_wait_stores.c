@@ -73,8 +73,8 @@ span_of(const uint64_t *addresses, uint64_t lanes, unsigned size_B)
 }
 
 static void
-check_overlap(struct sim_recent_store *store, const uint64_t *addresses, uint64_t lanes,
-              unsigned size_B, struct sim_span span)
+check_overlap(const struct sim_wave *wave, struct sim_recent_store *store,
+              const uint64_t *addresses, uint64_t lanes, unsigned size_B, struct sim_span span)
 {
    if (!store->span.end)
       store->span = span_of(store->addresses, store->lanes, store->size_B);
@@ -86,11 +86,8 @@ check_overlap(struct sim_recent_store *store, const uint64_t *addresses, uint64_
          if (addresses[reader] < store->addresses[writer] + store->size_B &&
              store->addresses[writer] < addresses[reader] + size_B) {
             sim_fault("the load of 0x%" PRIx64 " may overtake another wave's store at 0x%" PRIx64
-                      ", which no s_waitcnt %s covered in time",
-                      addresses[reader], store->inst_va,
-                      store->queue == SIM_QUEUE_LDS     ? "lgkmcnt"
-                      : store->queue == SIM_QUEUE_STORE ? "vscnt"
-                                                        : "vmcnt");
+                      ", which no %s covered in time",
+                      addresses[reader], store->inst_va, sim_wait_name(wave, store->queue));
          }
       }
    }
@@ -113,7 +110,7 @@ check_load(struct sim_wave *wave, uint64_t writers, bool lds, const struct sim_a
                ? store->late_for_barrier && store->late_for_barrier <= wave->waits.num_barriers
                : is_unfinished(&writer->waits, store);
          if (unordered && (store->queue == SIM_QUEUE_LDS) == lds)
-            check_overlap(store, addresses, lanes, access->size_B, span);
+            check_overlap(wave, store, addresses, lanes, access->size_B, span);
       }
    }
 }

@@ -30,24 +30,19 @@ sim_wave_set_mode(struct sim_wave *wave, uint32_t mode)
    const unsigned single = BITFIELD_BIT(SIM_F32);
    const unsigned others = BITFIELD_BIT(SIM_F16) | BITFIELD_BIT(SIM_F64);
 
-   wave->mode = mode;
+   /* GFX12 has neither of these bits ("MODE register" in the RDNA 4 manual). */
+   wave->mode = wave->gfx_level >= GFX12 ? mode & ~(SIM_MODE_DX10_CLAMP | SIM_MODE_IEEE) : mode;
    wave->flush_inputs = (mode & 0x10 ? 0 : single) | (mode & 0x40 ? 0 : others);
    wave->flush_outputs = (mode & 0x20 ? 0 : single) | (mode & 0x80 ? 0 : others);
    if (mode & SIM_MODE_ROUND)
       sim_fault("rounding other than to nearest even is not simulated");
 }
 
-/* "Initial Wave State" in the ISA manuals. */
-static void
-init_sgprs(struct sim_wave *wave, unsigned group_threads)
+/* Before GFX12 the ids follow the user SGPRs. Returns the SGPR after them. */
+static unsigned
+init_ids(struct sim_wave *wave, uint32_t rsrc2, unsigned num_waves)
 {
-   const struct sim_dispatch *dispatch = wave->group->dispatch;
-   const uint32_t rsrc2 = dispatch->rsrc2;
    unsigned next = G_00B84C_USER_SGPR(rsrc2);
-
-   sim_fill(wave->sgprs, SIM_POISON, SIM_SCC);
-   sim_fill(&wave->sgprs[SIM_SCC], 0, SIM_NUM_SGPRS - SIM_SCC);
-   memcpy(wave->sgprs, dispatch->user_sgprs, next * 4);
 
    if (G_00B84C_TGID_X_EN(rsrc2))
       wave->sgprs[next++] = wave->group->id[0];
@@ -57,10 +52,43 @@ init_sgprs(struct sim_wave *wave, unsigned group_threads)
       wave->sgprs[next++] = wave->group->id[2];
    if (G_00B84C_TG_SIZE_EN(rsrc2)) {
       const uint32_t index = wave->index_in_group;
-      wave->sgprs[next++] = (uint32_t)(index == 0) << 31 |
-                            index << (wave->gfx_level >= GFX10_3 ? 20 : 6) |
-                            DIV_ROUND_UP(group_threads, wave->size);
+      wave->sgprs[next++] =
+         (uint32_t)(index == 0) << 31 | index << (wave->gfx_level >= GFX10_3 ? 20 : 6) | num_waves;
    }
+   return next;
+}
+
+/* GFX12 has them in the trap handler's registers. */
+static unsigned
+init_gfx12_ids(struct sim_wave *wave, uint32_t rsrc2, unsigned num_waves)
+{
+   const uint32_t *id = wave->group->id;
+   const bool has_yz = G_00B84C_TGID_Y_EN(rsrc2) || G_00B84C_TGID_Z_EN(rsrc2);
+   unsigned next = G_00B84C_USER_SGPR(rsrc2);
+
+   if (has_yz)
+      wave->sgprs[SIM_TTMP + 7] = (id[1] & 0xffff) | (G_00B84C_TGID_Z_EN(rsrc2) ? id[2] << 16 : 0);
+   wave->sgprs[SIM_TTMP + 8] = has_yz << 30 | wave->index_in_group << 25;
+   wave->sgprs[SIM_TTMP + 9] = id[0];
+   if (G_00B84C_TG_SIZE_EN(rsrc2))
+      wave->sgprs[next++] = num_waves;
+   return next;
+}
+
+/* "Initial Wave State" in the ISA manuals. */
+static void
+init_sgprs(struct sim_wave *wave, unsigned group_threads)
+{
+   const struct sim_dispatch *dispatch = wave->group->dispatch;
+   const uint32_t rsrc2 = dispatch->rsrc2;
+   const unsigned num_waves = DIV_ROUND_UP(group_threads, wave->size);
+
+   sim_fill(wave->sgprs, SIM_POISON, SIM_SCC);
+   sim_fill(&wave->sgprs[SIM_SCC], 0, SIM_NUM_SGPRS - SIM_SCC);
+   memcpy(wave->sgprs, dispatch->user_sgprs, G_00B84C_USER_SGPR(rsrc2) * 4);
+
+   const unsigned next = wave->gfx_level >= GFX12 ? init_gfx12_ids(wave, rsrc2, num_waves)
+                                                  : init_ids(wave, rsrc2, num_waves);
 
    if (wave->gfx_level >= GFX11)
       sim_set_sgpr_pair(wave, SIM_FLAT_SCRATCH, dispatch->scratch_va + wave->scratch_offset);
@@ -69,6 +97,19 @@ init_sgprs(struct sim_wave *wave, unsigned group_threads)
 
    const unsigned num_lanes = MIN2(group_threads - wave->index_in_group * wave->size, wave->size);
    sim_set_sgpr_pair(wave, SIM_EXEC, BITFIELD64_MASK(num_lanes));
+}
+
+/* Turns the place that a thread would have in rows into the one that it has in tiles. No source
+ * gives the order within a tile, so we take rows there.
+ */
+static uint32_t
+tile_ids(uint32_t x, uint32_t y, const uint32_t tile[2], unsigned width)
+{
+   const unsigned in_band = y % tile[1] * width + x, tile_threads = tile[0] * tile[1];
+   const unsigned in_tile = in_band % tile_threads;
+
+   return (in_band / tile_threads * tile[0] + in_tile % tile[0]) |
+          (y - y % tile[1] + in_tile / tile[0]) << 10;
 }
 
 SIM_VECTORIZED static void
@@ -86,12 +127,17 @@ init_vgprs(struct sim_wave *wave, const uint32_t group_size[3])
       return;
    }
 
+   /* A partial group at the edge of the grid may not be made of whole tiles. */
+   const uint32_t *tile = wave->group->dispatch->tile;
+   const bool is_tiled = tile[1] > 1 && !(group_size[0] % tile[0]) && !(group_size[1] % tile[1]);
+
    uint32_t x = first % group_size[0];
    uint32_t y = first / group_size[0] % group_size[1];
    uint32_t z = first / group_size[0] / group_size[1];
    for (unsigned lane = 0; lane < num_lanes; lane++) {
       if (wave->gfx_level >= GFX11) {
-         wave->vgprs[0][lane] = (x | y << 10 | z << 20) & BITFIELD_MASK(10 * MIN2(dimensions, 3));
+         const uint32_t xy = is_tiled ? tile_ids(x, y, tile, group_size[0]) : x | y << 10;
+         wave->vgprs[0][lane] = (xy | z << 20) & BITFIELD_MASK(10 * MIN2(dimensions, 3));
       } else {
          wave->vgprs[0][lane] = x;
          wave->vgprs[1][lane] = dimensions > 1 ? y : SIM_POISON;

@@ -41,10 +41,11 @@ enum sim_sgpr {
    SIM_EXEC = 108,
    SIM_FLAT_SCRATCH = 110,
    SIM_M0 = 112,
-   SIM_SCC = 114,
-   SIM_ZERO = 116, /* a pair that is never written */
-   SIM_SINK = 118, /* a pair that is never read */
-   SIM_NUM_SGPRS = 120,
+   SIM_TTMP = 114, /* the trap handler's 16, in which GFX12 also passes ids to a shader */
+   SIM_SCC = 130,
+   SIM_ZERO = 132, /* a pair that is never written */
+   SIM_SINK = 134, /* a pair that is never read */
+   SIM_NUM_SGPRS = 136,
 };
 
 struct sim_dispatch {
@@ -65,6 +66,7 @@ struct sim_dispatch {
 
    uint32_t first_group[3], end_group[3], next_group[3];
    uint32_t group_size[3], last_group_size[3];
+   uint32_t tile[2]; /* the width and height of the threads that take lanes side by side */
    unsigned resident_groups;
 };
 
@@ -72,7 +74,12 @@ struct sim_group {
    struct sim_dispatch *dispatch;
    uint32_t id[3];
    uint64_t waves; /* those that have not ended */
-   uint64_t waves_at_barrier;
+
+   /* GFX12 splits the barrier into a signal and a wait. These are the waves that have signalled a
+    * barrier that is not complete, those that have yet to wait for a complete one, and those that
+    * are waiting.
+    */
+   uint64_t signalled, released, waves_at_barrier;
    alignas(64) uint8_t lds[SIM_MAX_LDS_B];
 };
 
@@ -83,11 +90,14 @@ struct sim_scratch {
    unsigned poisoned_B;
 };
 
-/* The memory operations of one queue finish in order, except the scalar ones. */
+/* The memory operations of one queue finish in order, except the scalar ones. GFX12 has a counter
+ * for each queue.
+ */
 enum sim_queue {
    SIM_QUEUE_VECTOR, /* counted by vmcnt */
    SIM_QUEUE_LDS,    /* by lgkmcnt */
    SIM_QUEUE_SCALAR, /* by lgkmcnt too */
+   SIM_QUEUE_SAMPLE, /* only on GFX12; before, samples are among the vector loads */
    SIM_QUEUE_STORE,  /* by vscnt; these have no result */
    SIM_NUM_QUEUES,
 };

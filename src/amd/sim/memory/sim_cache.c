@@ -148,7 +148,7 @@ sim_cache_load_line(struct sim_memory *memory, struct sim_cache_path path, uint6
    struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_READABLE);
 
    check_not_in_hole(va);
-   if (unlikely(sim_l2_load(memory, page, va)))
+   if (!path.skips_l2 && unlikely(sim_l2_load(memory, page, va)))
       return NULL;
    return load_above_l2(memory, path, va, page->data + (va % SIM_PAGE_B & -SIM_LINE_B));
 }
@@ -172,6 +172,23 @@ check_not_stale(struct sim_memory *memory, struct sim_cache_path path, uint64_t 
                                        : "vector");
 }
 
+/* Reports if L2 may have an old value of these bytes, which are all in one line. */
+static ALWAYS_INLINE void
+check_l2(struct sim_memory *memory, struct sim_page *page, uint64_t va, unsigned size_B)
+{
+   if (unlikely(sim_l2_load(memory, page, va) & sim_dword_mask(va % SIM_LINE_B, size_B))) {
+      sim_fault("stale read of 0x%" PRIx64 ": L2 was not invalidated after a write that went "
+                "past it",
+                va);
+   }
+}
+
+void
+sim_cache_check_l2(struct sim_memory *memory, uint64_t va, unsigned size_B)
+{
+   check_l2(memory, sim_translate(memory, va, AMDGPU_VM_PAGE_WRITEABLE), va, size_B);
+}
+
 void
 sim_cache_load(struct sim_memory *memory, struct sim_cache_path path, uint64_t va, void *data,
                unsigned size_B)
@@ -180,11 +197,8 @@ sim_cache_load(struct sim_memory *memory, struct sim_cache_path path, uint64_t v
       struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_READABLE);
       step = MIN2(size_B - done, SIM_LINE_B - va % SIM_LINE_B);
 
-      if (unlikely(sim_l2_load(memory, page, va) & sim_dword_mask(va % SIM_LINE_B, step))) {
-         sim_fault("stale read of 0x%" PRIx64 ": L2 was not invalidated after a write that went "
-                   "past it",
-                   va);
-      }
+      if (!path.skips_l2)
+         check_l2(memory, page, va, step);
 
       const uint8_t *line =
          load_above_l2(memory, path, va, page->data + (va % SIM_PAGE_B & -SIM_LINE_B));
@@ -201,6 +215,7 @@ struct sim_line_store
 sim_cache_store_line(struct sim_memory *memory, struct sim_cache_path path, uint64_t va)
 {
    struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_WRITEABLE);
+   const bool reaches_memory = path.skips_l2 || sim_is_uncached(page);
 
    check_not_in_hole(va);
 
@@ -213,5 +228,6 @@ sim_cache_store_line(struct sim_memory *memory, struct sim_cache_path path, uint
       .memory = page->data + (va % SIM_PAGE_B & -SIM_LINE_B),
       .cached = holds(path.near, va) ? path.near->lines[index_of(va)] : NULL,
       .hidden = sim_hidden_dwords(memory, page, va),
+      .hazards = SIM_SHADER_HAZARDS & ~((uint64_t)reaches_memory << SIM_IN_L2),
    };
 }

@@ -21,6 +21,8 @@ gfx_level_of(const struct amdgpu_device *info)
       return info->radeon_family >= CHIP_NAVI21 ? GFX10_3 : GFX10;
    case 11:
       return info->radeon_family < CHIP_GFX1150 ? GFX11 : GFX11_5;
+   case 12:
+      return GFX12;
    default:
       return CLASS_UNKNOWN;
    }
@@ -29,8 +31,8 @@ gfx_level_of(const struct amdgpu_device *info)
 bool
 sim_chip_init(struct sim_chip *chip, const char *name)
 {
-   for (size_t i = 0; i < num_amdgpu_devices; i++) {
-      const struct amdgpu_device *info = &amdgpu_devices[i];
+   for (size_t i = 0; i <= num_amdgpu_devices; i++) {
+      const struct amdgpu_device *info = i < num_amdgpu_devices ? &amdgpu_devices[i] : &sim_navi48;
       if (strcasecmp(info->name, name) != 0)
          continue;
 

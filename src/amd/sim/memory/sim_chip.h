@@ -27,6 +27,9 @@ struct sim_chip {
    const void *last_l2_user; /* the sim_memory of the ring that last began or ended a job */
 };
 
+/* The one chip that drm-shim's table lacks. */
+extern const struct amdgpu_device sim_navi48;
+
 /* Returns false if no chip of that name can be simulated. */
 bool sim_chip_init(struct sim_chip *chip, const char *name);
 

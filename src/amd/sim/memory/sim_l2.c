@@ -5,8 +5,8 @@
 
 /* What L2 keeps of memory that something else has changed.
  *
- * Neither the host nor, on GFX8, the command processor writes through L2. A driver must invalidate
- * it before a shader loads what they wrote (radeonsi's si_begin_new_gfx_cs and
+ * Neither the host nor, on GFX8 and GFX12, the command processor writes through L2. A driver must
+ * invalidate it before a shader loads what they wrote (radeonsi's si_begin_new_gfx_cs and
  * si_query_hw_get_result_resource). A load that could find an old line there is reported.
  */
 
@@ -17,6 +17,16 @@
 
 /* The end of a job copies at most this many pages, to keep it cheap. */
 #define MAX_COPIES 16
+
+/* On GFX8 some packets can ask to go through L2. From GFX9 every access does, whatever its packet
+ * says. On GFX12 none does, as the command processor is wired to the memory side of L2 (Mesa's
+ * cp_sdma_ge_use_system_memory_scope; CacheCoherBypassGl2AccessMask in PAL's gfx12Barrier.cpp).
+ */
+bool
+sim_cp_uses_l2(const struct sim_chip *chip, bool asks_for_l2)
+{
+   return chip->gfx_level == GFX8 ? asks_for_l2 : chip->gfx_level < GFX12;
+}
 
 /* The rings share L2, and we do not follow what the others do to it. */
 static void
@@ -83,14 +93,13 @@ sim_l2_find_host_writes(const struct sim_memory *memory, struct sim_page *page)
    page->has_l2_copy = false;
 }
 
-/* From GFX9 the command processor's writes reach L2, whichever way it is told to send them. */
 void
 sim_l2_write(const struct sim_memory *memory, struct sim_page *page, uint64_t va, uint32_t dwords,
              bool through_l2)
 {
    const unsigned line = va % SIM_PAGE_B / SIM_LINE_B;
 
-   if (through_l2 || memory->chip->gfx_level >= GFX9)
+   if (through_l2 || sim_is_uncached(page))
       page->behind_l2[line] &= ~dwords;
    else if (page->l2_generation == memory->l2_generation)
       mark(page, line, dwords);

@@ -176,18 +176,34 @@ sim_memory_read(struct sim_memory *memory, uint64_t va, void *data, uint64_t siz
    }
 }
 
-/* Writes behind the shaders' caches. `hazards` has bit N set for each enum sim_hazard N. */
+/* A write of the command processor, behind the shaders' caches. `hazards` has bit N set for each
+ * enum sim_hazard N, and SIM_IN_L2 says that the packet asks to go through L2.
+ */
 void
 sim_memory_write(struct sim_memory *memory, uint64_t va, const void *data, uint64_t size_B,
                  uint32_t hazards)
 {
+   const bool through_l2 = sim_cp_uses_l2(memory->chip, hazards & 1u << SIM_IN_L2);
+
+   if (!through_l2)
+      hazards &= ~(1u << SIM_IN_L2);
+
    for (uint64_t done = 0, step; done < size_B; done += step, va += step) {
       struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_WRITEABLE);
       step = MIN2(size_B - done, SIM_LINE_B - va % SIM_LINE_B);
       memcpy(page->data + va % SIM_PAGE_B, (const uint8_t *)data + done, step);
 
       const uint32_t dwords = sim_dword_mask(va % SIM_LINE_B, step);
-      *sim_hidden_dwords(memory, page, va) |= dwords * hazards;
-      sim_l2_write(memory, page, va, dwords, hazards & 1u << SIM_IN_L2);
+      uint64_t *hidden = sim_hidden_dwords(memory, page, va);
+
+      /* PAL's gfx12Barrier.cpp writes L2 back between a shader's write and one that goes past it.
+       */
+      if (memory->chip->gfx_level >= GFX12 && *hidden >> SIM_IN_L2 & dwords) {
+         sim_fault("the command processor writes 0x%" PRIx64 ", and an older value is still in L2, "
+                   "whose write-back would replace it",
+                   va);
+      }
+      *hidden |= dwords * hazards;
+      sim_l2_write(memory, page, va, dwords, through_l2);
    }
 }

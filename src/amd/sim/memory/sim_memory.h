@@ -29,7 +29,7 @@
 #define SIM_TLB_ENTRIES    512
 
 /* The compute units come in pairs. A pair shares a scalar cache, and from GFX10 it is a
- * work-group processor with a GL1 cache of its own.
+ * work-group processor, which before GFX12 has a GL1 cache of its own.
  */
 #define SIM_NUM_CUS 4
 
@@ -106,6 +106,8 @@ struct sim_cache {
 struct sim_cache_path {
    struct sim_cache *near;
    struct sim_cache *far;
+   /* The access goes to memory itself, as one of system scope does on GFX12. */
+   bool skips_l2;
 };
 
 struct sim_memory {
@@ -138,6 +140,7 @@ struct sim_line_store {
    uint8_t *memory;
    uint8_t *cached; /* NULL if the line is not in the writer's cache */
    uint64_t *hidden;
+   uint64_t hazards; /* the caller adds these to `hidden`, for each dword that it writes */
 };
 
 /* The 64-bit address that a 48-bit one stands for. */
@@ -179,17 +182,26 @@ void sim_cache_invalidate(const struct sim_memory *memory, struct sim_cache *cac
 void sim_cache_evict(struct sim_cache *cache, uint64_t va);
 const uint8_t *sim_cache_load_line(struct sim_memory *memory, struct sim_cache_path path,
                                    uint64_t va);
+void sim_cache_check_l2(struct sim_memory *memory, uint64_t va, unsigned size_B);
 void sim_cache_load(struct sim_memory *memory, struct sim_cache_path path, uint64_t va, void *data,
                     unsigned size_B);
 struct sim_line_store sim_cache_store_line(struct sim_memory *memory, struct sim_cache_path path,
                                            uint64_t va);
 
 /* sim_l2.c */
+bool sim_cp_uses_l2(const struct sim_chip *chip, bool asks_for_l2);
 void sim_l2_begin_job(struct sim_memory *memory);
 void sim_l2_end_job(struct sim_memory *memory, const struct sim_address_space *space);
 void sim_l2_find_host_writes(const struct sim_memory *memory, struct sim_page *page);
 void sim_l2_write(const struct sim_memory *memory, struct sim_page *page, uint64_t va,
                   uint32_t dwords, bool through_l2);
+
+/* A driver can ask for pages that L2 does not keep (RADEON_FLAG_GL2_BYPASS in radeonsi). */
+static inline bool
+sim_is_uncached(const struct sim_page *page)
+{
+   return (page->flags & AMDGPU_VM_MTYPE_MASK) == AMDGPU_VM_MTYPE_UC;
+}
 
 /* Notes that a shader loads from a line, and returns the dwords of it that L2 may have stale. */
 static inline uint32_t
