@@ -24,11 +24,14 @@ main(int argc, char **argv)
       execv("/proc/self/exe", argv);
    }
 
-   /* Copies to and from this would be dispatches too. */
-   static _Alignas(4096) cl_int counts[1024];
+   /* Copies to and from a buffer would be dispatches too. */
    struct test t = test_open();
-   cl_mem out = clCreateBuffer(t.context, CL_MEM_USE_HOST_PTR, sizeof(counts), counts, NULL);
-   cl_kernel count = TEST_KERNEL(test_build(&t, source, ""), "count", out);
+   cl_int *counts = clSVMAlloc(t.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof(*counts), 0);
+   cl_kernel count = test_kernel(test_build(&t, source, ""), "count");
+
+   *counts = 0;
+   CHECK_CL(clSetKernelArgSVMPointer(count, 0, counts));
+
    cl_command_queue other = clCreateCommandQueueWithProperties(t.context, t.device, NULL, NULL);
    cl_event before = test_launch(t.queue, count, 1, 1), dependant;
 

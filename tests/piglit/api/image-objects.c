@@ -161,7 +161,7 @@ check_refusals(struct test *t)
        NULL},
       {CL_INVALID_IMAGE_SIZE, 0, plain, CL_MEM_OBJECT_IMAGE2D, 16385, 1, 0, NULL},
       {CL_INVALID_IMAGE_SIZE, 0, plain, CL_MEM_OBJECT_IMAGE2D, 1, 0, 0, NULL},
-      {CL_MEM_OBJECT_ALLOCATION_FAILURE, 0, plain, CL_MEM_OBJECT_IMAGE2D, 16384, 16384, 0, NULL},
+      {CL_MEM_OBJECT_ALLOCATION_FAILURE, 0, plain, CL_MEM_OBJECT_IMAGE3D, 2048, 2048, 0, NULL},
       {CL_INVALID_IMAGE_DESCRIPTOR, 0, plain, CL_MEM_OBJECT_IMAGE2D, 1, 1, 256, NULL},
       {CL_INVALID_IMAGE_DESCRIPTOR, 0, plain, CL_MEM_OBJECT_IMAGE1D_BUFFER, 1, 1, 0, NULL},
       {CL_INVALID_IMAGE_SIZE, 0, plain, CL_MEM_OBJECT_IMAGE1D_BUFFER, 65, 1, 0, buffer},
@@ -170,7 +170,7 @@ check_refusals(struct test *t)
 
    for (unsigned i = 0; i < ARRAY_SIZE(cases); i++) {
       const cl_image_desc desc = {
-         cases[i].type,    cases[i].width, cases[i].height, 0, 0, cases[i].row_pitch, 0, 0, 0,
+         cases[i].type,    cases[i].width, cases[i].height, 2048, 0, cases[i].row_pitch, 0, 0, 0,
          {cases[i].parent}};
       cl_int error;
 

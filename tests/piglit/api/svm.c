@@ -156,7 +156,7 @@ check_refusals(cl_int *data)
    CHECK(!clSVMAlloc(context, CL_MEM_READ_WRITE, 0, 0));
    CHECK(!clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE_MAX, 0));
    CHECK(!clSVMAlloc(context, CL_MEM_READ_WRITE, 4, 3));
-   CHECK(!clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, 4, 0));
+   CHECK(!clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 4, 0));
    clSVMFree(context, NULL);
    clSVMFree(context, data + 1);
 

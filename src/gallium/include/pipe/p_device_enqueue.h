@@ -21,7 +21,8 @@
  * stamps, must ask has_room before each launch, and must not flush the context a
  * second time before it knows that no tree yielded.
  *
- * The submissions of two contexts do not overlap if they share a buffer.
+ * The submissions of two contexts do not overlap if they share a buffer. Once both have
+ * called allow_overlap, that holds only for a pipe that both give to kernels.
  *
  * Hooks that take no context may be called from any thread.
  */
@@ -160,6 +161,20 @@ struct pipe_launch_tree_result {
    unsigned clock_kHz;
 };
 
+struct pipe_global_memory {
+   uint64_t size_B;
+   uint64_t max_buffer_B;
+   uint64_t address_limit; /* A buffer that chooses its address must end below this. */
+   bool is_dedicated;      /* The device reaches system memory across a slower bus. */
+};
+
+struct pipe_global_buffer {
+   uint64_t size_B;  /* This may be more than pipe_resource::width0 can say. */
+   uint64_t address; /* The page where kernels are to find it, or 0 for any. */
+   void *host;       /* The host's pages to use, or NULL. An address must then be theirs. */
+   bool is_pipe;     /* It is to hold a copy of a pipe. */
+};
+
 /* An image that is rows of texels in a buffer. */
 struct pipe_linear_image {
    enum pipe_texture_target target; /* a buffer, 2D, a 2D array or 3D */
@@ -204,12 +219,16 @@ struct pipe_device_enqueue {
    /* What kernels know a buffer by. It must have PIPE_BIND_GLOBAL, and then never moves. */
    uint64_t (*get_address)(struct pipe_resource *buffer);
 
-   /* Returns a buffer whose address is this page's, or NULL if memory is short or the device has
-    * something else there. All of it must be below get_address_limit.
+   struct pipe_global_memory (*get_memory)(struct pipe_screen *screen);
+
+   /* Returns a buffer that has PIPE_BIND_GLOBAL. Returns NULL if memory is short, if the device
+    * has something else at the address, or if it cannot use those pages of the host's.
     */
-   struct pipe_resource *(*create_buffer_at)(struct pipe_screen *screen, uint64_t address,
-                                             unsigned size_B);
-   uint64_t (*get_address_limit)(struct pipe_screen *screen);
+   struct pipe_resource *(*create_buffer)(struct pipe_screen *screen,
+                                          const struct pipe_global_buffer *info);
+
+   /* For a new context. The frontend then orders its work against that of other such contexts. */
+   void (*allow_overlap)(struct pipe_context *ctx);
 
    /* Fills in the slice pitch, and the row pitch if that is 0. Returns false if the device cannot
     * have the one that was given.

@@ -5,6 +5,7 @@ libradeonsi_vqueue = static_library(
   'radeonsi_vqueue',
   files(
     'si_vqueue_copy.c',
+    'si_vqueue_buffer.c',
     'si_vqueue_debug.c',
     'si_vqueue_image.c',
     'si_vqueue_job.c',

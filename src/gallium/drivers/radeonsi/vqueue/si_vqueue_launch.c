@@ -199,7 +199,7 @@ add_buffers(struct si_context *sctx, const struct pipe_native_launch *launch,
 
       /* The kernel may write any of it, so a later map must wait. */
       util_range_add(&buffer->b.b, &buffer->valid_buffer_range, 0, buffer->b.b.width0);
-      radeon_add_to_buffer_list(sctx, cs, buffer, SI_VQUEUE_READ_WRITE);
+      si_vqueue_use_buffer(sctx, &buffer->b.b);
    }
 
    if (launch->tree) {

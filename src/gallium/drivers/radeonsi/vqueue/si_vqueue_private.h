@@ -120,6 +120,13 @@ void si_vqueue_use_program(struct si_context *sctx, const struct pipe_native_pro
 const amd_kernel_code_t *si_vqueue_kernel_at(const struct pipe_native_program *program,
                                              uint32_t offset);
 
+/* si_vqueue_buffer.c */
+struct pipe_global_memory si_vqueue_get_memory(struct pipe_screen *screen);
+struct pipe_resource *si_vqueue_create_buffer(struct pipe_screen *screen,
+                                              const struct pipe_global_buffer *info);
+void si_vqueue_allow_overlap(struct pipe_context *ctx);
+void si_vqueue_use_buffer(struct si_context *sctx, struct pipe_resource *buffer);
+
 /* si_vqueue_debug.c */
 void si_vqueue_drop_debug_relocations(void *elf, size_t elf_B);
 bool si_vqueue_upload_debug_file(struct si_screen *sscreen, struct pipe_native_program *program,

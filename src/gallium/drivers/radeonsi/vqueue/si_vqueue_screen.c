@@ -65,38 +65,6 @@ get_address(struct pipe_resource *buffer)
 }
 
 static struct pipe_resource *
-create_buffer_at(struct pipe_screen *screen, uint64_t address, unsigned size_B)
-{
-   struct radeon_winsys *ws = si_screen(screen)->ws;
-   const struct pipe_resource template = {
-      .target = PIPE_BUFFER,
-      .format = PIPE_FORMAT_R8_UNORM,
-      .bind = PIPE_BIND_GLOBAL,
-      .width0 = size_B,
-      .height0 = 1,
-      .depth0 = 1,
-      .array_size = 1,
-   };
-   struct pb_buffer_lean *memory = ws->buffer_create_at(
-      ws, address, size_B, RADEON_DOMAIN_VRAM, RADEON_FLAG_GTT_WC | RADEON_FLAG_NO_SUBALLOC);
-   struct pipe_resource *buffer =
-      memory ? si_buffer_from_winsys_buffer(screen, &template, memory, 0) : NULL;
-
-   if (!buffer)
-      radeon_bo_reference(ws, &memory, NULL);
-   return buffer;
-}
-
-/* From GFX9 the lower half of the address space is as large as the host's, and the winsys leaves
- * it alone. GFX8 has at least 64 GiB (gmc_v8_0_sw_init), and the kernel driver keeps the very top.
- */
-static uint64_t
-get_address_limit(struct pipe_screen *screen)
-{
-   return si_screen(screen)->info.gfx_level >= GFX9 ? 1ull << 47 : 63ull << 30;
-}
-
-static struct pipe_resource *
 create_pipe(struct pipe_screen *screen, unsigned packet_B, unsigned max_packets)
 {
    const uint64_t size_B = devenq_pipe_size_B(packet_B, max_packets);
@@ -104,7 +72,7 @@ create_pipe(struct pipe_screen *screen, unsigned packet_B, unsigned max_packets)
       return NULL;
 
    struct pipe_resource *buffer =
-      pipe_buffer_create(screen, PIPE_BIND_GLOBAL, PIPE_USAGE_DEFAULT, size_B);
+      si_vqueue_create_buffer(screen, &(struct pipe_global_buffer){size_B, .is_pipe = true});
    if (!buffer)
       return NULL;
 
@@ -146,8 +114,9 @@ static const struct pipe_device_enqueue device_enqueue = {
    .create_program = si_vqueue_create_program,
    .destroy_program = si_vqueue_destroy_program,
    .get_address = get_address,
-   .create_buffer_at = create_buffer_at,
-   .get_address_limit = get_address_limit,
+   .get_memory = si_vqueue_get_memory,
+   .create_buffer = si_vqueue_create_buffer,
+   .allow_overlap = si_vqueue_allow_overlap,
    .lay_out_image = si_vqueue_lay_out_image,
    .get_image_alignment = si_vqueue_get_image_alignment,
    .describe_image = si_vqueue_describe_image,

@@ -232,7 +232,7 @@ add_buffers(struct si_context *sctx, struct pipe_launch_tree *tree)
    radeon_add_to_buffer_list(sctx, cs, tree->arena->launches, SI_VQUEUE_READ_WRITE);
 
    for (unsigned i = 0; i < tree->num_buffers; i++)
-      radeon_add_to_buffer_list(sctx, cs, si_resource(tree->buffers[i]), SI_VQUEUE_READ_WRITE);
+      si_vqueue_use_buffer(sctx, tree->buffers[i]);
 
    /* The loop's barriers write to this. */
    if (sctx->has_early_cs_partial_flush_bug)

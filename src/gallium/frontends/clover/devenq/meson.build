@@ -12,6 +12,7 @@ libclover_devenq = static_library(
   'clover_devenq',
   files(
     'api/api.cpp',
+    'api/context.cpp',
     'api/device.cpp',
     'api/event.cpp',
     'api/image.cpp',

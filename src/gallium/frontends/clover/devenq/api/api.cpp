@@ -12,6 +12,7 @@ namespace clover::devenq {
 cl_icd_dispatch
 add_entry_points(cl_icd_dispatch table)
 {
+   add_context_api(table);
    add_device_api(table);
    add_image_api(table);
    add_kernel_api(table);

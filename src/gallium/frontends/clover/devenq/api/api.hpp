@@ -24,6 +24,7 @@
 namespace clover::devenq {
 
 /* Each file adds its own entry points to the table. */
+void add_context_api(cl_icd_dispatch &table);
 void add_device_api(cl_icd_dispatch &table);
 void add_image_api(cl_icd_dispatch &table);
 void add_kernel_api(cl_icd_dispatch &table);

@@ -25,6 +25,18 @@ handles_any(const context &ctx)
    return any_of(handles, ctx.devices());
 }
 
+cl_ulong
+memory_size(const device &dev)
+{
+   return driver(dev).get_memory(dev.screen()).size_B;
+}
+
+cl_ulong
+max_buffer_size(const device &dev)
+{
+   return driver(dev).get_memory(dev.screen()).max_buffer_B;
+}
+
 devenq_device *
 runtime_of(const device &dev)
 {

@@ -49,7 +49,11 @@ class kernel_state;
 class program_state;
 
 bool handles(const device &dev);
-bool handles_any(const context &ctx);
+bool handles_any(const context &ctx); /* and then all its devices are ours */
+
+/* Gallium's own limits are those of buffers whose sizes have 32 bits. */
+cl_ulong memory_size(const device &dev);
+cl_ulong max_buffer_size(const device &dev);
 
 /* Fills in the entry points that Clover lacks. */
 cl_icd_dispatch add_entry_points(cl_icd_dispatch table);
@@ -105,7 +109,6 @@ struct request {
 cl_int marker(const request &req);
 
 /* Buffers. */
-bool keeps_contents(const context &ctx);
 bool attach(memory_obj &mem); /* returns whether its context has a device of ours */
 
 /* One side of a copy, with Clover's origin and pitches in bytes. */

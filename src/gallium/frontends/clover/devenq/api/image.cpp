@@ -65,13 +65,11 @@ create_image(cl_context d_ctx, const cl_mem_properties *properties, cl_mem_flags
       std::vector<devenq_device *> devices;
       size_t max_size_B = 0, size_B;
 
+      require(handles_any(ctx), CL_INVALID_OPERATION);
       for (const device &dev : ctx.devices()) {
-         if (handles(dev)) {
-            devices.push_back(runtime_of(dev));
-            max_size_B = std::max<size_t>(max_size_B, dev.max_mem_alloc_size());
-         }
+         devices.push_back(runtime_of(dev));
+         max_size_B = std::max<size_t>(max_size_B, dev.max_mem_alloc_size());
       }
-      require(!devices.empty(), CL_INVALID_OPERATION);
       require(!properties || !*properties, CL_INVALID_PROPERTY);
       require(format, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
       require(desc, CL_INVALID_IMAGE_DESCRIPTOR);
@@ -133,7 +131,7 @@ part_of(const request &req, cl_mem d_mem, const size_t *origin, const size_t *re
 
    require(img.context() == req.q.context(), CL_INVALID_CONTEXT);
    require(!(img.flags() & forbidding), CL_INVALID_OPERATION);
-   return {buffer_of(img), origin, region};
+   return {buffer_of(img), origin, region, runtime_of(req.q.device)};
 }
 
 const cl_mem_flags no_reads = CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY;

@@ -88,12 +88,6 @@ add_pipe_api(cl_icd_dispatch &table)
 }
 
 bool
-keeps_contents(const context &ctx)
-{
-   return all_of(handles, ctx.devices());
-}
-
-bool
 attach(memory_obj &mem)
 {
    if (!handles_any(mem.context))

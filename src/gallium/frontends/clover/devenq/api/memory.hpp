@@ -54,7 +54,7 @@ void *map_part(const request &req, devenq_buffer *buffer, cl_map_flags flags, si
                size_t size_B, cl_int *r_errcode);
 cl_int unmap_part(const request &req, devenq_buffer *buffer, void *pointer);
 
-/* Throws CL_INVALID_OPERATION unless all the context's devices are ours. */
+/* Throws CL_INVALID_OPERATION unless the context's devices are ours. */
 devenq_svm *svm_of(context &ctx);
 
 /* The buffer for an object that is made over shared virtual memory, and null for any other. */

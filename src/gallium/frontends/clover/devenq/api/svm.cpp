@@ -54,15 +54,16 @@ allocate(cl_context d_ctx, cl_svm_mem_flags flags, size_t size_B, cl_uint alignm
 {
    return guard(nullptr, [&] {
       context &ctx = obj(d_ctx);
+      const cl_svm_mem_flags access = flags & ~CL_MEM_SVM_FINE_GRAIN_BUFFER;
 
-      require(!flags || flags == CL_MEM_READ_WRITE || flags == CL_MEM_READ_ONLY ||
-                 flags == CL_MEM_WRITE_ONLY,
+      require(!access || access == CL_MEM_READ_WRITE || access == CL_MEM_READ_ONLY ||
+                 access == CL_MEM_WRITE_ONLY,
               CL_INVALID_VALUE);
-      require(util_is_power_of_two_or_zero(alignment) && alignment <= DEVENQ_SVM_ALIGN,
+      require(util_is_power_of_two_or_zero(alignment) && alignment <= DEVENQ_SVM_MAX_ALIGN,
               CL_INVALID_VALUE);
       for (const device &dev : ctx.devices())
          require(size_B && size_B <= dev.max_mem_alloc_size(), CL_INVALID_BUFFER_SIZE);
-      return devenq_svm_alloc(svm_of(ctx), size_B);
+      return devenq_svm_alloc(svm_of(ctx), size_B, alignment, flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
    });
 }
 
@@ -184,7 +185,7 @@ enqueue_migration(cl_command_queue d_q, cl_uint count, const void **pointers, co
 devenq_svm *
 svm_of(context &ctx)
 {
-   require(all_of(handles, ctx.devices()), CL_INVALID_OPERATION);
+   require(handles_any(ctx), CL_INVALID_OPERATION);
 
    auto make = [&] {
       const std::vector<devenq_device *> devices = map(runtime_of, ctx.devices());
@@ -196,7 +197,7 @@ svm_of(context &ctx)
 std::shared_ptr<devenq_buffer>
 view_of_svm(const memory_obj &mem, const devenq_buffer_owner &owner)
 {
-   if (!(mem.flags() & CL_MEM_USE_HOST_PTR) || !all_of(handles, mem.context().devices()))
+   if (!(mem.flags() & CL_MEM_USE_HOST_PTR))
       return nullptr;
 
    location at(mem.context, mem.host_ptr(), 0);

@@ -8,6 +8,7 @@
 #include "util/os_time.h"
 
 #include "command.h"
+#include "svm.h"
 
 /* Returns false if memory is short. */
 static bool
@@ -97,6 +98,10 @@ record(struct devenq_batch *batch, struct devenq_command *command)
       return true;
    if (batch->has_work && !queue->dev->driver->has_room(queue->ctx))
       return false;
+   if (!devenq_svm_before_command(command, batch))
+      return false;
+   if (command->error)
+      return true;
 
    if (!batch->has_work && is_worth_timing(queue) && !record_time(queue->ctx, &batch->begin))
       take_time(queue->ctx, &batch->begin, false);
@@ -140,6 +145,7 @@ devenq_batch_submit(struct devenq_batch *batch, struct devenq_host_queue *queue,
    *batch = (struct devenq_batch){
       .queue = queue,
       .follows_host_write = running && running->writes_host,
+      .follows_fine_write = running && running->writes_fine,
    };
    list_inithead(&batch->commands);
 
@@ -252,6 +258,9 @@ devenq_batch_retire(struct devenq_batch *batch)
          }
          command->error = status;
       }
+
+      if (!command->error)
+         command->error = devenq_svm_after_command(command);
 
       take_stamps(command);
       devenq_command_finish(command);

@@ -129,7 +129,7 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
       return (struct devenq_answer){3 * sizeof(size_t), .sizes = {most, most, most}};
    case CL_DEVICE_SVM_CAPABILITIES:
-      return as_flags(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+      return as_flags(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
 
    case CL_DEVICE_HALF_FP_CONFIG:
    case CL_DEVICE_SINGLE_FP_CONFIG:

@@ -58,6 +58,9 @@ struct devenq_batch {
     */
    bool writes_host, follows_host_write;
 
+   /* The same for fine-grained shared virtual memory, which changes while the batch runs. */
+   bool writes_fine, follows_fine_write;
+
    /* What the commands add up to. Each kind has its limits. */
    uint64_t staged_B, moved_B;
    unsigned num_reporting; /* launches that hold a tree or a printf buffer */
@@ -106,6 +109,8 @@ struct devenq_command {
 
    struct devenq_buffer **buffers; /* whose owners it holds until it ends */
    unsigned num_buffers;
+   struct devenq_svm *svm; /* a heap of which it may reach any allocation, or NULL */
+   bool is_map;            /* or an unmap */
 
    /* Under devenq_lock. */
    cl_int status; /* which may also be read atomically */
@@ -118,9 +123,10 @@ struct devenq_command {
    /* The worker's, once it is ready. */
    struct devenq_wait *waits;
    unsigned num_waits;
-   cl_int error;    /* that it will end with */
-   bool may_fail;   /* its error is not known before it ends */
-   bool is_resumed; /* part of it has run */
+   cl_int error;     /* that it will end with */
+   bool may_fail;    /* its error is not known before it ends */
+   bool is_resumed;  /* part of it has run */
+   bool has_windows; /* it holds shared virtual memory that the host has left mapped */
    struct pipe_query *stamps[DEVENQ_NUM_STAMPS];
 
    /* In the order of CL_PROFILING_COMMAND_*. They are final once it is complete. */

@@ -39,6 +39,7 @@ devenq_device_create(struct pipe_screen *screen)
    if (dev) {
       dev->screen = screen;
       dev->driver = screen->device_enqueue;
+      dev->memory = dev->driver->get_memory(screen);
       dev->index = u_bit_scan(&free_indices);
       simple_mtx_init(&dev->lock, mtx_plain);
       screen->get_compute_param(screen, PIPE_SHADER_IR_NATIVE, PIPE_COMPUTE_CAP_MAX_LOCAL_SIZE,
@@ -105,26 +106,55 @@ end_transfer(struct devenq_device *dev, bool ok)
    return ok;
 }
 
-/* Exactly one of `to` and `from` is given. */
+/* Exactly one of `to` and `from` is given, here and in the next two. */
+static bool
+transfer_by_map(struct devenq_device *dev, struct pipe_resource *resource, unsigned offset,
+                unsigned size_B, void *to, const void *from)
+{
+   const unsigned usage = to ? PIPE_MAP_READ : PIPE_MAP_WRITE | PIPE_MAP_DISCARD_RANGE;
+   struct pipe_context *ctx = begin_transfer(dev);
+   struct pipe_transfer *mapping;
+   void *map = ctx ? pipe_buffer_map_range(ctx, resource, offset, size_B, usage, &mapping) : NULL;
+
+   if (map) {
+      memcpy(to ? to : map, to ? map : from, size_B);
+      pipe_buffer_unmap(ctx, mapping);
+   }
+   return end_transfer(dev, map);
+}
+
+/* For the part of a large buffer that Gallium's maps, whose offsets are ints, do not reach. */
+static bool
+transfer_by_copy(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
+                 unsigned size_B, void *to, const void *from)
+{
+   struct pipe_resource *staging = pipe_buffer_create(dev->screen, 0, PIPE_USAGE_STAGING, size_B);
+   const struct pipe_strided_bytes near = {staging}, far = {resource, offset};
+   const struct pipe_box_copy copy = {to ? near : far, to ? far : near, {size_B, 1, 1}};
+   bool ok = staging && (to || transfer_by_map(dev, staging, 0, size_B, NULL, from));
+
+   if (ok) {
+      struct pipe_context *ctx = begin_transfer(dev);
+      ok = end_transfer(dev, ctx && dev->driver->copy_box(ctx, &copy));
+   }
+   ok = ok && (from || transfer_by_map(dev, staging, 0, size_B, to, NULL));
+
+   pipe_resource_reference(&staging, NULL);
+   return ok;
+}
+
 static bool
 transfer(struct devenq_device *dev, struct pipe_resource *resource, size_t offset, size_t size_B,
          uint8_t *to, const uint8_t *from)
 {
-   const unsigned usage = to ? PIPE_MAP_READ : PIPE_MAP_WRITE | PIPE_MAP_DISCARD_RANGE;
-
    for (size_t done_B = 0; done_B < size_B; done_B += DEVENQ_STAGING_B) {
-      const unsigned part_B = MIN2(size_B - done_B, DEVENQ_STAGING_B);
-      struct pipe_context *ctx = begin_transfer(dev);
-      struct pipe_transfer *mapping;
-      uint8_t *map =
-         ctx ? pipe_buffer_map_range(ctx, resource, offset + done_B, part_B, usage, &mapping)
-             : NULL;
+      const size_t at = offset + done_B, part_B = MIN2(size_B - done_B, DEVENQ_STAGING_B);
+      uint8_t *part_to = to ? to + done_B : NULL;
+      const uint8_t *part_from = from ? from + done_B : NULL;
 
-      if (map) {
-         memcpy(to ? to + done_B : map, to ? map : from + done_B, part_B);
-         pipe_buffer_unmap(ctx, mapping);
-      }
-      if (!end_transfer(dev, map))
+      if (!(at + part_B <= INT32_MAX
+               ? transfer_by_map(dev, resource, at, part_B, part_to, part_from)
+               : transfer_by_copy(dev, resource, at, part_B, part_to, part_from)))
          return false;
    }
    return true;

@@ -30,6 +30,7 @@ struct devenq_device {
    const struct pipe_device_enqueue *driver;
    unsigned index;
    uint64_t max_local_B;
+   struct pipe_global_memory memory;
 
    /* A context for the transfers below, made when it is first needed. */
    simple_mtx_t lock;

@@ -12,7 +12,6 @@
 #include "util/u_math.h"
 
 #define GPU_PAGE_B 4096
-#define GAP_B      (1 << 20)
 
 /* An address fails if shared virtual memory, or a buffer from a lap ago, is there. */
 #define MAX_TRIES 64
@@ -26,17 +25,18 @@ devenq_guard_offset(size_t size_B)
 
 /* The addresses go round and round the second quarter of those that the device allows. */
 struct pipe_resource *
-devenq_guarded_buffer_create(struct devenq_device *dev, size_t size_B)
+devenq_guarded_buffer_create(struct devenq_device *dev, struct pipe_global_buffer info)
 {
    static uint64_t passed_B;
-   const uint64_t quarter_B = dev->driver->get_address_limit(dev->screen) / 4;
-   const uint64_t step_B = align64(size_B + GAP_B, GAP_B);
+   const uint64_t quarter_B = dev->memory.address_limit / 4;
+   const uint64_t step_B = align64(info.size_B + DEVENQ_GUARD_GAP_B, DEVENQ_GUARD_GAP_B);
    struct pipe_resource *buffer = NULL;
 
    for (unsigned i = 0; !buffer && i < MAX_TRIES; i++) {
       const uint64_t offset = (p_atomic_add_return(&passed_B, step_B) - step_B) % quarter_B;
-      buffer = dev->driver->create_buffer_at(dev->screen, quarter_B + offset,
-                                             align64(size_B, GPU_PAGE_B));
+
+      info.address = quarter_B + offset;
+      buffer = dev->driver->create_buffer(dev->screen, &info);
    }
    return buffer;
 }

@@ -4,7 +4,7 @@
  */
 
 /* Images and samplers. An image's texels are rows in a buffer, at pitches that all the devices of
- * its context can use, so that it moves between them as bytes.
+ * its context can use if there are any, so that it moves between them as bytes.
  */
 
 #include "image.h"
@@ -130,6 +130,63 @@ try_layout(const struct devenq_image_info *info, unsigned first, struct pipe_lin
    return true;
 }
 
+/* GFX8 widens the rows until a slice is a multiple of 64 texels, and from GFX10 the pitch of an
+ * image with slices follows from its width. Then only a layout for each device will do.
+ */
+static bool
+lay_out_apart(const struct devenq_image_info *info, struct devenq_image *image)
+{
+   const struct pipe_linear_image open = image->layout;
+
+   image->rows.count = (size_t)open.size[1] * open.size[2];
+   image->rows.used_B = (size_t)open.size[0] * image->texel_B;
+
+   for (unsigned i = 0; i < info->num_devices; i++) {
+      const struct devenq_device *dev = info->devices[i];
+      struct pipe_linear_image own = open;
+
+      if (!dev->driver->lay_out_image(dev->screen, &own) ||
+          own.slice_pitch_B != (uint64_t)own.row_pitch_B * own.size[1])
+         return false;
+
+      image->rows.pitch_B[dev->index] = own.row_pitch_B;
+      if (own.row_pitch_B > image->layout.row_pitch_B)
+         image->layout = own;
+   }
+   image->rows.host_pitch_B = image->layout.row_pitch_B;
+   return true;
+}
+
+static struct pipe_linear_image
+layout_on(const struct devenq_image *image, const struct devenq_device *dev)
+{
+   struct pipe_linear_image layout = image->layout;
+
+   if (image->rows.count) {
+      layout.row_pitch_B = image->rows.pitch_B[dev->index];
+      layout.slice_pitch_B = (uint64_t)layout.row_pitch_B * layout.size[1];
+   }
+   return layout;
+}
+
+static struct devenq_place
+place_of(const struct devenq_image *image, struct devenq_buffer *buffer,
+         struct pipe_linear_image layout)
+{
+   return (struct devenq_place){
+      .buffer = buffer,
+      .row_pitch =
+         image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? layout.slice_pitch_B : layout.row_pitch_B,
+      .slice_pitch = layout.slice_pitch_B,
+   };
+}
+
+struct devenq_place
+devenq_image_texels(const struct devenq_image *image, const struct devenq_device *dev)
+{
+   return place_of(image, image->texels.buffer, layout_on(image, dev));
+}
+
 /* A 2D image may show another's texels with their channels in another order. */
 static cl_int
 check_parent_image(const struct devenq_image *parent, struct devenq_image *image)
@@ -213,13 +270,16 @@ plan(const struct devenq_image_info *info, struct devenq_image *image, struct de
    if ((status = check_parent(info, given->row_pitch, image)) != CL_SUCCESS)
       return status;
 
-   for (unsigned i = 0; i < info->num_devices; i++) {
-      if (try_layout(info, i, &image->layout))
-         return image->layout.slice_pitch_B * image->layout.size[2] <= info->max_size_B
-                   ? CL_SUCCESS
-                   : CL_MEM_OBJECT_ALLOCATION_FAILURE;
-   }
-   return info->parent ? CL_INVALID_IMAGE_DESCRIPTOR : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+   bool agree = false;
+   for (unsigned i = 0; !agree && i < info->num_devices; i++)
+      agree = try_layout(info, i, &image->layout);
+
+   if (!agree && info->parent)
+      return CL_INVALID_IMAGE_DESCRIPTOR;
+   return (agree || lay_out_apart(info, image)) &&
+                image->layout.slice_pitch_B * image->layout.size[2] <= info->max_size_B
+             ? CL_SUCCESS
+             : CL_MEM_OBJECT_ALLOCATION_FAILURE;
 }
 
 cl_int
@@ -284,12 +344,7 @@ devenq_image_create(const struct devenq_buffer_owner *owner, const struct devenq
    if (!buffer)
       return CL_OUT_OF_HOST_MEMORY;
 
-   image.texels = (struct devenq_place){
-      .buffer = buffer,
-      .row_pitch = image.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? image.layout.slice_pitch_B
-                                                             : image.layout.row_pitch_B,
-      .slice_pitch = image.layout.slice_pitch_B,
-   };
+   image.texels = place_of(&image, buffer, image.layout);
    if (info->host_ptr && info->flags & CL_MEM_USE_HOST_PTR)
       image.host = given;
 
@@ -298,6 +353,9 @@ devenq_image_create(const struct devenq_buffer_owner *owner, const struct devenq
       devenq_buffer_destroy(buffer);
       return CL_OUT_OF_HOST_MEMORY;
    }
+
+   if (image.rows.count)
+      buffer->storage->rows = &buffer->image->rows;
    *result = buffer;
    return CL_SUCCESS;
 }
@@ -325,8 +383,11 @@ create_record(const struct devenq_image *image, struct devenq_device *dev, struc
       .channel_order = image->format.image_channel_order,
       .channel_type = image->format.image_channel_data_type,
    };
+   const struct pipe_linear_image layout = layout_on(image, dev);
+
+   /* Every wave loads from this, so it belongs in the device's own memory. */
    struct pipe_resource *resource =
-      pipe_buffer_create(dev->screen, PIPE_BIND_GLOBAL, PIPE_USAGE_STREAM, sizeof(record));
+      pipe_buffer_create(dev->screen, PIPE_BIND_GLOBAL, PIPE_USAGE_DEFAULT, sizeof(record));
    struct pipe_transfer *mapping;
    void *map =
       resource ? pipe_buffer_map(ctx, resource, PIPE_MAP_WRITE | PIPE_MAP_UNSYNCHRONIZED, &mapping)
@@ -337,7 +398,7 @@ create_record(const struct devenq_image *image, struct devenq_device *dev, struc
       return NULL;
    }
 
-   dev->driver->describe_image(dev->screen, &image->layout, address, &record);
+   dev->driver->describe_image(dev->screen, &layout, address, &record);
    memcpy(map, &record, sizeof(record));
    pipe_buffer_unmap(ctx, mapping);
    return resource;

@@ -22,6 +22,11 @@ struct devenq_image {
    size_t extent[3];
    struct devenq_place texels;
 
+   /* If its devices agree on no layout, each has a row pitch of its own, and `layout` and `texels`
+    * describe only the host's memory. Otherwise the count of these is 0.
+    */
+   struct devenq_rows rows;
+
    /* Where maps appear, if that is the application's memory and has pitches of its own. */
    struct devenq_place host;
 
@@ -31,6 +36,10 @@ struct devenq_image {
 };
 
 void devenq_image_destroy(struct devenq_image *image);
+
+/* Where the texels are in the device's copy of the image. */
+struct devenq_place devenq_image_texels(const struct devenq_image *image,
+                                        const struct devenq_device *dev);
 
 /* Returns the record for the device's copy of the image, which is `texels`. */
 struct pipe_resource *devenq_image_record(struct devenq_buffer *buffer, struct devenq_device *dev,

@@ -32,7 +32,7 @@ locate(const struct devenq_image_part *part, struct devenq_place *place, size_t 
          return false;
       region[i] = part->region[i] * (i ? 1 : image->texel_B);
    }
-   *place = move_to(image->texels, part);
+   *place = move_to(devenq_image_texels(image, part->dev), part);
    return true;
 }
 

@@ -43,6 +43,7 @@ struct launch {
 
    /* Room for the device's copies of those buffers, images' records and the hidden ones. */
    struct pipe_resource **resources;
+   struct devenq_svm_binding svm;
 
    uint64_t expected_ns;
    struct pipe_resource *printf_buffer;
@@ -81,7 +82,8 @@ launch_fits(struct devenq_command *command, const struct devenq_batch *batch)
 }
 
 /* A kernel's pipe argument is one end, so a launch that is given a pipe once has only that end.
- * No other queue's launch runs on the pipe meanwhile, so it may use the short protocol.
+ * The driver keeps the submissions that have a pipe from overlapping (si_vqueue_use_buffer), so no
+ * other queue's launch runs on it meanwhile, and this one may use the short protocol.
  */
 static unsigned
 take_turn(const struct launch *launch, struct devenq_buffer *pipe)
@@ -172,6 +174,10 @@ record_root(struct launch *launch)
       return CL_MEM_OBJECT_ALLOCATION_FAILURE;
    if (launch->entry->kernel->hidden && !bind_hidden(launch, resources, &num_resources))
       return CL_OUT_OF_RESOURCES;
+   if (launch->base.svm &&
+       !(resources = devenq_svm_bind(&launch->svm, launch->base.svm, launch->code->dev, resources,
+                                     &num_resources)))
+      return CL_OUT_OF_HOST_MEMORY;
 
    struct pipe_grid_info grid = {
       .pc = launch->entry->kernel->code_offset,
@@ -277,6 +283,7 @@ launch_finish(struct devenq_command *command)
    struct launch *launch = (struct launch *)command;
 
    devenq_tree_finish(&launch->tree, launch->code->dev);
+   devenq_svm_unbind(&launch->svm);
    pipe_resource_reference(&launch->printf_buffer, NULL);
    devenq_code_release(launch->code);
 }
@@ -380,6 +387,7 @@ create_launch(const struct devenq_launch_info *info, const struct util_dynarray 
    launch->resources = (struct pipe_resource **)(launch + 1);
    launch->address_offsets = (uint32_t *)((uint8_t *)launch->resources + resources_B);
    launch->input = (uint8_t *)launch->address_offsets + offsets_B;
+   launch->base.svm = info->svm;
    launch->entry = info->entry;
    launch->code = info->entry->code;
    launch->range = measured.range;

@@ -225,6 +225,8 @@ devenq_host_queue_create(struct devenq_device *dev, const struct devenq_queue_ow
    list_inithead(&queue->callbacks);
 
    queue->ctx = dev->driver->create_context(dev->screen);
+   if (queue->ctx)
+      dev->driver->allow_overlap(queue->ctx);
    if (queue->ctx && u_thread_create(&queue->worker, worker_thread, queue) == thrd_success)
       return queue;
 

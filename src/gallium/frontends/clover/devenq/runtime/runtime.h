@@ -128,17 +128,20 @@ unsigned devenq_texel_size(const struct devenq_buffer *image);
 uint32_t devenq_sampler_bits(cl_bool normalised, cl_addressing_mode addressing,
                              cl_filter_mode filter);
 
-/* Shared virtual memory, which is coarse-grained. A heap has the allocations of one context. */
+/* Shared virtual memory. A heap has the allocations of one context. */
 
 struct devenq_svm *devenq_svm_create(struct devenq_device *const *devices, unsigned num_devices);
 void devenq_svm_destroy(struct devenq_svm *svm);
 
-#define DEVENQ_SVM_ALIGN 4096
+#define DEVENQ_SVM_MAX_ALIGN 4096
 
-/* Returns whole pages that have the same address on the host and on each device. */
-void *devenq_svm_alloc(struct devenq_svm *svm, size_t size_B);
+/* Returns memory that has the same address on the host and on each device. It is aligned for any
+ * type, and to `align_B`, which is 0 or a power of two. The host needs no map to use it if it is
+ * fine-grained.
+ */
+void *devenq_svm_alloc(struct devenq_svm *svm, size_t size_B, size_t align_B, bool is_fine);
 
-/* Commands and buffers that use the memory keep it until they end. */
+/* Commands and buffers that have been given the memory keep it until they end. */
 void devenq_svm_free(struct devenq_svm *svm, void *pointer);
 
 /* Returns a reference to the allocation that a pointer is in, as a buffer, and the pointer's
@@ -227,6 +230,7 @@ struct devenq_command *devenq_map(const struct devenq_host_queue *queue,
 struct devenq_image_part {
    struct devenq_buffer *image;
    const size_t *origin, *region;
+   const struct devenq_device *dev; /* of the queue that the command is for */
 };
 
 /* A read, a write, or a copy to or from a buffer. Pitches of 0 mean that nothing is between rows.

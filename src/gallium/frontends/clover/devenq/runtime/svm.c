@@ -3,185 +3,247 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Coarse-grained shared virtual memory.
+/* Heaps of shared virtual memory, and their allocations.
  *
- * An allocation is a buffer that uses host memory, and whose copy on each device has the address
- * of that memory. Maps, copies and moves between devices are then those of any buffer.
+ * Every launch lists every chunk, and each is a buffer of the kernel driver's and a mapping of the
+ * host's, so there must be few. A large allocation has a chunk to itself. Small ones of about the
+ * same size share slabs, whose chunks double in size as a program asks for more.
  */
 
 #include "svm.h"
 
-#include <sys/mman.h>
-
-#include "util/os_misc.h"
-#include "util/rb_tree.h"
 #include "util/u_inlines.h"
 #include "util/u_memory.h"
 
-/* How many addresses to try. One fails if the host or a device has something else there. */
-#define MAX_TRIES 16
+#define MIN_SLAB_B (256u << 10)
+#define MAX_SLAB_B (32u << 20)
 
-/* Linux puts a process's memory below this. */
-#define HOST_LIMIT (1ull << 47)
+/* Empty slabs are given back each time that this much has been freed. A program that allocates and
+ * frees a little in a loop then keeps its chunk.
+ */
+#define RECLAIM_B (4u << 20)
 
-struct devenq_svm {
-   struct devenq_device *devices[DEVENQ_MAX_DEVICES];
-   unsigned num_devices;
-   uint64_t limit; /* of the addresses that all of them have */
-
-   simple_mtx_t lock;
-   struct rb_tree allocations; /* that have not been freed, by address */
+struct slab {
+   struct pb_slab base;
+   struct devenq_svm_chunk *chunk;
+   struct pb_slab_entry entries[];
 };
 
-struct allocation {
-   struct rb_node node;
-   struct pipe_reference reference;
-   struct devenq_buffer *buffer;
-   uint8_t *start;
-   size_t size_B;
-};
+static struct pb_slab *
+create_slab(void *data, unsigned is_fine, unsigned entry_B, unsigned group_index)
+{
+   struct devenq_svm *svm = data;
+
+   simple_mtx_lock(&svm->lock);
+   const size_t wanted_B = CLAMP(svm->group_B[group_index], MIN_SLAB_B, MAX_SLAB_B);
+   simple_mtx_unlock(&svm->lock);
+
+   const unsigned count = MAX2(wanted_B / entry_B, 1);
+   struct slab *slab = CALLOC(1, sizeof(*slab) + count * sizeof(slab->entries[0]));
+
+   if (!slab || !(slab->chunk = devenq_svm_add_chunk(svm, (size_t)count * entry_B, is_fine))) {
+      FREE(slab);
+      return NULL;
+   }
+
+   slab->base.num_entries = slab->base.num_free = count;
+   slab->base.group_index = group_index;
+   slab->base.entry_size = entry_B;
+   list_inithead(&slab->base.free);
+   for (unsigned i = 0; i < count; i++) {
+      slab->entries[i].slab = &slab->base;
+      list_addtail(&slab->entries[i].head, &slab->base.free);
+   }
+
+   simple_mtx_lock(&svm->lock);
+   svm->group_B[group_index] += slab->chunk->buffer->size_B;
+   simple_mtx_unlock(&svm->lock);
+   return &slab->base;
+}
+
+static void
+destroy_slab(void *data, struct pb_slab *base)
+{
+   struct devenq_svm *svm = data;
+   struct slab *slab = (struct slab *)base;
+
+   simple_mtx_lock(&svm->lock);
+   svm->group_B[base->group_index] -= slab->chunk->buffer->size_B;
+   simple_mtx_unlock(&svm->lock);
+
+   devenq_svm_remove_chunk(svm, slab->chunk);
+   FREE(slab);
+}
+
+/* An entry is freed only once the commands that hold its allocation have ended. */
+static bool
+can_reclaim(void *data, struct pb_slab_entry *entry)
+{
+   return true;
+}
 
 struct devenq_svm *
 devenq_svm_create(struct devenq_device *const *devices, unsigned num_devices)
 {
    struct devenq_svm *svm = CALLOC_STRUCT(devenq_svm);
-   if (!svm)
-      return NULL;
 
-   svm->limit = HOST_LIMIT;
-   for (unsigned i = 0; i < num_devices; i++) {
-      svm->devices[svm->num_devices++] = devices[i];
-      svm->limit = MIN2(svm->limit, devices[i]->driver->get_address_limit(devices[i]->screen));
+   if (!svm || !pb_slabs_init(&svm->slabs, DEVENQ_SVM_MIN_ORDER, DEVENQ_SVM_MAX_ORDER, 2, true, svm,
+                              can_reclaim, create_slab, destroy_slab)) {
+      FREE(svm);
+      return NULL;
    }
+
+   /* A context may name a device twice. */
+   for (uint32_t i = 0, seen = 0; i < num_devices; seen |= BITFIELD_BIT(devices[i++]->index)) {
+      if (!(seen & BITFIELD_BIT(devices[i]->index)))
+         svm->devices[svm->num_devices++] = devices[i];
+   }
+
+   pipe_reference_init(&svm->reference, 1);
    simple_mtx_init(&svm->lock, mtx_plain);
+   simple_mtx_init(&svm->windows_lock, mtx_plain);
    rb_tree_init(&svm->allocations);
+   list_inithead(&svm->chunks);
+   list_inithead(&svm->small_windows);
    return svm;
+}
+
+static void
+release_heap(struct devenq_svm *svm)
+{
+   if (p_atomic_dec_zero(&svm->reference.count)) {
+      pb_slabs_deinit(&svm->slabs);
+      simple_mtx_destroy(&svm->windows_lock);
+      simple_mtx_destroy(&svm->lock);
+      FREE(svm);
+   }
+}
+
+static struct devenq_svm_allocation *
+as_allocation(const struct rb_node *node)
+{
+   return node ? rb_node_data(struct devenq_svm_allocation, node, node) : NULL;
 }
 
 void
 devenq_svm_destroy(struct devenq_svm *svm)
 {
    while (!rb_tree_is_empty(&svm->allocations))
-      devenq_svm_free(svm, rb_node_data(struct allocation, svm->allocations.root, node)->start);
-   simple_mtx_destroy(&svm->lock);
-   FREE(svm);
+      devenq_svm_free(svm, as_allocation(svm->allocations.root)->start);
+   release_heap(svm);
+}
+
+/* Gives the allocation its chunk, and returns its offset there. The size is aligned. */
+static size_t
+take_memory(struct devenq_svm_allocation *allocation, size_t size_B, bool is_fine)
+{
+   struct devenq_svm *svm = allocation->svm;
+
+   /* At the end of a chunk of its own, an access beyond it reaches the gap that follows. */
+   const bool is_guarded = devenq_debug(DEVENQ_DEBUG_BOUNDS);
+
+   if (is_guarded || size_B > 1u << DEVENQ_SVM_MAX_ORDER) {
+      allocation->chunk = devenq_svm_add_chunk(svm, size_B, is_fine);
+      return allocation->chunk && is_guarded ? allocation->chunk->buffer->size_B - size_B : 0;
+   }
+
+   /* An entry's size is a multiple of every power of two that divides the size asked for. */
+   if (!(allocation->entry = pb_slab_alloc(&svm->slabs, size_B, is_fine)))
+      return 0;
+
+   const struct slab *slab = (struct slab *)allocation->entry->slab;
+   allocation->chunk = slab->chunk;
+   return (allocation->entry - slab->entries) * slab->base.entry_size;
+}
+
+static void
+give_back_memory(const struct devenq_svm_allocation *allocation)
+{
+   struct devenq_svm *svm = allocation->svm;
+
+   if (!allocation->entry) {
+      devenq_svm_remove_chunk(svm, allocation->chunk);
+      return;
+   }
+
+   simple_mtx_lock(&svm->lock);
+   svm->unreclaimed_B += allocation->entry->slab->entry_size;
+   const bool reclaims = svm->unreclaimed_B >= RECLAIM_B;
+   if (reclaims)
+      svm->unreclaimed_B = 0;
+   simple_mtx_unlock(&svm->lock);
+
+   pb_slab_free(&svm->slabs, allocation->entry);
+   if (reclaims)
+      pb_slabs_reclaim(&svm->slabs);
 }
 
 static void
 retain(void *object)
 {
-   p_atomic_inc(&((struct allocation *)object)->reference.count);
+   p_atomic_inc(&((struct devenq_svm_allocation *)object)->reference.count);
 }
 
 static bool
 release(void *object)
 {
-   return p_atomic_dec_zero(&((struct allocation *)object)->reference.count);
+   return p_atomic_dec_zero(&((struct devenq_svm_allocation *)object)->reference.count);
 }
 
 static void
 destroy(void *object)
 {
-   struct allocation *allocation = object;
+   struct devenq_svm_allocation *allocation = object;
 
    devenq_buffer_destroy(allocation->buffer);
-   munmap(allocation->start, allocation->size_B);
+   give_back_memory(allocation);
+   release_heap(allocation->svm);
    FREE(allocation);
-}
-
-/* Where to ask Linux for memory, or NULL if anywhere will do. A device with a small address space
- * fills it from the bottom, so this goes down through the upper three quarters, round and round.
- */
-static void *
-next_hint(const struct devenq_svm *svm, uint64_t step_B)
-{
-   static uint64_t passed_B;
-   uint64_t page_B;
-
-   if (svm->limit == HOST_LIMIT || !os_get_page_size(&page_B))
-      return NULL;
-
-   step_B = align64(step_B, page_B);
-   const uint64_t end = p_atomic_add_return(&passed_B, step_B) % (svm->limit / 4 * 3);
-   return (void *)(uintptr_t)(svm->limit - MAX2(end, step_B));
-}
-
-/* Gives the allocation its buffer, at `start` on every device. */
-static bool
-place(const struct devenq_svm *svm, struct allocation *allocation)
-{
-   const struct devenq_buffer_owner owner = {allocation, retain, release, destroy};
-   const uintptr_t address = (uintptr_t)allocation->start;
-   if (address + allocation->size_B > svm->limit)
-      return false;
-
-   struct devenq_buffer *buffer =
-      devenq_buffer_create(&owner, CL_MEM_USE_HOST_PTR, allocation->size_B, allocation->start);
-   if (!buffer)
-      return false;
-
-   for (unsigned i = 0; i < svm->num_devices; i++) {
-      struct devenq_device *dev = svm->devices[i];
-      struct pipe_resource **copy = &buffer->storage->copies[dev->index];
-
-      buffer->storage->devices[dev->index] = dev;
-      if (!*copy &&
-          !(*copy = dev->driver->create_buffer_at(dev->screen, address, allocation->size_B))) {
-         devenq_buffer_destroy(buffer);
-         return false;
-      }
-   }
-   buffer->storage->is_svm = true;
-   allocation->buffer = buffer;
-   return true;
 }
 
 /* Allocations do not overlap, so one that has the pointer equals it. */
 static int
 compare_with_pointer(const struct rb_node *node, const void *pointer)
 {
-   const struct allocation *allocation = rb_node_data(struct allocation, node, node);
+   const struct devenq_svm_allocation *allocation = as_allocation(node);
 
    if ((uintptr_t)pointer < (uintptr_t)allocation->start)
       return -1;
-   return (uintptr_t)pointer - (uintptr_t)allocation->start >= allocation->size_B;
+   return (uintptr_t)pointer - (uintptr_t)allocation->start >= allocation->buffer->size_B;
 }
 
 static int
 compare(const struct rb_node *a, const struct rb_node *b)
 {
-   return compare_with_pointer(a, rb_node_data(struct allocation, b, node)->start);
+   return compare_with_pointer(a, as_allocation(b)->start);
 }
 
 void *
-devenq_svm_alloc(struct devenq_svm *svm, size_t size_B)
+devenq_svm_alloc(struct devenq_svm *svm, size_t size_B, size_t align_B, bool is_fine)
 {
-   struct allocation *allocation = CALLOC_STRUCT(allocation);
-   void *refused[MAX_TRIES]; /* kept for now, or Linux would offer them again */
-   unsigned num_refused = 0;
-
+   struct devenq_svm_allocation *allocation = CALLOC_STRUCT(devenq_svm_allocation);
    if (!allocation)
       return NULL;
 
-   pipe_reference_init(&allocation->reference, 1);
-   allocation->size_B = size_B;
-   while (num_refused < MAX_TRIES) {
-      /* The steps grow, to get past a large obstacle. */
-      void *hint = next_hint(svm, MAX2(size_B, num_refused ? 1ull << (16 + num_refused) : 0));
+   allocation->svm = svm;
+   const struct devenq_buffer_owner owner = {allocation, retain, release, destroy};
+   const size_t offset =
+      take_memory(allocation, align64(size_B, MAX2(align_B, 1u << DEVENQ_SVM_MIN_ORDER)), is_fine);
+   struct devenq_buffer *whole = allocation->chunk ? allocation->chunk->buffer : NULL;
 
-      allocation->start =
-         mmap(hint, size_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-      if (allocation->start == MAP_FAILED || place(svm, allocation))
-         break;
-      refused[num_refused++] = allocation->start;
-   }
-   while (num_refused)
-      munmap(refused[--num_refused], size_B);
-
+   allocation->buffer = whole ? devenq_sub_buffer_create(&owner, whole, 0, offset, size_B) : NULL;
    if (!allocation->buffer) {
+      if (whole)
+         give_back_memory(allocation);
       FREE(allocation);
       return NULL;
    }
+
+   pipe_reference_init(&allocation->reference, 1);
+   p_atomic_inc(&svm->reference.count);
+   list_inithead(&allocation->windows);
+   allocation->buffer->allocation = allocation;
+   allocation->start = whole->storage->host + offset;
 
    simple_mtx_lock(&svm->lock);
    rb_tree_insert(&svm->allocations, &allocation->node, compare);
@@ -190,18 +252,17 @@ devenq_svm_alloc(struct devenq_svm *svm, size_t size_B)
 }
 
 /* The lock must be held. */
-static struct allocation *
+static struct devenq_svm_allocation *
 search(struct devenq_svm *svm, const void *pointer)
 {
-   struct rb_node *node = rb_tree_search(&svm->allocations, pointer, compare_with_pointer);
-   return node ? rb_node_data(struct allocation, node, node) : NULL;
+   return as_allocation(rb_tree_search(&svm->allocations, pointer, compare_with_pointer));
 }
 
 void
 devenq_svm_free(struct devenq_svm *svm, void *pointer)
 {
    simple_mtx_lock(&svm->lock);
-   struct allocation *allocation = search(svm, pointer);
+   struct devenq_svm_allocation *allocation = search(svm, pointer);
    const bool is_live = allocation && allocation->start == pointer;
    if (is_live)
       rb_tree_remove(&svm->allocations, &allocation->node);
@@ -215,7 +276,7 @@ struct devenq_buffer *
 devenq_svm_find(struct devenq_svm *svm, const void *pointer, size_t *offset)
 {
    simple_mtx_lock(&svm->lock);
-   struct allocation *allocation = search(svm, pointer);
+   struct devenq_svm_allocation *allocation = search(svm, pointer);
    if (allocation)
       retain(allocation);
    simple_mtx_unlock(&svm->lock);
@@ -227,38 +288,22 @@ devenq_svm_find(struct devenq_svm *svm, const void *pointer, size_t *offset)
    return allocation->buffer;
 }
 
-/* The lock must be held. */
-static bool
-collect(struct util_dynarray *allocations, struct allocation *allocation)
-{
-   struct devenq_buffer **slot = util_dynarray_grow(allocations, struct devenq_buffer *, 1);
-
-   if (slot) {
-      retain(allocation);
-      *slot = allocation->buffer;
-   }
-   return slot;
-}
-
-/* Many programs do not list the allocations that a kernel reaches through other memory, as AMD's
- * runtime does not need that. With one device nothing has to move, so a launch gets them all.
- */
 bool
 devenq_svm_collect(const struct devenq_launch_info *info, struct util_dynarray *allocations)
 {
-   struct devenq_svm *svm = info->svm;
-   bool ok = true;
+   for (unsigned i = 0; i < info->num_svm_pointers; i++) {
+      const void *pointer = info->svm_pointers[i];
+      size_t offset;
+      struct devenq_buffer *buffer = pointer ? devenq_svm_find(info->svm, pointer, &offset) : NULL;
+      if (!buffer)
+         continue;
 
-   simple_mtx_lock(&svm->lock);
-   if (svm->num_devices == 1) {
-      rb_tree_foreach(struct allocation, allocation, &svm->allocations, node) ok =
-         ok && collect(allocations, allocation);
-   } else {
-      for (unsigned i = 0; ok && i < info->num_svm_pointers; i++) {
-         struct allocation *allocation = search(svm, info->svm_pointers[i]);
-         ok = !allocation || collect(allocations, allocation);
+      struct devenq_buffer **slot = util_dynarray_grow(allocations, struct devenq_buffer *, 1);
+      if (!slot) {
+         devenq_buffer_release(buffer);
+         return false;
       }
+      *slot = buffer;
    }
-   simple_mtx_unlock(&svm->lock);
-   return ok;
+   return true;
 }

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Reads, writes, copies, fills and maps.
+/* Reads, writes, copies, fills and migrations.
  *
  * The GPU does the copying, in its turn among the kernels. The application's side passes
  * through a staging buffer: a write fills that when it is recorded, and a read empties it when
@@ -17,6 +17,7 @@
 #include "box.h"
 #include "buffer.h"
 #include "command.h"
+#include "svm.h"
 
 /* However short a row is, the memory system moves a cache line of about this size for it. */
 #define ROW_COST_B 64
@@ -33,7 +34,7 @@ struct transfer {
    struct devenq_box step;
    struct pipe_resource *staging; /* of a read */
 
-   struct devenq_command *map; /* that an unmap undoes */
+   struct devenq_mapping *mapping; /* that an unmap undoes */
 
    /* A fill has this in place of a source. */
    unsigned pattern_B;
@@ -99,33 +100,37 @@ transfer_fits(struct devenq_command *command, const struct devenq_batch *batch)
    if (batch->has_tree || (is_write(t) && (batch->writes_host || batch->follows_host_write)))
       return false;
 
+   /* So may the GPU itself, if the data is in fine-grained memory. */
+   if (is_write(t) && (batch->writes_fine || batch->follows_fine_write))
+      return false;
+
    return batch->moved_B + cost_of(&step) <= DEVENQ_MAX_MOVED_B &&
           (!is_staged(t) || batch->staged_B + devenq_box_volume(&step) <= DEVENQ_STAGING_B);
 }
 
 static struct pipe_resource *
-acquire(const struct transfer *t, const struct devenq_place *place)
+acquire(const struct transfer *t, const struct devenq_place *place, bool is_own)
 {
    const uint64_t last[] = {t->region[0] - 1, t->region[1] - 1, t->region[2] - 1};
    const size_t size_B = offset_of(place, last) + 1 - place->offset;
    const enum devenq_access access = place == &t->src          ? DEVENQ_READ
-                                     : size_B == total_size(t) ? DEVENQ_OVERWRITE
-                                                               : DEVENQ_READ_WRITE;
+                                     : size_B != total_size(t) ? DEVENQ_READ_WRITE
+                                     : is_own                  ? DEVENQ_REFRESH
+                                                               : DEVENQ_OVERWRITE;
 
    return devenq_buffer_acquire(place->buffer, t->base.queue->dev, place->offset, size_B, access);
 }
 
-/* Whether the GPU works on the application's memory itself, and that is both sides. */
+/* Whether the application's side is the same part of the buffer's own host memory, as in a map. */
 static bool
-is_in_place(const struct transfer *t)
+has_own_memory(const struct transfer *t)
 {
    const struct devenq_place *host = t->src.buffer ? &t->dst : &t->src;
    const struct devenq_place *device = t->src.buffer ? &t->src : &t->dst;
 
    return is_staged(t) && (t->region[1] == 1 || host->row_pitch == device->row_pitch) &&
           (t->region[2] == 1 || host->slice_pitch == device->slice_pitch) &&
-          devenq_buffer_is_at(device->buffer, t->base.queue->dev, device->offset,
-                              (uint8_t *)host->host + host->offset);
+          devenq_buffer_is_at(device->buffer, device->offset, (uint8_t *)host->host + host->offset);
 }
 
 /* Moves the step's bytes between the application's rows and the staging buffer, which has nothing
@@ -198,14 +203,23 @@ transfer_record(struct devenq_command *command, struct devenq_batch *batch)
    batch->writes_host |= is_read(t);
    t->step = devenq_box_at(t->region, 0, total_size(t));
 
-   /* A map that failed gave the application nothing to change. */
-   if (t->map && devenq_command_status(t->map) < 0)
-      return CL_SUCCESS;
+   if (t->mapping) {
+      devenq_svm_close_window(t->mapping);
 
-   if ((t->src.buffer && !(src = acquire(t, &t->src))) ||
-       (t->dst.buffer && !(dst = acquire(t, &t->dst))))
+      /* A map that failed gave the application nothing to change. */
+      if (devenq_command_status(t->mapping->command) < 0)
+         return CL_SUCCESS;
+   }
+
+   struct devenq_buffer *buffer = command->buffers[0];
+   const bool is_own = has_own_memory(t);
+
+   if (is_own && devenq_buffer_skip_transfer(buffer, total_size(t), is_read(t)))
+      return CL_SUCCESS;
+   if ((t->src.buffer && !(src = acquire(t, &t->src, is_own))) ||
+       (t->dst.buffer && !(dst = acquire(t, &t->dst, is_own))))
       return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-   if (is_in_place(t))
+   if (is_own && devenq_buffer_is_imported(buffer, command->queue->dev))
       return CL_SUCCESS;
 
    t->step = next_step(t);
@@ -252,8 +266,8 @@ transfer_finish(struct devenq_command *command)
    struct transfer *t = (struct transfer *)command;
 
    pipe_resource_reference(&t->staging, NULL);
-   if (t->map)
-      devenq_command_release(t->map);
+   if (t->mapping)
+      devenq_mapping_destroy(t->mapping);
 }
 
 static struct transfer *
@@ -311,125 +325,15 @@ devenq_fill(struct devenq_buffer *buffer, size_t offset, size_t size_B, const vo
    return devenq_fill_rows(&dst, (size_t[]){size_B, 1, 1}, pattern, pattern_B);
 }
 
-static cl_int
-upload_record(struct devenq_command *command, struct devenq_batch *batch)
-{
-   return devenq_buffer_acquire(command->buffers[0], batch->queue->dev, 0, 0, DEVENQ_READ)
-             ? CL_SUCCESS
-             : CL_MEM_OBJECT_ALLOCATION_FAILURE;
-}
-
-/* Such a map copies nothing. But the first contents wait where it appears, so they must be
- * uploaded before the application starts to write there.
- */
-static struct devenq_command *
-create_invalidating_map(struct devenq_buffer *buffer)
-{
-   static const struct devenq_command_kind kind = {.record = upload_record};
-
-   if (!devenq_buffer_awaits_upload(buffer))
-      return devenq_marker();
-
-   struct devenq_command *command = devenq_command_create(&kind, sizeof(*command), 1);
-   if (command)
-      devenq_command_hold(command, buffer);
-   return command;
-}
-
 struct devenq_command *
-devenq_map_region(const struct devenq_host_queue *queue, cl_map_flags flags,
-                  const struct devenq_place *host, const struct devenq_place *device,
-                  const size_t region[3], void **pointer)
+devenq_copy_back(struct devenq_mapping *mapping)
 {
-   struct devenq_buffer *buffer = device->buffer;
-   struct devenq_mapping *mapping = host->host ? CALLOC_STRUCT(devenq_mapping) : NULL;
-   if (!mapping)
+   struct transfer *t = create_transfer(&mapping->device, &mapping->host, mapping->region, 0);
+   if (!t)
       return NULL;
 
-   struct devenq_command *command = flags & CL_MAP_WRITE_INVALIDATE_REGION
-                                       ? create_invalidating_map(buffer)
-                                       : devenq_copy(host, device, region);
-   if (!command) {
-      FREE(mapping);
-      return NULL;
-   }
-
-   p_atomic_inc(&command->reference.count);
-   mapping->command = command;
-   mapping->queue = queue;
-   mapping->pointer = *pointer = (uint8_t *)host->host + host->offset;
-   mapping->host = *host;
-   mapping->device = *device;
-   memcpy(mapping->region, region, sizeof(mapping->region));
-   mapping->may_change = flags != CL_MAP_READ;
-
-   simple_mtx_lock(&buffer->storage->lock);
-   list_add(&mapping->link, &buffer->mappings);
-   simple_mtx_unlock(&buffer->storage->lock);
-   return command;
-}
-
-struct devenq_command *
-devenq_map(const struct devenq_host_queue *queue, struct devenq_buffer *buffer, cl_map_flags flags,
-           size_t offset, size_t size_B, void **pointer)
-{
-   const struct devenq_place host = {.host = devenq_buffer_host_memory(buffer), .offset = offset};
-   const struct devenq_place device = {.buffer = buffer, .offset = offset};
-
-   return devenq_map_region(queue, flags, &host, &device, (size_t[]){size_B, 1, 1}, pointer);
-}
-
-static struct devenq_command *
-create_unmap(const struct devenq_mapping *mapping)
-{
-   if (!mapping->may_change)
-      return devenq_marker();
-
-   struct devenq_command *command = devenq_copy(&mapping->device, &mapping->host, mapping->region);
-   if (command) {
-      p_atomic_inc(&mapping->command->reference.count);
-      ((struct transfer *)command)->map = mapping->command;
-   }
-   return command;
-}
-
-cl_int
-devenq_unmap(const struct devenq_host_queue *queue, struct devenq_buffer *buffer, void *pointer,
-             struct devenq_command **command)
-{
-   struct devenq_mapping *found = NULL;
-
-   /* Maps at one offset share a pointer. This undoes the oldest, and prefers those of its own
-    * queue: another's may be waiting, or may have failed.
-    */
-   simple_mtx_lock(&buffer->storage->lock);
-   list_for_each_entry (struct devenq_mapping, mapping, &buffer->mappings, link) {
-      if (mapping->pointer == pointer &&
-          (!found || found->queue != queue || mapping->queue == queue))
-         found = mapping;
-   }
-
-   *command = found ? create_unmap(found) : NULL;
-   if (*command)
-      list_del(&found->link);
-   simple_mtx_unlock(&buffer->storage->lock);
-
-   if (!*command)
-      return found ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_VALUE;
-
-   devenq_command_release(found->command);
-   FREE(found);
-   return CL_SUCCESS;
-}
-
-unsigned
-devenq_buffer_map_count(struct devenq_buffer *buffer)
-{
-   simple_mtx_lock(&buffer->storage->lock);
-   const unsigned count = list_length(&buffer->mappings);
-   simple_mtx_unlock(&buffer->storage->lock);
-
-   return count;
+   t->mapping = mapping;
+   return &t->base;
 }
 
 static cl_int
