@@ -45,7 +45,10 @@ block_facts = executable(
   dependencies : [idep_cl_test, mesa.get_variable('idep_devenq_compiler')],
 )
 
-foreach name, variants : {'bounds' : ['source', 'unoptimised', 'spirv-O0', 'spirv-O2']}
+foreach name, variants : {
+  'bounds' : ['source', 'unoptimised', 'spirv-O0', 'spirv-O2'],
+  'waits' : ['source', 'spirv-O0', 'spirv-O2'],
+}
   foreach variant : variants
     test(
       name + '-' + variant,

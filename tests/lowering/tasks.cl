@@ -13,7 +13,7 @@
 
 // CHECK-LABEL: define {{.*}} @parent.body(
 kernel void
-parent(global int *out, volatile global int *flag)
+parent(global int *out, volatile global int *flag, int count)
 {
    // CHECK: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 10, ptr
    SMALL(^{ out[get_global_id(0)] = get_sub_group_size(); });
@@ -21,13 +21,23 @@ parent(global int *out, volatile global int *flag)
    // A loop that ends by itself waits for nobody, and neither does a lock-free update.
    // CHECK: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 266, ptr
    SMALL(^{
-      for (int i = 0; i < out[0]; i++)
+      for (int i = 0; i < count; i++)
          out[atomic_inc(out + 1)] = i;
 
       int old;
       do {
          old = out[2];
       } while (atomic_cmpxchg(out + 2, old, 3 * old) != old);
+
+      float expected;
+      float found = 0;
+      do {
+         expected = found;
+         found = as_float(atomic_cmpxchg(out + 3, as_int(expected), as_int(expected + 1)));
+      } while (as_int(found) != as_int(expected));
+
+      int seen = 0;
+      while (!atomic_compare_exchange_weak((global atomic_int *)out + 4, &seen, 3 * seen)) {}
    });
 
    // CHECK-COUNT-6: @__enqueue_prep_0({{.*}}, i32 {{[01]}}, i32 8, ptr

@@ -5,7 +5,7 @@
 
 /* Small children share waves, and each keeps its own range, ids, captures and events. */
 
-//! also DEVENQ_SAFE_MODE=1
+//! also DEVENQ_SAFE_MODE=1 DEVENQ_DEBUG=nopack
 //! queue default 1048576
 
 //! launch sizes 4096 64
@@ -28,7 +28,13 @@
 //! clear
 //! launch locked 100 4
 //! launch locked_by_expected 100 4
-//! expect 0 : 0 200
+//! launch locked_in_turn 100 4
+//! launch locked_with_few_tries 2 2
+//! expect 0 : 0 302
+
+//! clear
+//! launch masks 64 64
+//! expect 0 x64 : 1 3
 
 /* Each work-item adds its share of a total, and the last one to arrive checks that. */
 void
@@ -136,4 +142,43 @@ locked_by_expected(global int *out)
       atomic_xchg(out + 1, atomic_add(out + 1, 0) + 1);
       atomic_xchg(out, 0);
    });
+}
+
+kernel void
+locked_in_turn(global int *out)
+{
+   const int unlocked = out[9];
+
+   TASK(^{
+      while (atomic_cmpxchg(out, unlocked, 1) != unlocked) {
+         for (int i = 0; i < 3; i++)
+            atomic_or(out + 2, 0);
+      }
+      atomic_inc(out + 1);
+      atomic_xchg(out, 0);
+   });
+}
+
+/* The holder needs only a few instructions, unless it has to stay in the loop with the other. */
+kernel void
+locked_with_few_tries(global int *out)
+{
+   TASK(^{
+      bool has_lock = false;
+
+      for (int i = 0; i < 20000 && !has_lock; i++)
+         has_lock = !atomic_xchg(out, 1);
+      if (has_lock) {
+         atomic_inc(out + 1);
+         atomic_xchg(out, 0);
+      }
+   });
+}
+
+kernel void
+masks(global int *out)
+{
+   global int *pair = out + 2 * get_global_id(0);
+
+   ENQUEUE(ndrange_1D(2), ^{ pair[get_local_id(0)] = get_sub_group_le_mask().x; });
 }

@@ -42,13 +42,16 @@ library_of(const device &dev, unsigned part)
    return library;
 }
 
-/* Traced code counts as another build's, so a saved binary is linked again for it. */
+/* Traced code counts as another build's, so a saved binary is linked again for it. So does code
+ * without tasks.
+ */
 uint32_t
 build_crc(const device &dev)
 {
    static const uint32_t crc = util_hash_crc32(library_of(dev, 0).data, library_of(dev, 0).size_B) ^
                                util_hash_crc32(library_of(dev, 1).data, library_of(dev, 1).size_B) ^
-                               devenq_compiler_crc() ^ devenq_is_tracing();
+                               devenq_compiler_crc() ^ devenq_is_tracing() ^
+                               (devenq_forbids_tasks() ? 2 : 0);
    return crc;
 }
 
@@ -116,7 +119,8 @@ run_compiler(void *mem_ctx, devenq_request request, const device &dev, const std
                      driver(dev).get_wave_size(dev.screen()),
                      driver(dev).max_blocks,
                      driver(dev).max_captures_B,
-                     devenq_is_tracing()};
+                     devenq_is_tracing(),
+                     devenq_forbids_tasks()};
    request.options = options.c_str();
    request.wants_ir = debug::has_flag(debug::llvm);
    request.wants_assembly = debug::has_flag(debug::native);

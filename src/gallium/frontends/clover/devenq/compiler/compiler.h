@@ -66,6 +66,7 @@ struct devenq_build_target {
    uint32_t max_blocks;
    uint32_t max_captures_B;
    bool trace;
+   bool no_tasks;
 };
 
 struct devenq_request {

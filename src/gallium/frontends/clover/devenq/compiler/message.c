@@ -52,6 +52,7 @@ devenq_request_write(struct blob *blob, const struct devenq_request *request)
    blob_write_uint32(blob, target->max_blocks);
    blob_write_uint32(blob, target->max_captures_B);
    blob_write_uint8(blob, target->trace);
+   blob_write_uint8(blob, target->no_tasks);
 
    blob_write_uint32(blob, request->steps);
    blob_write_string(blob, request->options);
@@ -90,6 +91,7 @@ devenq_request_read(void *mem_ctx, struct devenq_bytes message, struct devenq_re
    target->max_blocks = blob_read_uint32(&blob);
    target->max_captures_B = blob_read_uint32(&blob);
    target->trace = blob_read_uint8(&blob);
+   target->no_tasks = blob_read_uint8(&blob);
 
    request->steps = blob_read_uint32(&blob);
    request->options = read_string(&blob);

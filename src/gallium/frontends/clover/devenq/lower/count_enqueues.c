@@ -7,8 +7,8 @@
  * scheduler can keep room for them before it starts the block.
  *
  * A count is that of the path through the block with the most calls on it, with each loop taken as
- * often as it can be. The calls that any work-item can reach give devenq_bound::per_item. The others
- * are counted once for each work-item that find_guards.c says can reach them.
+ * often as it can be. The calls that any work-item can reach give devenq_bound::per_item. The
+ * others are counted once for each work-item that find_guards.c says can reach them.
  */
 
 #include "util/bitscan.h"

@@ -43,7 +43,7 @@ is_number(LLVMValueRef value)
 static bool
 is_uniform(const struct guards *g, LLVMValueRef value, unsigned depth)
 {
-   if (is_number(value) || devenq_is_capture(g->flow, value))
+   if (is_number(value) || devenq_capture_offset(g->flow, value) >= 0)
       return true;
    if (depth == MAX_DEPTH)
       return false;

@@ -6,15 +6,14 @@
 /* Finds the blocks that can run as tasks, which is to say in the task kernel. There
  * the lanes of a wave belong to different children, and the work-items of one group
  * may be on different compute units. So a task must not be able to tell which lanes
- * and which caches it shares with whom.
+ * and which caches it shares with whom: it does only what task_operations.c lists, and
+ * has no loop that find_waits.c takes for a wait.
  *
  * This runs before the library is linked, while built-ins can be known by name.
  */
 
 #include "amd/devlib/abi/wrap.h"
-#include "lowering.h"
-
-#include "util/set.h"
+#include "tasks.h"
 
 /* One kernel holds all the tasks, and LLVM's time grows faster than a kernel's size.
  * A call of a built-in will become many instructions. Private arrays count too, as
@@ -28,133 +27,6 @@
  * longer to compile than a task of this size, which therefore does not count.
  */
 #define FREE_SIZE 100
-
-/* Clang's value for memory_scope_device. Narrower scopes are below it, or are 4. */
-#define SCOPE_DEVICE 2
-
-static bool
-has_wide_scope(LLVMValueRef call)
-{
-   LLVMValueRef scope = LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
-   return LLVMIsAConstantInt(scope) && LLVMConstIntGetZExtValue(scope) - SCOPE_DEVICE < 2;
-}
-
-static bool
-call_needs_group(LLVMValueRef call)
-{
-   /* Nothing is known of assembly, or of what a function with a body does. */
-   LLVMValueRef callee = devenq_callee(call);
-   if (!callee || !LLVMIsDeclaration(callee))
-      return true;
-
-   const char *name = devenq_name(callee);
-   if (strstr(name, "memory_scope") && !has_wide_scope(call))
-      return true;
-   if (strstr(name, "barrier") || strstr(name, "fence") || devenq_has_prefix(name, "llvm.amdgcn."))
-      return true;
-
-   /* A trap ends the whole wave. */
-   if (!strcmp(name, DEVENQ_TRAP))
-      return true;
-
-   /* These only ask about the geometry. */
-   if (strstr(name, "get_") || devenq_has_prefix(name, "__devenq_"))
-      return false;
-   return strstr(name, "group");
-}
-
-static bool
-needs_group(LLVMValueRef instr)
-{
-   for (int i = 0; i < LLVMGetNumOperands(instr); i++) {
-      LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(instr, i));
-      if (LLVMGetTypeKind(type) == LLVMPointerTypeKind &&
-          LLVMGetPointerAddressSpace(type) == DEVENQ_AS_LOCAL)
-         return true;
-   }
-
-   if (LLVMIsACallInst(instr))
-      return call_needs_group(instr);
-
-   /* Code that counts on a group's lanes being in lockstep makes its accesses volatile. */
-   if (LLVMIsALoadInst(instr) || LLVMIsAStoreInst(instr))
-      return LLVMGetVolatile(instr) || LLVMGetOrdering(instr) != LLVMAtomicOrderingNotAtomic;
-   return LLVMIsAAtomicRMWInst(instr) || LLVMIsAAtomicCmpXchgInst(instr) || LLVMIsAFenceInst(instr);
-}
-
-/* Whether it learns what other work-items are doing meanwhile. A compare-and-swap from a value
- * that is not constant is taken for a lock-free update, which waits for nobody.
- */
-static bool
-may_poll(LLVMValueRef instr)
-{
-   const char *name = devenq_callee(instr) ? devenq_name(devenq_callee(instr)) : "";
-
-   if (strstr(name, "_cmpxchg") && !LLVMIsConstant(LLVMGetOperand(instr, 1)))
-      return false;
-   /* This one also answers through a pointer. */
-   if (strstr(name, "atomic_compare_exchange"))
-      return true;
-   return (strstr(name, "atom") || strstr(name, "_pipe")) && LLVMGetFirstUse(instr);
-}
-
-/* Whether a phi takes a new value from an operation on its old one, as `i++` makes. */
-static bool
-is_counter(LLVMValueRef phi)
-{
-   for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-      LLVMValueRef step = LLVMGetIncomingValue(phi, i);
-      if (LLVMIsABinaryOperator(step) && LLVMGetOperand(step, 0) == phi)
-         return true;
-   }
-   return false;
-}
-
-/* Whether the block heads a loop such as `for (i = 0; i < n; i++)`, which ends by itself. */
-static bool
-heads_counted_loop(LLVMBasicBlockRef block)
-{
-   LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-   if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
-       !LLVMIsAICmpInst(LLVMGetCondition(branch)))
-      return false;
-
-   for (unsigned i = 0; i < 2; i++) {
-      LLVMValueRef value = LLVMGetOperand(LLVMGetCondition(branch), i);
-      if (LLVMIsACastInst(value))
-         value = LLVMGetOperand(value, 0);
-      if (LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == block && is_counter(value))
-         return true;
-   }
-   return false;
-}
-
-static bool
-is_in_open_loop(struct devenq_lowering *l, LLVMBasicBlockRef start)
-{
-   struct set *seen = _mesa_pointer_set_create(l->mem_ctx);
-   struct util_dynarray stack;
-
-   util_dynarray_init(&stack, seen);
-   util_dynarray_append(&stack, LLVMBasicBlockRef, start);
-   while (stack.size) {
-      LLVMBasicBlockRef block = util_dynarray_pop(&stack, LLVMBasicBlockRef);
-      LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-      if (heads_counted_loop(block))
-         continue;
-
-      for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
-         bool found;
-         _mesa_set_search_or_add(seen, LLVMGetSuccessor(branch, i), &found);
-         if (!found)
-            util_dynarray_append(&stack, LLVMBasicBlockRef, LLVMGetSuccessor(branch, i));
-      }
-   }
-
-   const bool returns = _mesa_set_search(seen, start);
-   ralloc_free(seen);
-   return returns;
-}
 
 /* A local variable's address can also be hidden in a constant, such as a cast to generic. */
 static bool
@@ -182,7 +54,8 @@ has_first_mode(struct devenq_lowering *l, LLVMValueRef function)
 
 /* Takes the block's size from `size_left` if it can be a task. */
 static bool
-can_be_task(struct devenq_lowering *l, const struct devenq_body *block, unsigned *size_left)
+can_be_task(struct devenq_lowering *l, struct hash_table *task_calls,
+            const struct devenq_body *block, unsigned *size_left)
 {
    LLVMValueRef function = block->function;
    if (LLVMCountParams(function) > 1 || !has_first_mode(l, function))
@@ -201,13 +74,12 @@ can_be_task(struct devenq_lowering *l, const struct devenq_body *block, unsigned
       size += LLVMIsACallInst(*instr) && !LLVMIsAIntrinsicInst(*instr) ? CALL_SIZE : 1;
       if (LLVMIsAAllocaInst(*instr))
          size += LLVMABISizeOfType(l->layout, LLVMGetAllocatedType(*instr)) / 4;
-      if (size > MAX2(*size_left, free_size) || needs_group(*instr))
-         return false;
-
-      /* Such a loop may wait for a lock, which another lane could hold for ever. */
-      if (may_poll(*instr) && is_in_open_loop(l, LLVMGetInstructionParent(*instr)))
+      if (size > MAX2(*size_left, free_size) ||
+          devenq_operation_of(task_calls, *instr) == DEVENQ_OP_NOT_FOR_TASKS)
          return false;
    }
+   if (devenq_may_wait(l, task_calls, block))
+      return false;
 
    *size_left -= size > free_size ? size : 0;
    return true;
@@ -219,6 +91,7 @@ can_be_task(struct devenq_lowering *l, const struct devenq_body *block, unsigned
 static unsigned
 choose_tasks(struct devenq_lowering *l)
 {
+   struct hash_table *task_calls = devenq_list_task_calls(l);
    unsigned size_left = MAX_TOTAL_SIZE, count = 0;
 
    for (int small = 1; small >= 0; small--) {
@@ -226,7 +99,7 @@ choose_tasks(struct devenq_lowering *l)
          const bool is_link = l->program->uses_events || block->traits & DEVENQ_BLOCK_SPAWNS;
 
          if (block->may_be_small == small && (small || is_link) &&
-             can_be_task(l, block, &size_left))
+             can_be_task(l, task_calls, block, &size_left))
             block->traits |= DEVENQ_BLOCK_IS_TASK | count++ << DEVENQ_BLOCK_TASK_SHIFT;
       }
    }
@@ -254,7 +127,7 @@ choose_runner(struct devenq_lowering *l)
 void
 devenq_find_tasks(struct devenq_lowering *l)
 {
-   if (l->options->optimize && choose_tasks(l)) {
+   if (l->options->optimize && !l->options->no_tasks && choose_tasks(l)) {
       l->task_runner = choose_runner(l);
       devenq_build_task_switch(l);
    }

@@ -158,15 +158,21 @@ devenq_node_of(const struct devenq_flow *flow, LLVMBasicBlockRef block)
    return entry ? (struct devenq_node *)entry->data - flow->nodes : UINT_MAX;
 }
 
-bool
-devenq_is_capture(const struct devenq_flow *flow, LLVMValueRef value)
+int
+devenq_capture_offset(const struct devenq_flow *flow, LLVMValueRef value)
 {
    if (!flow->keeps_captures || !LLVMIsALoadInst(value))
-      return false;
+      return -1;
 
+   /* LLVM has made each constant offset one of bytes. */
    LLVMValueRef pointer = devenq_strip_casts(LLVMGetOperand(value, 0));
-   while (LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) == 2 &&
-          LLVMIsAConstantInt(LLVMGetOperand(pointer, 1)))
+   int offset = 0;
+
+   while (LLVMIsAGetElementPtrInst(pointer) && LLVMIsAConstantInt(LLVMGetOperand(pointer, 1)) &&
+          LLVMGetGEPSourceElementType(pointer) ==
+             LLVMInt8TypeInContext(LLVMGetValueContext(value))) {
+      offset += (int16_t)LLVMConstIntGetSExtValue(LLVMGetOperand(pointer, 1));
       pointer = devenq_strip_casts(LLVMGetOperand(pointer, 0));
-   return pointer == LLVMGetParam(flow->function, 0);
+   }
+   return pointer == LLVMGetParam(flow->function, 0) ? offset : -1;
 }

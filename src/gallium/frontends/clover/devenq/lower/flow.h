@@ -45,8 +45,10 @@ devenq_is_in_loop(const struct devenq_flow *flow, unsigned node, const struct de
    return around;
 }
 
-/* Whether a value is a load of something that the block has captured, and that never changes. */
-bool devenq_is_capture(const struct devenq_flow *flow, LLVMValueRef value);
+/* If a value is a load of something that the block has captured and never changes, this is its
+ * offset in the block's literal. It is -1 for any other value.
+ */
+int devenq_capture_offset(const struct devenq_flow *flow, LLVMValueRef value);
 
 /* Work-items that are picked by their ids. Each bit stands for one test, such as
  * `get_local_id(0) == 3`, that at most one work-item of a row can pass.

@@ -233,6 +233,36 @@ devenq_strip_casts(LLVMValueRef pointer)
    return pointer;
 }
 
+LLVMValueRef
+devenq_object_of(LLVMValueRef pointer)
+{
+   while (LLVMIsAGetElementPtrInst(pointer = devenq_strip_casts(pointer)))
+      pointer = LLVMGetOperand(pointer, 0);
+   return pointer;
+}
+
+bool
+devenq_only_computes(LLVMValueRef instr)
+{
+   switch (LLVMGetInstructionOpcode(instr)) {
+   case LLVMFNeg:
+   case LLVMICmp:
+   case LLVMFCmp:
+   case LLVMSelect:
+   case LLVMPHI:
+   case LLVMFreeze:
+   case LLVMGetElementPtr:
+   case LLVMExtractElement:
+   case LLVMInsertElement:
+   case LLVMShuffleVector:
+   case LLVMExtractValue:
+   case LLVMInsertValue:
+      return true;
+   default:
+      return LLVMIsABinaryOperator(instr) || LLVMIsACastInst(instr);
+   }
+}
+
 bool
 devenq_only_reads(LLVMUseRef use)
 {

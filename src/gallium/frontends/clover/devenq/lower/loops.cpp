@@ -35,13 +35,6 @@ devenq_is_reducible(LLVMValueRef function)
    return !containsIrreducibleCFG<const BasicBlock *>(order, LoopInfo(dominators));
 }
 
-static uint64_t
-max_laps(ScalarEvolution &evolution, const Loop *loop)
-{
-   const auto *count = dyn_cast<SCEVConstant>(evolution.getConstantMaxBackedgeTakenCount(loop));
-   return count ? count->getAPInt().getLimitedValue() : UINT64_MAX;
-}
-
 devenq_node *
 devenq_find_loops(void *mem_ctx, LLVMValueRef function_ref, unsigned *num_nodes)
 {
@@ -61,10 +54,14 @@ devenq_find_loops(void *mem_ctx, LLVMValueRef function_ref, unsigned *num_nodes)
       const Loop *loop = info.getLoopFor(block);
 
       if (info.isLoopHeader(block)) {
+         const auto *laps =
+            dyn_cast<SCEVConstant>(evolution.getConstantMaxBackedgeTakenCount(loop));
          devenq_loop *result = loops[loop] = rzalloc(nodes, devenq_loop);
+
          result->outer = loops.lookup(loop->getParentLoop());
          result->header = count;
-         result->max_laps = max_laps(evolution, loop);
+         result->is_finite = laps != nullptr;
+         result->max_laps = laps ? laps->getAPInt().getLimitedValue() : UINT64_MAX;
       }
       for (const Loop *around = loop; around; around = around->getParentLoop())
          loops[around]->last = count;

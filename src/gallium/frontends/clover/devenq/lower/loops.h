@@ -24,7 +24,8 @@ struct devenq_loop {
     */
    unsigned header, last;
 
-   uint64_t max_laps; /* each time that it is entered, or UINT64_MAX if LLVM cannot tell */
+   bool is_finite;    /* LLVM can tell that a counter ends it, if nothing else does */
+   uint64_t max_laps; /* each time that it is entered; UINT64_MAX unless it is finite */
 };
 
 struct devenq_node {

@@ -55,7 +55,8 @@ struct devenq_lower_options {
    LLVMTargetMachineRef target; /* with the features that select the wave size */
    unsigned wave_size;
    bool optimize;
-   bool trace; /* have kernels record each enqueue, and children their start */
+   bool trace;    /* have kernels record each enqueue, and children their start */
+   bool no_tasks; /* give every child a dispatch of its block's own kernel */
 
    const void *devlib; /* bitcode */
    size_t devlib_B;

@@ -173,6 +173,13 @@ struct util_dynarray devenq_instructions_of(struct devenq_lowering *l, LLVMValue
 /* What a pointer is a cast of, or else itself. */
 LLVMValueRef devenq_strip_casts(LLVMValueRef pointer);
 
+/* The variable or the value that a pointer is an offset from, or else itself. */
+LLVMValueRef devenq_object_of(LLVMValueRef pointer);
+
+/* Whether an instruction does nothing but work out a value from its operands. Calls do not count.
+ */
+bool devenq_only_computes(LLVMValueRef instr);
+
 /* Whether nothing is written through one use of a pointer, or through any. */
 bool devenq_only_reads(LLVMUseRef use);
 bool devenq_is_only_read(LLVMValueRef pointer);

@@ -17,6 +17,8 @@ static const struct debug_named_value debug_names[] = {
    {"bounds", DEVENQ_DEBUG_BOUNDS, "End each buffer at an unmapped page"},
    {"sharedpipes", DEVENQ_DEBUG_SHARED_PIPES,
     "Use the protocol for both ends of a pipe in every launch"},
+   {"nopack", DEVENQ_DEBUG_NO_PACK,
+    "Build programs without tasks, so that no children share a wave"},
    DEBUG_NAMED_VALUE_END,
 };
 
@@ -26,6 +28,12 @@ bool
 devenq_debug(enum devenq_debug_flag flag)
 {
    return debug_get_option_debug() & flag;
+}
+
+bool
+devenq_forbids_tasks(void)
+{
+   return devenq_debug(DEVENQ_DEBUG_NO_PACK);
 }
 
 static simple_mtx_t indices_lock = SIMPLE_MTX_INITIALIZER;
@@ -52,6 +60,7 @@ devenq_device_create(struct pipe_screen *screen)
 void
 devenq_device_destroy(struct devenq_device *dev)
 {
+--
    if (dev->ctx)
       dev->ctx->destroy(dev->ctx);
 

@@ -35,12 +35,16 @@ struct devenq_device {
    /* A context for the transfers below, made when it is first needed. */
    simple_mtx_t lock;
    struct pipe_context *ctx;
+
+   /* For the trees of launches that have no device queue. It is set once, when first needed. */
+   struct devenq_device_queue *spare_queue;
 };
 
 enum devenq_debug_flag {
    DEVENQ_DEBUG_FAILURES = 1 << 0,
    DEVENQ_DEBUG_SHARED_PIPES = 1 << 1,
    DEVENQ_DEBUG_BOUNDS = 1 << 2,
+   DEVENQ_DEBUG_NO_PACK = 1 << 3,
 };
 
 bool devenq_debug(enum devenq_debug_flag flag);

@@ -64,6 +64,9 @@ void devenq_device_clocks(struct devenq_device *dev, cl_ulong *device_ns, cl_ulo
 /* Whether the environment asks for what trees do. Programs must then be built to record it. */
 bool devenq_is_tracing(void);
 
+/* Whether the environment asks for programs to be built without tasks. */
+bool devenq_forbids_tasks(void);
+
 /* Buffers and pipes. Any device may use one, and its contents follow the commands. */
 
 /* The frontend's object for a buffer. A command holds a reference to that object, which
