@@ -17,7 +17,7 @@ forms(global int *out)
    // CHECK: [[T0:%.*]] = call i64 @__enqueue_prep_0(ptr addrspace(1) %{{[0-9]+}}, i32 1,
    // CHECK-SAME: i32 8,
    // CHECK-NEXT: [[S0:%.*]] = call i32 @__enqueue_internal_0(i64 [[T0]], i32 1,
-   // CHECK-NEXT: call void @__devenq_note_refusal(i32 [[S0]], i32 [[@LINE+3]])
+   // CHECK-NEXT: call void @__devenq_note_refusal(i32 [[S0]], i32 [[@LINE+3]], i32 0)
    // CHECK-NEXT: [[OK:%.*]] = icmp eq i32 [[S0]], 0
    // CHECK-NEXT: select i1 [[OK]], i32 0, i32 -101
    enqueue_kernel(q, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), twice);

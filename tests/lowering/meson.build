@@ -21,6 +21,7 @@ foreach name : [
   'memory-model',
   'packet-alignment',
   'printf',
+  'statuses',
   'tasks',
   'variables',
 ]

@@ -26,7 +26,7 @@ grow(global int *out, uint depth)
          grow(out, depth + 1);
       });
    }
-   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(0), ^{});
+   out[1] = enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(0), ^{});
 }
 
 kernel void

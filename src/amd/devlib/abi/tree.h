@@ -19,11 +19,19 @@ enum devenq_state {
    DEVENQ_STATE_DONE,
 };
 
-/* The enqueues that failed because a queue was full, or no event was left. */
-struct devenq_refusals {
+/* Some enqueues that were refused. The kernels that made them write this. */
+struct devenq_refusal_count {
    uint32_t count;
    uint32_t line;  /* of the first */
-   int32_t status; /* likewise: CLK_DEVICE_QUEUE_FULL or CLK_EVENT_ALLOCATION_FAILURE */
+   int32_t status; /* likewise, as a CLK_* code */
+};
+
+struct devenq_refusals {
+   /* The kernel used the status. Only a full queue and a lack of events are counted. */
+   struct devenq_refusal_count handled;
+
+   /* The kernel threw the status away, whatever it was. The launch fails. */
+   struct devenq_refusal_count ignored;
 };
 
 /* What the scheduler tells the host, in memory that the host can read. */
@@ -34,13 +42,12 @@ struct devenq_report {
    uint32_t overflow;  /* more groups were ready than a rank can count */
 
    struct devenq_refusals refusals;
-   uint32_t pad;
 
    /* If the tree is traced, its records follow. The host empties them between submissions. */
    uint32_t num_records; /* kernels add to it too, also past the capacity */
    uint32_t first_id;    /* host */
 };
-DEVENQ_ASSERT_SIZE(devenq_report, 40);
+DEVENQ_ASSERT_SIZE(devenq_report, 48);
 
 /* What an enqueue must know of a block's machine code. */
 struct devenq_block_limits {
@@ -98,6 +105,7 @@ struct devenq_tree {
    uint64_t root_ticks; /* when the root started, until the scheduler has looked */
    struct devenq_refusals refusals;
    uint32_t num_changed;
+   uint32_t pad;
    uint64_t dead_events; /* a stack of freed user events: a tag above the top's index + 1 */
    struct devenq_pool event_pool;
    uint32_t trace_capacity; /* host */
@@ -107,6 +115,6 @@ struct devenq_tree {
 };
 DEVENQ_ASSERT_OFFSET(devenq_tree, blocks, 64);
 DEVENQ_ASSERT_OFFSET(devenq_tree, pm4, 176);
-DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 344);
-DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 384);
-DEVENQ_ASSERT_OFFSET(devenq_tree, pace, 384 + 40 * DEVENQ_MAX_QUEUES);
+DEVENQ_ASSERT_OFFSET(devenq_tree, dead_events, 360);
+DEVENQ_ASSERT_OFFSET(devenq_tree, queues, 400);
+DEVENQ_ASSERT_OFFSET(devenq_tree, pace, 400 + 40 * DEVENQ_MAX_QUEUES);

@@ -31,7 +31,7 @@ __attribute__((const)) private
 struct devenq_item *__devenq_item(void);
 
 /* A kernel that reaches one of these three takes hidden arguments. */
-__attribute__((const)) global struct devenq_tree *__devenq_tree(void); /* NULL without a queue */
+__attribute__((const)) global struct devenq_tree *__devenq_tree(void);
 __attribute__((const)) global uint *__devenq_printf_buffer(void);
 __attribute__((const)) global uchar *__devenq_globals(void);
 

@@ -311,17 +311,18 @@ __enqueue_marker(queue_t queue, EVENT_PARAMS)
 
 /* The lowering calls this after each enqueue, so that the host can tell the application. */
 void
-__devenq_note_refusal(int status, uint line)
+__devenq_note_refusal(int status, uint line, uint is_ignored)
 {
-   if (__builtin_expect(status >= 0 || !__devenq_tree(), true))
+   if (__builtin_expect(status >= 0, true))
       return;
 
-   /* Calls that go on failing must not make the count wrap. */
    global struct devenq_refusals *refusals = &__devenq_tree()->refusals;
-   if (devenq_load(&refusals->count) < INT_MAX &&
-       (status == CLK_DEVICE_QUEUE_FULL || status == CLK_EVENT_ALLOCATION_FAILURE) &&
-       !devenq_take_number(&refusals->count, true)) {
-      refusals->line = line;
-      refusals->status = status;
+   global struct devenq_refusal_count *kind = is_ignored ? &refusals->ignored : &refusals->handled;
+
+   /* Calls that go on failing must not make the count wrap. */
+   if ((is_ignored || status == CLK_DEVICE_QUEUE_FULL || status == CLK_EVENT_ALLOCATION_FAILURE) &&
+       devenq_load(&kind->count) < INT_MAX && !devenq_take_number(&kind->count, true)) {
+      kind->line = line;
+      kind->status = status;
    }
 }

@@ -144,15 +144,21 @@ struct pipe_trace_record {
    };
 };
 
+struct pipe_refusals {
+   unsigned count;
+   unsigned line; /* of the first */
+   int status;    /* likewise, as a CLK_* code */
+};
+
 struct pipe_launch_tree_result {
    enum pipe_launch_tree_state state;
    int error;          /* a negative event status that ended a command, or 0 */
    unsigned num_stuck; /* commands that could never run */
 
-   /* The enqueues that failed for want of room, once the tree is done. */
-   unsigned num_refused;
-   unsigned refused_line; /* of the first */
-   int refused_status;    /* likewise, as a CLK_* code */
+   /* Once the tree is done: the enqueues that failed for want of room and whose status the kernel
+    * used, and those that failed for any reason and whose status it did not.
+    */
+   struct pipe_refusals handled, ignored;
 
    /* What the last submission added to a trace. It lasts until the next. */
    const struct pipe_trace_record *records;

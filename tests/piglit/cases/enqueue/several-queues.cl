@@ -16,7 +16,7 @@
 //! queue f 16384
 //! queue g 49152
 //! launch flood 3200 64 a b c d e f g
-//! expect 0 : 400 128 256 128 128 128 128 384
+//! expect 0 : 400 128 256 128 128 128 128 384 0 1520
 //! launch relay 1 1 a b
 //! expect 8 : 123
 
@@ -26,7 +26,9 @@ flood(global int *out, queue_t a, queue_t b, queue_t c, queue_t d, queue_t e, qu
    const queue_t queues[] = {get_default_queue(), a, b, c, d, e, f, g};
    const int n = get_global_id(0) % 8;
 
-   enqueue_kernel(queues[n], CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^{ atomic_inc(&out[n]); });
+   if (enqueue_kernel(queues[n], CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1),
+                      ^{ atomic_inc(&out[n]); }))
+      atomic_inc(&out[9]);
 }
 
 kernel void

@@ -264,14 +264,14 @@ struct pipe_launch_tree_result
 si_vqueue_get_tree_result(struct pipe_launch_tree *tree)
 {
    const struct devenq_report *report = tree->report_map;
+   const struct devenq_refusals refusals = report->refusals;
    const unsigned num_records = MIN2(report->num_records, tree->layout.trace_capacity);
    struct pipe_launch_tree_result result = {
       .state = PIPE_LAUNCH_TREE_LOST,
       .error = report->error,
       .num_stuck = report->num_stuck,
-      .num_refused = report->refusals.count,
-      .refused_line = report->refusals.line,
-      .refused_status = report->refusals.status,
+      .handled = {refusals.handled.count, refusals.handled.line, refusals.handled.status},
+      .ignored = {refusals.ignored.count, refusals.ignored.line, refusals.ignored.status},
       .records = (const struct pipe_trace_record *)(report + 1),
       .num_records = num_records,
       .num_dropped = report->num_records - num_records,

@@ -110,7 +110,8 @@ number_block(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef kernel,
 static LLVMValueRef
 build_visible_status(struct devenq_lowering *l, LLVMValueRef status, LLVMValueRef call)
 {
-   LLVMValueRef args[] = {status, devenq_imm(l, LLVMGetDebugLocLine(call))};
+   /* devenq_find_ignored_statuses() sets the last argument. */
+   LLVMValueRef args[] = {status, devenq_imm(l, LLVMGetDebugLocLine(call)), devenq_imm(l, false)};
    devenq_build_call(l, "__devenq_note_refusal", l->void_type, args, ARRAY_SIZE(args));
 
    if (devenq_attribute(devenq_function_of(status), DEVENQ_DEBUG_ATTRIBUTE))

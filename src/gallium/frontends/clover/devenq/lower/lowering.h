@@ -113,7 +113,9 @@ void devenq_check_inlining(struct devenq_lowering *l);
 void devenq_lower_intrinsics(struct devenq_lowering *l);
 void devenq_lower_saturations(struct devenq_lowering *l);
 void devenq_define_results(struct devenq_lowering *l);
+void devenq_mark_status_tests(struct devenq_lowering *l);
 /* The program's own functions are inlined here, and its variables put in registers. */
+void devenq_find_ignored_statuses(struct devenq_lowering *l);
 void devenq_forward_packets(struct devenq_lowering *l);
 void devenq_check_captures(struct devenq_lowering *l);
 void devenq_describe_args(struct devenq_lowering *l);

@@ -24,6 +24,7 @@ libdevenq_lower = static_library(
     'define_results.c',
     'describe_args.c',
     'find_guards.c',
+    'find_ignored_statuses.c',
     'find_kernels.c',
     'find_ranges.c',
     'find_tasks.c',

@@ -30,6 +30,7 @@ enum {
 
    /* The shared copy takes these too. */
    ARG_LINE = NUM_PREP_ARGS,
+   ARG_IS_IGNORED,
    ARG_SCOPE,
    ARG_TREE,
    NUM_ARGS,
@@ -90,7 +91,7 @@ shared_copy(struct devenq_lowering *l, struct site site, const LLVMValueRef *sit
 
    args[0] = repeat_call(l, site.prep, args);
    LLVMValueRef status = repeat_call(l, site.internal, args);
-   repeat_call(l, site.note, (LLVMValueRef[]){status, args[ARG_LINE]});
+   repeat_call(l, site.note, (LLVMValueRef[]){status, args[ARG_LINE], args[ARG_IS_IGNORED]});
    LLVMBuildRet(l->builder, status);
    return function;
 }
@@ -149,6 +150,7 @@ outline(struct devenq_lowering *l, struct site site, LLVMValueRef range, LLVMVal
    args[ARG_RANGE] = range;
    args[ARG_CAPTURES] = captures;
    args[ARG_LINE] = LLVMGetOperand(site.note, 1);
+   args[ARG_IS_IGNORED] = LLVMGetOperand(site.note, 2);
    args[ARG_SCOPE] = devenq_build_call(l, "__devenq_scope", l->i32, NULL, 0);
    args[ARG_TREE] =
       devenq_build_call(l, "__devenq_tree", devenq_pointer_type(l, DEVENQ_AS_GLOBAL), NULL, 0);

@@ -60,7 +60,8 @@ devenq_device_create(struct pipe_screen *screen)
 void
 devenq_device_destroy(struct devenq_device *dev)
 {
---
+   if (dev->spare_queue)
+      devenq_device_queue_release(dev->spare_queue);
    if (dev->ctx)
       dev->ctx->destroy(dev->ctx);
 

@@ -70,6 +70,24 @@ add_queue(struct devenq_host_tree *tree, struct devenq_device_queue *queue)
    return true;
 }
 
+/* Refused enqueues and traces are noted in a tree, and a tree's memory comes from a queue. So a
+ * launch without one gets the device's spare queue, whose handle no kernel is ever given.
+ */
+static bool
+add_spare_queue(struct devenq_host_tree *tree, struct devenq_device *dev)
+{
+   if (!p_atomic_read(&dev->spare_queue)) {
+      struct devenq_device_queue *queue = devenq_device_queue_create(dev, 1);
+      if (!queue)
+         return false;
+
+      /* Another thread may have made one meanwhile. */
+      if (p_atomic_cmpxchg_ptr(&dev->spare_queue, NULL, queue))
+         devenq_device_queue_release(queue);
+   }
+   return add_queue(tree, p_atomic_read(&dev->spare_queue));
+}
+
 cl_int
 devenq_tree_init(struct devenq_host_tree *tree, const struct devenq_launch_info *info)
 {
@@ -86,15 +104,11 @@ devenq_tree_init(struct devenq_host_tree *tree, const struct devenq_launch_info 
          return CL_OUT_OF_RESOURCES;
    }
 
-   if (!devenq_is_tracing())
-      return CL_SUCCESS;
-
-   /* A trace lives in a tree, which needs a queue, even if kernels know of none. */
-   if (!tree->num_queues && (tree->queues[0] = devenq_device_queue_create(code->dev, 1)))
-      tree->num_queues = 1;
-
-   tree->trace = devenq_trace_create(tree->name, code);
-   return tree->num_queues && tree->trace ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+   if (!tree->num_queues && !add_spare_queue(tree, code->dev))
+      return CL_OUT_OF_RESOURCES;
+   if (devenq_is_tracing() && !(tree->trace = devenq_trace_create(tree->name, code)))
+      return CL_OUT_OF_RESOURCES;
+   return CL_SUCCESS;
 }
 
 bool
@@ -143,13 +157,21 @@ devenq_tree_retire(struct devenq_host_tree *tree, struct devenq_host_queue *queu
    if (result.state == PIPE_LAUNCH_TREE_YIELDED)
       return DEVENQ_AGAIN;
 
-   /* Few programs look at what enqueue_kernel returns, and the launch still completes. */
-   if (result.num_refused) {
+   if (result.handled.count) {
       devenq_notify(queue,
                     "Under kernel '%s', %u enqueue(s) failed for lack of room, the first at line "
                     "%u with %s",
-                    tree->name, result.num_refused, result.refused_line,
-                    devenq_failure_reason(result.refused_status));
+                    tree->name, result.handled.count, result.handled.line,
+                    devenq_failure_reason(result.handled.status));
+   }
+
+   if (result.ignored.count) {
+      devenq_notify(queue,
+                    "Kernel '%s' failed: it ignored the status of %u refused enqueue(s), the first "
+                    "at line %u with %s",
+                    tree->name, result.ignored.count, result.ignored.line,
+                    devenq_failure_reason(result.ignored.status));
+      return CL_OUT_OF_RESOURCES;
    }
 
    if (result.state == PIPE_LAUNCH_TREE_OVERFLOW) {

@@ -14,7 +14,9 @@
 struct devenq_host_tree {
    const char *name; /* of the root */
 
-   /* The queues that its kernels can name, each once. With none, there is no tree. */
+   /* The queues that its kernels can name, each once, or else the device's spare one. There are
+    * none if the kernel needs no tree.
+    */
    struct devenq_device_queue *queues[DEVENQ_MAX_QUEUES];
    unsigned num_queues;
    uint64_t default_handle;
