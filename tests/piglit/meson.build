@@ -40,6 +40,7 @@ foreach _name : [
   'image-objects',
   'large-groups',
   'link-blocks',
+  'long-launches',
   'many-kernels',
   'many-trees',
   'maps',

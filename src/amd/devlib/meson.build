@@ -18,6 +18,7 @@ _compile = [
 _names = {
   'core' : [
     'builtins/address_space',
+    'builtins/admit',
     'builtins/printf',
     'builtins/shared_add',
     'builtins/sync',
@@ -66,7 +67,7 @@ devenq_devlib = custom_target(input : _parts, output : 'devlib.bc', command : _l
 
 # The kernels that the driver launches for itself. Their bitcode is the same for every chip.
 _own_bitcode = {}
-foreach _kernel : ['copy']
+foreach _kernel : ['copy', 'gate']
   _own_bitcode += {_kernel : custom_target(
     input : 'kernels' / _kernel + '.cl',
     output : '@BASENAME@.bc',

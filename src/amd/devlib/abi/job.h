@@ -15,5 +15,11 @@ struct devenq_job {
     * shader of the queue is running. It is on the same clock as devenq_clock().
     */
    uint64_t start_ticks;
+
+   /* A launch clears this when it leaves work to a later job, as slice.h describes. Nothing that
+    * the host has recorded behind that launch may then run. The host has it set again.
+    */
+   uint32_t may_run;
+   uint32_t pad;
 };
-DEVENQ_ASSERT_SIZE(devenq_job, 8);
+DEVENQ_ASSERT_SIZE(devenq_job, 16);

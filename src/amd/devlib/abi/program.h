@@ -55,6 +55,13 @@ struct devenq_arg {
    const char *name, *type_name;
 };
 
+/* Whether a kernel reads the clock before it starts, and who then decides to run. See slice.h. */
+enum devenq_check {
+   DEVENQ_CHECK_NONE,
+   DEVENQ_CHECK_WAVE,
+   DEVENQ_CHECK_GROUP, /* This borrows a word of local memory, so a launch must have some. */
+};
+
 struct devenq_kernel {
    const char *name;
    const char *attributes;    /* as CL_KERNEL_ATTRIBUTES gives them */
@@ -62,6 +69,13 @@ struct devenq_kernel {
    uint32_t code_offset;      /* once there is machine code */
    uint32_t hidden;           /* the devenq_hidden_arg bits that it or its descendants use */
    uint32_t non_uniform;      /* whether its last groups may be smaller */
+
+   /* A binary without IR has zeros for these three. */
+   uint32_t check; /* enum devenq_check */
+   uint32_t
+      max_instructions; /* Roughly the most that a wave executes, or 0 if that is not known. */
+   uint32_t may_wait;   /* It has a loop that could be waiting for another work-item. */
+
    uint32_t num_args;
    struct devenq_arg *args;
 };

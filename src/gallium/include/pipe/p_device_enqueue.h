@@ -58,6 +58,20 @@ struct pipe_native_kernel_info {
    unsigned max_group_size; /* that its registers allow */
 };
 
+/* How a launch's waves check the clock. The fields are those of struct devenq_slice. */
+struct pipe_clock_check {
+   struct pipe_resource *stop; /* a struct devenq_stop */
+   uint32_t serial;
+   uint32_t skip_us, cut_us;
+   uint32_t first_group, marked_group;
+   bool may_be_skipped, is_retry;
+};
+
+/* Some of a launch's work-groups. */
+struct pipe_group_box {
+   uint32_t start[3], size[3];
+};
+
 struct pipe_native_launch {
    const struct pipe_native_program *program;
 
@@ -73,7 +87,14 @@ struct pipe_native_launch {
    struct pipe_resource *const *buffers;
    unsigned num_buffers;
 
-   struct pipe_launch_tree *tree; /* a new one that this is the root of, or NULL */
+   /* The groups to run, of those that the grid has. With no boxes, all of them run. */
+   const struct pipe_group_box *boxes;
+   unsigned num_boxes;
+
+   const struct pipe_clock_check *check; /* exactly if the kernel reads the clock */
+
+   struct pipe_launch_tree *tree; /* that this is the root of, or NULL */
+   bool has_begun;                /* Other groups of that root have been launched before. */
 };
 
 /* Rows of bytes in a buffer. */
@@ -267,6 +288,14 @@ struct pipe_device_enqueue {
 
    /* The same for a copy or a fill. */
    bool (*copy_box)(struct pipe_context *ctx, const struct pipe_box_copy *box);
+
+   /* The same for a kernel that only stops the job if the check says to skip. */
+   bool (*record_gate)(struct pipe_context *ctx, const struct pipe_clock_check *check);
+
+   /* Once a check has stopped a job, the GPU passes over all the launches, copies and trees that
+    * follow, in later submissions too. This ends that, and needs all submissions to have ended.
+    */
+   void (*restart)(struct pipe_context *ctx);
 
    /* Whether the submission of a signalled fence was rejected, cancelled or killed.
     * Ask soon and once: the kernel driver forgets, and once a later submission of the

@@ -15,6 +15,9 @@
  */
 #define MIN_KERNEL_COPY_B 4096
 
+/* More than a barrier and the packets of the largest copy take. */
+#define CP_DMA_DW 256
+
 static uint64_t
 address_of(const struct pipe_strided_bytes *side)
 {
@@ -58,6 +61,19 @@ prefers_cp_dma(const struct si_context *sctx, const struct pipe_box_copy *copy)
    return copy->size[0] < MIN_KERNEL_COPY_B ||
           (sctx->gfx_level == GFX9 &&
            !(si_resource(copy->src.buffer)->domains & RADEON_DOMAIN_VRAM));
+}
+
+static void
+copy_with_cp_dma(struct si_context *sctx, const struct pipe_box_copy *copy)
+{
+   /* radeonsi checks for room before each packet. This finds enough for all of them at once. */
+   si_need_gfx_cs_space(sctx, 1, CP_DMA_DW);
+
+   uint32_t *skippable = si_vqueue_begin_skippable(sctx);
+   si_cp_dma_copy_buffer(sctx, copy->dst.buffer, copy->src.buffer, copy->dst.offset,
+                         copy->src.offset, copy->size[0]);
+   si_vqueue_end_skippable(sctx, skippable);
+   sctx->b.memory_barrier(&sctx->b, PIPE_BARRIER_GLOBAL_BUFFER);
 }
 
 /* Makes the pattern the source. The caller gets a reference to its buffer. */
@@ -144,9 +160,7 @@ si_vqueue_copy_box(struct pipe_context *ctx, const struct pipe_box_copy *box)
    join_rows(&copy);
 
    if (prefers_cp_dma(sctx, &copy)) {
-      si_cp_dma_copy_buffer(sctx, copy.dst.buffer, copy.src.buffer, copy.dst.offset,
-                            copy.src.offset, copy.size[0]);
-      ctx->memory_barrier(ctx, PIPE_BARRIER_GLOBAL_BUFFER);
+      copy_with_cp_dma(sctx, &copy);
       return true;
    }
    if (!copy.pattern)

@@ -3,7 +3,13 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Contexts, and the clock that all the launches and trees of one submission share. */
+/* Contexts, the clock that all the launches and trees of one submission share, and the passing
+ * over of commands once a launch has found that time spent. devlib/abi/slice.h has the protocol.
+ *
+ *    launch that checks -> barrier -> COND_EXEC -> launch -> barrier -> COND_EXEC -> copy ...
+ *            |                            ^                                 ^
+ *            +-- may clear may_run -------+---------------------------------+
+ */
 
 #include "devlib/abi/job.h"
 #include "devlib/binaries.h"
@@ -12,8 +18,8 @@
 #include "si_build_pm4.h"
 #include "si_vqueue_private.h"
 
-/* The job has a cache line to itself, so that no read of other data brings it into a cache. */
-#define JOB_ALIGNMENT 256
+/* The job has a page to itself, so that no read of other data brings it into a cache. */
+#define JOB_ALIGNMENT 4096
 
 /* What we add to a context of radeonsi's. It is that context's `priv`. */
 struct si_vqueue_context {
@@ -21,6 +27,9 @@ struct si_vqueue_context {
 
    /* The context's num_gfx_cs_flushes in the last submission that started the clock. */
    unsigned timed_submission;
+
+   bool must_set_may_run; /* It is new, or the job that last ran was stopped. */
+   bool may_be_stopped;   /* A check has been recorded since it was set. */
 
    /* Each is uploaded when it is first needed. They belong to the context, so that a queue which
     * is made after a reset has wiped VRAM gets them afresh.
@@ -60,6 +69,7 @@ si_vqueue_create_context(struct pipe_screen *screen)
    }
 
    ours->timed_submission = ((struct si_context *)ctx)->num_gfx_cs_flushes - 1;
+   ours->must_set_may_run = true;
    ours->destroy_base = ctx->destroy;
    ctx->priv = ours;
    ctx->destroy = destroy_context;
@@ -78,6 +88,7 @@ si_vqueue_own_kernel(struct si_context *sctx, enum si_vqueue_kernel kernel)
 {
    static const char *const names[SI_VQUEUE_NUM_KERNELS] = {
       [SI_VQUEUE_KERNEL_COPY] = "copy",
+      [SI_VQUEUE_KERNEL_GATE] = "gate",
    };
    struct si_vqueue_context *ours = sctx->b.priv;
 
@@ -101,13 +112,17 @@ si_vqueue_job_address(struct si_context *sctx)
    return ours->job->gpu_address;
 }
 
-/* The packet is that of radv_write_timestamp() for the top of the pipe. */
-static void
-emit_timestamp(struct si_context *sctx, uint64_t va)
+/* This is radv_write_timestamp() for the top of the pipe. On GFX8 that would write past L2, so
+ * there the destination is the one that PAL's ComputeCmdBuffer::CmdWriteTimestamp has.
+ */
+void
+si_vqueue_emit_timestamp(struct si_context *sctx, uint64_t va)
 {
+   const unsigned destination = sctx->gfx_level == GFX8 ? COPY_DATA_TC_L2 : COPY_DATA_DST_MEM;
+
    radeon_begin(&sctx->gfx_cs);
    radeon_emit(PKT3(PKT3_COPY_DATA, 4, 0));
-   radeon_emit(COPY_DATA_SRC_SEL(COPY_DATA_TIMESTAMP) | COPY_DATA_DST_SEL(COPY_DATA_DST_MEM) |
+   radeon_emit(COPY_DATA_SRC_SEL(COPY_DATA_TIMESTAMP) | COPY_DATA_DST_SEL(destination) |
                COPY_DATA_COUNT_SEL | COPY_DATA_WR_CONFIRM);
    radeon_emit(0);
    radeon_emit(0);
@@ -130,7 +145,69 @@ si_vqueue_use_job(struct si_context *sctx)
        * empties the caches. So no cache holds the old time, and the write needs no barrier after.
        */
       si_emit_barrier_direct(sctx);
-      emit_timestamp(sctx, ours->job->gpu_address + offsetof(struct devenq_job, start_ticks));
+      si_vqueue_emit_timestamp(sctx,
+                               ours->job->gpu_address + offsetof(struct devenq_job, start_ticks));
+
+      if (ours->must_set_may_run) {
+         si_cp_write_data(sctx, ours->job, offsetof(struct devenq_job, may_run), sizeof(uint32_t),
+                          V_370_MEM, V_370_ME, &(uint32_t){true});
+         ours->must_set_may_run = false;
+      }
    }
    return ours->job->gpu_address;
+}
+
+/* RADV does the same for each dispatch on a compute ring while conditional rendering is on, in
+ * radv_cs_emit_compute_predication().
+ */
+uint32_t *
+si_vqueue_begin_skippable(struct si_context *sctx)
+{
+   const struct si_vqueue_context *ours = sctx->b.priv;
+   struct radeon_cmdbuf *cs = &sctx->gfx_cs;
+
+   si_emit_barrier_direct(sctx);
+   if (!ours->may_be_stopped)
+      return NULL;
+
+   const uint64_t va = si_vqueue_use_job(sctx) + offsetof(struct devenq_job, may_run);
+
+   radeon_begin(cs);
+   radeon_emit(PKT3(PKT3_COND_EXEC, 3, 0));
+   radeon_emit(va);
+   radeon_emit(va >> 32);
+   radeon_emit(0);
+   radeon_emit(0);
+   radeon_end();
+   return &cs->current.buf[cs->current.cdw - 1];
+}
+
+void
+si_vqueue_end_skippable(struct si_context *sctx, uint32_t *count)
+{
+   const struct radeon_cmdbuf_chunk *chunk = &sctx->gfx_cs.current;
+
+   if (count) {
+      assert(count >= chunk->buf && count < &chunk->buf[chunk->cdw]);
+      *count = &chunk->buf[chunk->cdw] - (count + 1);
+   }
+}
+
+/* The command processor reads may_run as it would the size of an indirect dispatch. */
+void
+si_vqueue_note_check(struct si_context *sctx)
+{
+   struct si_vqueue_context *ours = sctx->b.priv;
+
+   ours->may_be_stopped = true;
+   sctx->b.memory_barrier(&sctx->b, PIPE_BARRIER_INDIRECT_BUFFER);
+}
+
+void
+si_vqueue_restart(struct pipe_context *ctx)
+{
+   struct si_vqueue_context *ours = ctx->priv;
+
+   ours->must_set_may_run = true;
+   ours->may_be_stopped = false;
 }

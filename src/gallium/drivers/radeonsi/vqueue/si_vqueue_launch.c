@@ -7,6 +7,7 @@
  * native kernel, but from a program that needs no parsing and belongs to no context.
  */
 
+#include "devlib/abi/slice.h"
 #include "util/u_upload_mgr.h"
 
 #include "ac_shader_util.h"
@@ -16,8 +17,12 @@
 /* Code that is given a pointer to HSA's dispatch packet may read all of it. */
 #define DISPATCH_PACKET_B 64
 
-/* That of a long16. */
-#define INPUT_ALIGNMENT 128
+static_assert(DEVENQ_SLICE_OFFSET == DISPATCH_PACKET_B, "a slice follows the packet");
+
+/* This suits a long16. It also keeps each launch's input out of the cache lines that an earlier one
+ * has read, as the command processor writes to it without going through those caches.
+ */
+#define INPUT_ALIGNMENT 256
 
 /* A barrier follows every launch and every tree, so each can use the context's
  * scratch buffer with a stride of its own. The caller gets a reference to it.
@@ -95,16 +100,44 @@ struct input {
    uint64_t args_va, packet_va;
 };
 
+static struct devenq_slice
+describe_slice(struct si_context *sctx, const amd_kernel_code_t *kernel,
+               const struct pipe_native_launch *launch)
+{
+   const struct pipe_clock_check *check = launch->check;
+   const uint64_t clock_kHz = sctx->screen->info.clock_crystal_freq;
+   struct devenq_slice slice = {
+      .job = si_vqueue_job_address(sctx),
+      .flags = (check->may_be_skipped ? DEVENQ_SLICE_MAY_BE_SKIPPED : 0) |
+               (check->is_retry ? DEVENQ_SLICE_IS_RETRY : 0),
+      .skip_ticks = check->skip_us * clock_kHz / 1000,
+      .cut_ticks = check->cut_us * clock_kHz / 1000,
+      .stop = si_resource(check->stop)->gpu_address,
+      .serial = check->serial,
+      .num_groups = {launch->grid->grid[0], launch->grid->grid[1]},
+      .first_group = check->first_group,
+      .marked_group = check->marked_group,
+      .group_waves = DIV_ROUND_UP(group_lanes(launch->grid), si_vqueue_wave_size(kernel)),
+      .wave_size = si_vqueue_wave_size(kernel),
+   };
+
+   if (!check->is_retry)
+      slice.plain_ticks = check->may_be_skipped ? slice.skip_ticks : slice.cut_ticks;
+   return slice;
+}
+
 static bool
-upload_input(struct si_context *sctx, const struct pipe_native_launch *launch, struct input *input)
+upload_input(struct si_context *sctx, const amd_kernel_code_t *kernel,
+             const struct pipe_native_launch *launch, struct input *input)
 {
    const struct pipe_grid_info *grid = launch->grid;
    const unsigned packet_offset = align(launch->input_B, DISPATCH_PACKET_B);
+   const unsigned slice_offset = packet_offset + DEVENQ_SLICE_OFFSET;
    unsigned offset;
    void *map;
 
-   u_upload_alloc(sctx->b.const_uploader, 0, packet_offset + DISPATCH_PACKET_B, INPUT_ALIGNMENT,
-                  &offset, &input->buffer, &map);
+   u_upload_alloc(sctx->b.const_uploader, 0, slice_offset + sizeof(struct devenq_slice),
+                  INPUT_ALIGNMENT, &offset, &input->buffer, &map);
    if (!map)
       return false;
 
@@ -116,6 +149,11 @@ upload_input(struct si_context *sctx, const struct pipe_native_launch *launch, s
    for (unsigned i = 0; i < 3; i++) {
       packet.sizes.local_size[i] = grid->block[i];
       packet.sizes.global_size[i] = (grid->grid[i] - 1) * grid->block[i] + last_group_size(grid, i);
+   }
+
+   if (launch->check) {
+      const struct devenq_slice slice = describe_slice(sctx, kernel, launch);
+      memcpy((uint8_t *)map + slice_offset, &slice, sizeof(slice));
    }
 
    memcpy(map, grid->input, launch->input_B);
@@ -153,12 +191,48 @@ emit_pointers(struct si_context *sctx, const amd_kernel_code_t *kernel, const st
    radeon_end();
 }
 
+/* A box that does not start at the first group is what radv_emit_dispatch_packets() makes of
+ * vkCmdDispatchBase. The hardware then gives each group its id in the whole grid.
+ */
 static void
-emit_dispatch(struct si_context *sctx, const amd_kernel_code_t *kernel,
-              const struct pipe_native_launch *launch)
+emit_box(struct si_context *sctx, const struct devenq_pm4_launch *pm4,
+         const struct pipe_grid_info *grid, const struct pipe_group_box *box)
+{
+   const bool has_base = box->start[0] || box->start[1] || box->start[2];
+   uint32_t end[3], last_size[3];
+   bool is_partial = false;
+
+   for (unsigned i = 0; i < 3; i++) {
+      end[i] = box->start[i] + box->size[i];
+      last_size[i] = end[i] == grid->grid[i] ? last_group_size(grid, i) : grid->block[i];
+      is_partial |= last_size[i] != grid->block[i];
+   }
+
+   radeon_begin(&sctx->gfx_cs);
+   if (has_base) {
+      radeon_set_sh_reg_seq(R_00B810_COMPUTE_START_X, 3);
+      radeon_emit_array(box->start, 3);
+   }
+
+   radeon_set_sh_reg_seq(R_00B81C_COMPUTE_NUM_THREAD_X, 3);
+   for (unsigned i = 0; i < 3; i++) {
+      radeon_emit(S_00B81C_NUM_THREAD_FULL_GFX6(grid->block[i]) |
+                  S_00B81C_NUM_THREAD_PARTIAL(is_partial ? last_size[i] : 0));
+   }
+
+   radeon_emit(pm4->dispatch);
+   radeon_emit_array(end, 3);
+   radeon_emit((pm4->initiator & C_00B800_FORCE_START_AT_000) |
+               S_00B800_FORCE_START_AT_000(!has_base) | S_00B800_PARTIAL_TG_EN(is_partial));
+   radeon_end();
+}
+
+static void
+emit_dispatches(struct si_context *sctx, const amd_kernel_code_t *kernel,
+                const struct pipe_native_launch *launch)
 {
    const struct pipe_grid_info *grid = launch->grid;
-   const bool is_partial = grid->last_block[0] || grid->last_block[1] || grid->last_block[2];
+   const struct pipe_group_box all = {.size = {grid->grid[0], grid->grid[1], grid->grid[2]}};
    const unsigned local_granules =
       G_00B84C_LDS_SIZE(kernel->compute_pgm_resource_registers >> 32) +
       DIV_ROUND_UP(grid->variable_shared_mem, DEVENQ_PM4_LOCAL_GRANULE_B);
@@ -171,17 +245,12 @@ emit_dispatch(struct si_context *sctx, const amd_kernel_code_t *kernel,
 
    radeon_begin(&sctx->gfx_cs);
    radeon_emit_array((const uint32_t *)&pm4, offsetof(struct devenq_pm4_launch, set_lanes) / 4);
-
-   radeon_set_sh_reg_seq(R_00B81C_COMPUTE_NUM_THREAD_X, 3);
-   for (unsigned i = 0; i < 3; i++) {
-      radeon_emit(S_00B81C_NUM_THREAD_FULL_GFX6(grid->block[i]) |
-                  S_00B81C_NUM_THREAD_PARTIAL(is_partial ? last_group_size(grid, i) : 0));
-   }
-
-   radeon_emit(pm4.dispatch);
-   radeon_emit_array(grid->grid, 3);
-   radeon_emit(pm4.initiator | S_00B800_PARTIAL_TG_EN(is_partial));
    radeon_end();
+
+   if (!launch->num_boxes)
+      emit_box(sctx, &pm4, grid, &all);
+   for (unsigned i = 0; i < launch->num_boxes; i++)
+      emit_box(sctx, &pm4, grid, &launch->boxes[i]);
 }
 
 static void
@@ -192,7 +261,10 @@ add_buffers(struct si_context *sctx, const struct pipe_native_launch *launch,
 
    si_vqueue_use_program(sctx, launch->program);
    radeon_add_to_buffer_list(sctx, cs, si_resource(input->buffer),
-                             RADEON_USAGE_READ | RADEON_PRIO_CONST_BUFFER);
+                             (launch->check ? RADEON_USAGE_READWRITE : RADEON_USAGE_READ) |
+                                RADEON_PRIO_CONST_BUFFER);
+   if (launch->check)
+      radeon_add_to_buffer_list(sctx, cs, si_resource(launch->check->stop), SI_VQUEUE_READ_WRITE);
 
    for (unsigned i = 0; i < launch->num_buffers; i++) {
       struct si_resource *buffer = si_resource(launch->buffers[i]);
@@ -216,9 +288,10 @@ si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch 
    struct si_vqueue_scratch scratch = {0};
    struct input input = {0};
 
-   const bool ok =
-      kernel && si_vqueue_get_scratch(sctx, kernel, group_lanes(launch->grid), &scratch) &&
-      upload_input(sctx, launch, &input) && (!launch->tree || si_vqueue_begin_tree(sctx, launch));
+   const bool ok = kernel &&
+                   si_vqueue_get_scratch(sctx, kernel, group_lanes(launch->grid), &scratch) &&
+                   upload_input(sctx, kernel, launch, &input) &&
+                   (!launch->tree || launch->has_begun || si_vqueue_begin_tree(sctx, launch));
 
    if (ok) {
       si_need_gfx_cs_space(sctx, 0, 0);
@@ -226,15 +299,36 @@ si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch 
       add_buffers(sctx, launch, &input);
       si_vqueue_begin_dispatches(sctx, kernel, &scratch);
       emit_pointers(sctx, kernel, &input);
-      si_emit_barrier_direct(sctx);
-      emit_dispatch(sctx, kernel, launch);
+
+      uint32_t *skippable = si_vqueue_begin_skippable(sctx);
+      if (launch->check && launch->check->may_be_skipped) {
+         si_vqueue_emit_timestamp(sctx, input.packet_va + DEVENQ_SLICE_OFFSET +
+                                           offsetof(struct devenq_slice, launch_ticks));
+      }
+      emit_dispatches(sctx, kernel, launch);
+      si_vqueue_end_skippable(sctx, skippable);
 
       sctx->compute_is_busy = true;
       sctx->num_compute_calls++;
       ctx->memory_barrier(ctx, PIPE_BARRIER_GLOBAL_BUFFER);
+      if (launch->check)
+         si_vqueue_note_check(sctx);
    }
 
    pipe_resource_reference(&input.buffer, NULL);
    si_resource_reference(&scratch.buffer, NULL);
    return ok;
+}
+
+bool
+si_vqueue_record_gate(struct pipe_context *ctx, const struct pipe_clock_check *check)
+{
+   const struct pipe_grid_info grid = {.input = "", .block = {1, 1, 1}, .grid = {1, 1, 1}};
+   const struct pipe_native_launch launch = {
+      .program = si_vqueue_own_kernel((struct si_context *)ctx, SI_VQUEUE_KERNEL_GATE),
+      .grid = &grid,
+      .check = check,
+   };
+
+   return launch.program && si_vqueue_launch_grid(ctx, &launch);
 }

@@ -144,6 +144,7 @@ bool si_vqueue_copy_box(struct pipe_context *ctx, const struct pipe_box_copy *bo
 /* si_vqueue_job.c */
 enum si_vqueue_kernel {
    SI_VQUEUE_KERNEL_COPY,
+   SI_VQUEUE_KERNEL_GATE,
    SI_VQUEUE_NUM_KERNELS,
 };
 
@@ -151,6 +152,18 @@ enum si_vqueue_kernel {
 const struct pipe_native_program *si_vqueue_own_kernel(struct si_context *sctx,
                                                        enum si_vqueue_kernel kernel);
 struct pipe_context *si_vqueue_create_context(struct pipe_screen *screen);
+
+/* The GPU passes over the packets between these two if the job has been stopped. The first emits
+ * any pending barrier, and returns what the second takes. Nothing between them may flush.
+ */
+uint32_t *si_vqueue_begin_skippable(struct si_context *sctx);
+void si_vqueue_end_skippable(struct si_context *sctx, uint32_t *count);
+
+/* Says that the dispatches just recorded may stop the job. */
+void si_vqueue_note_check(struct si_context *sctx);
+void si_vqueue_restart(struct pipe_context *ctx);
+
+void si_vqueue_emit_timestamp(struct si_context *sctx, uint64_t va);
 
 /* The address of the context's struct devenq_job. This records nothing. */
 uint64_t si_vqueue_job_address(struct si_context *sctx);
@@ -166,6 +179,7 @@ bool si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *ker
 void si_vqueue_begin_dispatches(struct si_context *sctx, const amd_kernel_code_t *kernel,
                                 const struct si_vqueue_scratch *scratch);
 bool si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch *launch);
+bool si_vqueue_record_gate(struct pipe_context *ctx, const struct pipe_clock_check *check);
 
 /* si_vqueue_queue.c */
 struct pipe_device_queue *si_vqueue_create_queue(struct pipe_screen *screen, unsigned size_B);

@@ -367,8 +367,8 @@ resolve_placeholders(struct devenq_lowering *l, const struct entry *entry, LLVMV
 /* LLVM takes a read of the clock to write any memory, and then makes no later load a
  * scalar one. This is memory(inaccessiblemem: readwrite).
  */
-static void
-describe_clock(struct devenq_lowering *l)
+void
+devenq_describe_clock(struct devenq_lowering *l)
 {
    LLVMAttributeRef effects =
       LLVMCreateEnumAttribute(l->context, LLVMGetEnumAttributeKindForName("memory", 6), 0x3 << 2);
@@ -425,7 +425,7 @@ devenq_build_entries(struct devenq_lowering *l)
 
    for (const char *const *name = devenq_entry_helpers(l); *name; name++)
       LLVMSetLinkage(LLVMGetNamedFunction(l->module, *name), LLVMInternalLinkage);
-   describe_clock(l);
+   devenq_describe_clock(l);
    devenq_keep_lines(l);
    devenq_run_llvm(l, "always-inline");
 

@@ -103,6 +103,12 @@ link_own(struct devenq_lowering *l, const void *bitcode, size_t size_B)
                 "the device library", false);
 }
 
+void
+devenq_link_core(struct devenq_lowering *l)
+{
+   link_own(l, l->options->devlib, l->options->devlib_B);
+}
+
 static void
 link_libclc(struct devenq_lowering *l)
 {
@@ -144,14 +150,14 @@ devenq_link_libraries(struct devenq_lowering *l)
    for (unsigned i = 0; helpers[i]; i++)
       LLVMAddFunction(l->module, helpers[i], LLVMFunctionType(l->void_type, NULL, 0, false));
 
-   link_own(l, l->options->devlib, l->options->devlib_B);
+   devenq_link_core(l);
    if (l->options->overloads && any_missing(l)) {
       LLVMValueRef last = LLVMGetLastFunction(l->module);
 
       /* What comes from the second part may call more of the first. */
       link_own(l, l->options->overloads, l->options->overloads_B);
       if (LLVMGetLastFunction(l->module) != last && any_missing(l))
-         link_own(l, l->options->devlib, l->options->devlib_B);
+         devenq_link_core(l);
    }
    if (!l->log[0] && any_missing(l))
       link_libclc(l);

@@ -83,6 +83,7 @@ static const struct {
    {"entries", devenq_build_entries},
    {"optimize", optimize},
    {"generic", devenq_lower_generic},
+   {"check-clock", devenq_check_clock},
    {"finish", finish},
 };
 

@@ -29,7 +29,8 @@ struct devenq_target {
    enum devenq_address_space private_space;
    enum devenq_address_space dispatch_space; /* the library's DEVENQ_CONSTANT */
    bool has_generic_pointers;
-   bool has_calls; /* the library works in a function that is not inlined */
+   bool has_timeout; /* the GPU is reset if a job takes too long */
+   bool has_calls;   /* the library works in a function that is not inlined */
 
    /* Either may be NULL. */
    void (*before_optimiser)(struct devenq_lowering *l);
@@ -133,6 +134,13 @@ void devenq_define_library_results(struct devenq_lowering *l);
 void devenq_build_entries(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */
 void devenq_lower_generic(struct devenq_lowering *l);
+void devenq_check_clock(struct devenq_lowering *l);
+
+/* Links what the module has come to call of the library's first part. */
+void devenq_link_core(struct devenq_lowering *l);
+
+/* Tells LLVM that reading the clock changes no memory that a kernel reads. */
+void devenq_describe_clock(struct devenq_lowering *l);
 
 /* Defines the function through which the task kernel runs a block. */
 void devenq_build_task_switch(struct devenq_lowering *l);

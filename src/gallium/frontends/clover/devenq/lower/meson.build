@@ -17,6 +17,7 @@ libdevenq_lower = static_library(
     'adapt_spirv.c',
     'build_entries.c',
     'check_captures.c',
+    'check_clock.c',
     'check_inlining.c',
     'check_sizes.c',
     'constants.c',

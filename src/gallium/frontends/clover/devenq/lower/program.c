@@ -38,6 +38,9 @@ write_kernel(struct blob *blob, const struct devenq_kernel *kernel)
    blob_write_uint32(blob, kernel->code_offset);
    blob_write_uint32(blob, kernel->hidden);
    blob_write_uint32(blob, kernel->non_uniform);
+   blob_write_uint32(blob, kernel->check);
+   blob_write_uint32(blob, kernel->max_instructions);
+   blob_write_uint32(blob, kernel->may_wait);
 
    blob_write_uint32(blob, kernel->num_args);
    for (unsigned i = 0; i < kernel->num_args; i++) {
@@ -117,6 +120,9 @@ read_kernel(void *mem_ctx, struct blob_reader *blob, struct devenq_kernel *kerne
    kernel->code_offset = blob_read_uint32(blob);
    kernel->hidden = blob_read_uint32(blob);
    kernel->non_uniform = blob_read_uint32(blob);
+   kernel->check = blob_read_uint32(blob);
+   kernel->max_instructions = blob_read_uint32(blob);
+   kernel->may_wait = blob_read_uint32(blob);
 
    kernel->num_args = read_count(blob, ARG_NUMBERS_B);
    kernel->args = rzalloc_array(mem_ctx, struct devenq_arg, kernel->num_args);

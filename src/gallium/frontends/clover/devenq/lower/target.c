@@ -129,6 +129,7 @@ static const struct devenq_target amdgcn = {
    .kernel_convention = LLVMAMDGPUKERNELCallConv,
    .private_space = DEVENQ_AS_PRIVATE,
    .dispatch_space = DEVENQ_AS_CONSTANT,
+   .has_timeout = true,
    .has_calls = true,
    .before_optimiser = prepare_optimiser,
    .finish = finish_amdgcn,

@@ -7,7 +7,7 @@
 
 #include "util/os_time.h"
 
-#include "command.h"
+#include "slices.h"
 #include "svm.h"
 
 /* Returns false if memory is short. */
@@ -103,9 +103,11 @@ record(struct devenq_batch *batch, struct devenq_command *command)
    if (command->error)
       return true;
 
-   if (!batch->has_work && is_worth_timing(queue) && !record_time(queue->ctx, &batch->begin))
+   if (!batch->has_work && (command->wants_timing || is_worth_timing(queue)) &&
+       !record_time(queue->ctx, &batch->begin))
       take_time(queue->ctx, &batch->begin, false);
 
+   command->follows_work = batch->has_work;
    batch->has_work = true;
    if (!command->is_resumed)
       devenq_record_stamp(command, DEVENQ_STAMP_START);
@@ -171,15 +173,34 @@ devenq_batch_submit(struct devenq_batch *batch, struct devenq_host_queue *queue,
    return true;
 }
 
-/* Returns the batch's time over what was expected of its launches, or 0 if that is unknown. */
+/* Returns the command at which the GPU stopped, or NULL. */
+static struct devenq_command *
+find_stop(struct devenq_batch *batch)
+{
+   list_for_each_entry (struct devenq_command, command, &batch->commands, link) {
+      if (devenq_stopped_at(command))
+         return command;
+   }
+   return NULL;
+}
+
+/* Returns the batch's time over what was expected of the launches that ran, or 0 if that is
+ * unknown. */
 static double
-take_slowness(struct devenq_batch *batch)
+take_slowness(struct devenq_batch *batch, const struct devenq_command *stop)
 {
    struct devenq_host_queue *queue = batch->queue;
    const uint64_t begin = take_time(queue->ctx, &batch->begin, batch->end && !queue->is_lost);
    const uint64_t end = take_time(queue->ctx, &batch->end, !queue->is_lost);
+   uint64_t expected_ns = 0;
 
-   return begin && end >= begin ? (double)(end - begin + 1) / batch->expected_ns : 0;
+   list_for_each_entry (struct devenq_command, command, &batch->commands, link) {
+      if (command != stop || !devenq_was_skipped(stop))
+         expected_ns += command->expected_ns;
+      if (command == stop)
+         break;
+   }
+   return begin && end >= begin && expected_ns ? (double)(end - begin + 1) / expected_ns : 0;
 }
 
 static void
@@ -194,17 +215,12 @@ take_stamps(struct devenq_command *command)
       times[DEVENQ_STAMP_END] = times[DEVENQ_STAMP_COMPLETE];
 }
 
-/* Puts the rest of the batch back in front of the pending commands. The first has more to do,
- * and the GPU has skipped the others.
- */
+/* Puts commands that the GPU has skipped back in front of the pending ones. */
 static void
 put_back(struct devenq_batch *batch)
 {
-   struct devenq_command *first = list_first_entry(&batch->commands, struct devenq_command, link);
-
-   first->is_resumed = true;
    list_for_each_entry (struct devenq_command, command, &batch->commands, link) {
-      if (command != first && command->kind->rewind)
+      if (command->kind->rewind)
          command->kind->rewind(command);
    }
    list_splice(&batch->commands, &batch->queue->pending);
@@ -222,12 +238,11 @@ end_commands(struct list_head *commands)
       devenq_command_release(command);
 }
 
-void
-devenq_batch_retire(struct devenq_batch *batch)
+static void
+check_fence(struct devenq_batch *batch)
 {
    struct devenq_host_queue *queue = batch->queue;
    struct pipe_screen *screen = queue->dev->screen;
-   struct list_head ended;
 
    if (batch->fence && !queue->is_lost && queue->dev->driver->fence_failed(screen, batch->fence)) {
       queue->is_lost = true;
@@ -235,28 +250,67 @@ devenq_batch_retire(struct devenq_batch *batch)
                            "queue fail from now on, and a new queue will work.");
    }
    screen->fence_reference(screen, &batch->fence, NULL);
+}
 
-   const double slowness = take_slowness(batch);
+/* The GPU passes over all of a batch that is behind a stop, so the wait for it is short. */
+static void
+take_back(struct devenq_batch *batch)
+{
+   struct devenq_host_queue *queue = batch->queue;
+   struct pipe_screen *screen = queue->dev->screen;
+
+   queue->is_lost |=
+      batch->fence && !screen->fence_finish(screen, NULL, batch->fence, OS_TIMEOUT_INFINITE);
+   check_fence(batch);
+   take_time(queue->ctx, &batch->begin, false);
+   take_time(queue->ctx, &batch->end, false);
+   put_back(batch);
+}
+
+/* Returns whether the command has more to do. */
+static bool
+retire(struct devenq_command *command, double slowness)
+{
+   if (!command->error && command->queue->is_lost) {
+      command->error = CL_OUT_OF_RESOURCES;
+      if (command->kind->salvage)
+         command->kind->salvage(command);
+   }
+
+   /* One in its wait list may have failed after this was recorded. */
+   if (!command->error && check_wait_list(command) == MUST_FAIL)
+      command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+
+   if (command->error || !command->kind->retire)
+      return false;
+
+   const cl_int status = command->kind->retire(command, slowness);
+   if (status != DEVENQ_AGAIN)
+      command->error = status;
+   return status == DEVENQ_AGAIN;
+}
+
+bool
+devenq_batch_retire(struct devenq_batch *batch, struct devenq_batch *behind)
+{
+   struct devenq_host_queue *queue = batch->queue;
+   struct devenq_command *unfinished = NULL;
+   struct list_head ended;
+
+   check_fence(batch);
+
+   const struct devenq_command *stop = queue->is_lost ? NULL : find_stop(batch);
+   const double slowness = take_slowness(batch, stop);
 
    list_inithead(&ended);
    list_for_each_entry_safe (struct devenq_command, command, &batch->commands, link) {
-      if (!command->error && queue->is_lost) {
-         command->error = CL_OUT_OF_RESOURCES;
-         if (command->kind->salvage)
-            command->kind->salvage(command);
-      }
+      if (command == stop && devenq_was_skipped(stop))
+         break;
 
-      /* One in its wait list may have failed after this was recorded. */
-      if (!command->error && check_wait_list(command) == MUST_FAIL)
-         command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-
-      if (!command->error && command->kind->retire) {
-         const cl_int status = command->kind->retire(command, slowness);
-         if (status == DEVENQ_AGAIN) {
-            put_back(batch);
-            break;
-         }
-         command->error = status;
+      list_del(&command->link);
+      if (retire(command, slowness)) {
+         unfinished = command;
+         break;
       }
 
       if (!command->error)
@@ -264,9 +318,22 @@ devenq_batch_retire(struct devenq_batch *batch)
 
       take_stamps(command);
       devenq_command_finish(command);
-      list_del(&command->link);
       list_addtail(&command->link, &ended);
+      if (command == stop)
+         break;
    }
 
+   /* Each of these goes in front of the last. */
+   if (stop && behind)
+      take_back(behind);
+   put_back(batch);
+   if (unfinished) {
+      unfinished->is_resumed = true;
+      list_add(&unfinished->link, &queue->pending);
+   }
+
+   if (stop)
+      devenq_restart(queue);
    end_commands(&ended);
+   return stop;
 }

@@ -159,21 +159,20 @@ devenq_entry_kernel(const struct devenq_entry *entry)
    return entry->kernel;
 }
 
-/* A smaller launch is not taken to be quicker, since its groups may all have run at once. */
-double
-devenq_entry_expected_ns(struct devenq_entry *entry, double items)
+struct devenq_kernel_pace
+devenq_entry_pace(struct devenq_entry *entry)
 {
    simple_mtx_lock(&entry->code->lock);
-   const struct devenq_timing timing = entry->timing;
+   const struct devenq_kernel_pace pace = entry->pace;
    simple_mtx_unlock(&entry->code->lock);
 
-   return timing.ns ? timing.ns * MAX2(items / timing.items, 1) : 0;
+   return pace;
 }
 
 void
-devenq_entry_set_timing(struct devenq_entry *entry, struct devenq_timing timing)
+devenq_entry_learn(struct devenq_entry *entry, const struct devenq_timing *timing)
 {
    simple_mtx_lock(&entry->code->lock);
-   entry->timing = timing;
+   devenq_pace_learn(&entry->pace, timing);
    simple_mtx_unlock(&entry->code->lock);
 }

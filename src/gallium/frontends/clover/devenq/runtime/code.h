@@ -8,6 +8,7 @@
 #include "pipe/p_state.h"
 
 #include "device.h"
+#include "pace.h"
 
 /* A kernel on one device. */
 struct devenq_entry {
@@ -15,11 +16,7 @@ struct devenq_entry {
    const struct devenq_kernel *kernel;
    struct pipe_native_kernel_info needs;
 
-   /* How long its latest timed launch took, and how large that was. Under the code's lock. */
-   struct devenq_timing {
-      uint64_t ns;
-      double items;
-   } timing;
+   struct devenq_kernel_pace pace; /* under the code's lock */
 };
 
 /* A program on one device. It is a ralloc context, which owns the arrays. */
@@ -39,6 +36,5 @@ struct devenq_code {
 /* Does nothing after it has once succeeded. Returns false if memory is short. */
 bool devenq_code_upload(struct devenq_code *code);
 
-/* An upper estimate for a launch of that many work-items, or 0 for a kernel never timed. */
-double devenq_entry_expected_ns(struct devenq_entry *entry, double items);
-void devenq_entry_set_timing(struct devenq_entry *entry, struct devenq_timing timing);
+struct devenq_kernel_pace devenq_entry_pace(struct devenq_entry *entry);
+void devenq_entry_learn(struct devenq_entry *entry, const struct devenq_timing *timing);

@@ -7,7 +7,7 @@
  *
  *    blocked  ->  ready  ->  pending  ->  in a batch  ->  ended
  *                               ^______________|
- *                            it yielded, or one before it did
+ *                     it has more to do, or the GPU stopped before it
  *
  * devenq_lock guards the first two, and every status. A queue's worker alone has the rest.
  * Commands keep their order from `ready` on, and each waits on the GPU for the one before it.
@@ -50,6 +50,9 @@ struct devenq_batch {
    /* A tree may yield, and the GPU then skips all that follows it. */
    bool has_tree;
 
+   /* It has a launch that could take any time. */
+   bool may_be_long;
+
    /* A command of this batch will or may go on in the next one. */
    bool may_go_on;
 
@@ -63,6 +66,7 @@ struct devenq_batch {
 
    /* What the commands add up to. Each kind has its limits. */
    uint64_t staged_B, moved_B;
+   uint64_t ungated_B;     /* the part of moved_B since the last gate */
    unsigned num_reporting; /* launches that hold a tree or a printf buffer */
    uint64_t expected_ns;
 
@@ -127,6 +131,12 @@ struct devenq_command {
    bool may_fail;    /* its error is not known before it ends */
    bool is_resumed;  /* part of it has run */
    bool has_windows; /* it holds shared virtual memory that the host has left mapped */
+
+   /* These describe its latest recording. */
+   bool wants_timing;    /* fits() sets this if the batch must be timed for its sake. */
+   bool follows_work;    /* It is not the first thing in its batch that the GPU works on. */
+   uint32_t serial;      /* What the GPU reports if it stops here, or 0 if it cannot. */
+   uint64_t expected_ns; /* Its part of the batch's. */
    struct pipe_query *stamps[DEVENQ_NUM_STAMPS];
 
    /* In the order of CL_PROFILING_COMMAND_*. They are final once it is complete. */
@@ -163,6 +173,13 @@ struct devenq_host_queue {
    struct pipe_context *ctx;
    struct list_head pending;
    bool is_lost;
+
+   /* Where the GPU says that it has stopped, or NULL until a command could make it. See slices.h.
+    */
+   struct devenq_stop *stop;
+   struct pipe_transfer *stop_mapping;
+   uint32_t last_serial;
+   size_t num_clear_marks;
 };
 
 extern mtx_t devenq_lock;
@@ -202,8 +219,10 @@ void devenq_notify(struct devenq_host_queue *queue, const char *format, ...) PRI
 bool devenq_batch_submit(struct devenq_batch *batch, struct devenq_host_queue *queue,
                          const struct devenq_batch *running);
 
-/* Ends its commands, or makes them pending again. Its fence must have signalled. */
-void devenq_batch_retire(struct devenq_batch *batch);
+/* Ends its commands, or makes them pending again. Its fence must have signalled. If the GPU stopped
+ * in it, this takes back the batch behind it too, if there is one, and returns true.
+ */
+bool devenq_batch_retire(struct devenq_batch *batch, struct devenq_batch *behind);
 void devenq_record_stamp(struct devenq_command *command, enum devenq_stamp stamp);
 
 /* process.c */

@@ -10,16 +10,16 @@
 #include "amd/devlib/abi/arguments.h"
 #include "amd/devlib/abi/pipe.h"
 
+#include "box.h"
 #include "image.h"
 #include "output.h"
 #include "range.h"
+#include "slices.h"
 #include "svm.h"
 #include "tree.h"
 
-/* How long the launches of one submission may be expected to take. The kernel driver resets
- * the GPU after 2 s, and a kernel's time can change with its arguments.
- */
-#define BATCH_NS 100000000
+/* What a wave of a kernel that is too small to read the clock counts for. */
+#define SMALL_WAVE_B (DEVENQ_MAX_MOVED_B / DEVENQ_MAX_SLICE_WAVES)
 
 /* Launches in one submission that hold a tree or a printf buffer until it ends. */
 #define MAX_REPORTING 32
@@ -45,7 +45,13 @@ struct launch {
    struct pipe_resource **resources;
    struct devenq_svm_binding svm;
 
-   uint64_t expected_ns;
+   /* What the driver is given: those, and then all the chunks of shared virtual memory. */
+   struct pipe_resource **all_resources;
+   unsigned num_resources;
+
+   struct devenq_progress progress;
+   bool goes_alone; /* the slice that was last planned */
+
    struct pipe_resource *printf_buffer;
    struct devenq_host_tree tree;
 };
@@ -62,22 +68,48 @@ is_tree(const struct launch *launch)
    return launch->tree.num_queues;
 }
 
-static double
-count_items(const struct launch *launch)
+static void
+count_groups(const struct devenq_range *range, uint64_t groups[3])
 {
-   const uint32_t *size = launch->range.global_size;
-   return (double)size[0] * size[1] * size[2];
+   for (unsigned i = 0; i < 3; i++)
+      groups[i] = DIV_ROUND_UP((uint64_t)range->global_size[i], range->local_size[i]);
 }
 
-/* A kernel that has never been timed could take any time, so it goes alone. */
+/* Whether the groups that were last recorded are the root's last, or it has none left. */
+static bool
+reaches_end(const struct launch *launch)
+{
+   return launch->progress.end == launch->progress.num_groups;
+}
+
+/* What the slice counts for against DEVENQ_MAX_MOVED_B. One that reads the clock bounds itself. */
+static uint64_t
+slice_cost(const struct launch *launch)
+{
+   const struct devenq_kernel *kernel = launch->entry->kernel;
+   const struct devenq_progress *progress = &launch->progress;
+
+   if (kernel->check || !kernel->max_instructions)
+      return 0;
+   return (progress->end - progress->next) * progress->group_waves * SMALL_WAVE_B;
+}
+
 static bool
 launch_fits(struct devenq_command *command, const struct devenq_batch *batch)
 {
    struct launch *launch = (struct launch *)command;
-   const double ns = devenq_entry_expected_ns(launch->entry, count_items(launch));
+   struct devenq_progress *progress = &launch->progress;
+   const struct devenq_kernel_pace pace = devenq_entry_pace(launch->entry);
+   const uint64_t groups = devenq_plan_slice(
+      progress, devenq_pace_slice_groups(&pace, launch->entry->kernel, progress->group_waves));
 
-   launch->expected_ns = ns ? MIN2(ns, BATCH_NS) : BATCH_NS;
-   return batch->expected_ns + launch->expected_ns <= BATCH_NS &&
+   launch->goes_alone = command->wants_timing = devenq_slice_goes_alone(progress);
+   command->expected_ns =
+      groups ? devenq_pace_expected_ns(&pace, (double)groups * progress->group_waves) : 0;
+
+   return !(launch->goes_alone && batch->has_work) &&
+          batch->expected_ns + command->expected_ns <= devenq_batch_ns() &&
+          batch->moved_B + slice_cost(launch) <= DEVENQ_MAX_MOVED_B &&
           batch->num_reporting + command->may_fail <= MAX_REPORTING;
 }
 
@@ -163,30 +195,74 @@ bind_hidden(struct launch *launch, struct pipe_resource **resources, unsigned *c
    return true;
 }
 
+/* Later slices keep what this has found, as the children of a tree do. */
 static cl_int
-record_root(struct launch *launch)
+bind(struct launch *launch)
 {
-   const struct devenq_range *range = &launch->range;
-   struct pipe_resource **resources = launch->resources;
-   unsigned num_resources = launch->base.num_buffers;
+   launch->num_resources = launch->base.num_buffers;
 
-   if (!bind_buffers(launch, resources, &num_resources))
+   if (!bind_buffers(launch, launch->resources, &launch->num_resources))
       return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-   if (launch->entry->kernel->hidden && !bind_hidden(launch, resources, &num_resources))
+   if (launch->entry->kernel->hidden &&
+       !bind_hidden(launch, launch->resources, &launch->num_resources))
       return CL_OUT_OF_RESOURCES;
-   if (launch->base.svm &&
-       !(resources = devenq_svm_bind(&launch->svm, launch->base.svm, launch->code->dev, resources,
-                                     &num_resources)))
-      return CL_OUT_OF_HOST_MEMORY;
+
+   launch->all_resources = launch->base.svm
+                              ? devenq_svm_bind(&launch->svm, launch->base.svm, launch->code->dev,
+                                                launch->resources, &launch->num_resources)
+                              : launch->resources;
+   return launch->all_resources ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
+/* A slice is at most the rest of a row, the rest of a plane, whole planes, whole rows and the start
+ * of a row.
+ */
+#define MAX_BOXES 5
+
+static unsigned
+find_boxes(const struct devenq_progress *progress, const uint64_t groups[3],
+           struct pipe_group_box *boxes)
+{
+   unsigned count = 0;
+
+   for (uint64_t at = progress->next; at < progress->end; count++) {
+      const struct devenq_box box = devenq_box_at(groups, at, progress->end - at);
+
+      assert(count < MAX_BOXES);
+      for (unsigned i = 0; i < 3; i++) {
+         boxes[count].start[i] = box.start[i];
+         boxes[count].size[i] = box.size[i];
+      }
+      at += devenq_box_volume(&box);
+   }
+   return count;
+}
+
+/* Returns false if memory is short. */
+static bool
+record_slice(struct launch *launch, struct devenq_batch *batch)
+{
+   const struct devenq_kernel *kernel = launch->entry->kernel;
+   const struct devenq_range *range = &launch->range;
+   struct pipe_group_box boxes[MAX_BOXES];
+   struct pipe_clock_check check;
+   uint64_t groups[3];
+
+   if (kernel->check
+          ? !devenq_describe_check(&launch->base, batch, &launch->progress, &check)
+          : !devenq_spend(&launch->base, batch,
+                          kernel->max_instructions ? slice_cost(launch) : DEVENQ_ANY_COST))
+      return false;
 
    struct pipe_grid_info grid = {
-      .pc = launch->entry->kernel->code_offset,
+      .pc = kernel->code_offset,
       .input = launch->input,
       .variable_shared_mem = launch->variable_local_B,
    };
+   count_groups(range, groups);
    for (unsigned i = 0; i < 3; i++) {
       grid.block[i] = range->local_size[i];
-      grid.grid[i] = DIV_ROUND_UP((uint64_t)range->global_size[i], range->local_size[i]);
+      grid.grid[i] = groups[i];
       grid.last_block[i] = range->global_size[i] % range->local_size[i];
    }
 
@@ -194,37 +270,41 @@ record_root(struct launch *launch)
       .program = launch->code->native,
       .grid = &grid,
       .input_B = launch->input_B,
-      .buffers = resources,
-      .num_buffers = num_resources,
+      .buffers = launch->all_resources,
+      .num_buffers = launch->num_resources,
+      .boxes = boxes,
+      .num_boxes = find_boxes(&launch->progress, groups, boxes),
+      .check = kernel->check ? &check : NULL,
       .tree = launch->tree.driver,
+      .has_begun = launch->base.is_resumed,
    };
-   return launch->code->dev->driver->launch_grid(launch->base.queue->ctx, &native)
-             ? CL_SUCCESS
-             : CL_OUT_OF_RESOURCES;
+   return launch->code->dev->driver->launch_grid(batch->queue->ctx, &native);
 }
 
 static cl_int
 launch_record(struct devenq_command *command, struct devenq_batch *batch)
 {
    struct launch *launch = (struct launch *)command;
+   const bool has_groups = launch->progress.next < launch->progress.end;
+   const cl_int status = command->is_resumed ? CL_SUCCESS : bind(launch);
 
-   if (command->is_resumed) {
-      /* A tree that has yielded once will probably do so again, and skip what is behind it. */
-      batch->is_full = true;
-   } else {
-      const cl_int status = record_root(launch);
-      if (status != CL_SUCCESS)
-         return status;
+   if (status != CL_SUCCESS)
+      return status;
+   if (has_groups && !record_slice(launch, batch))
+      return CL_OUT_OF_RESOURCES;
 
-      batch->expected_ns += launch->expected_ns;
-      batch->num_reporting += command->may_fail;
-      if (is_tree(launch))
+   batch->expected_ns += command->expected_ns;
+   batch->num_reporting += command->may_fail;
+
+   /* A tree that has yielded once will probably do so again, and skip what is behind it. */
+   if (launch->goes_alone || !has_groups)
+      batch->is_full = batch->may_go_on = true;
+
+   if (is_tree(launch) && reaches_end(launch)) {
+      if (has_groups)
          devenq_record_stamp(command, DEVENQ_STAMP_END);
-   }
-
-   if (is_tree(launch)) {
       launch->code->dev->driver->record_tree(batch->queue->ctx, launch->tree.driver);
-      batch->has_tree = batch->may_go_on = true;
+      batch->has_tree = batch->may_go_on = batch->may_be_long = true;
    }
    return CL_SUCCESS;
 }
@@ -237,25 +317,42 @@ take_output(struct launch *launch)
           devenq_output_take(launch->printf_buffer, launch->base.queue, launch->entry);
 }
 
+static void
+end_slice(struct launch *launch, double slowness)
+{
+   struct devenq_progress *progress = &launch->progress;
+   const uint64_t first = progress->next;
+   const bool was_cut = devenq_end_slice(&launch->base, progress);
+   const struct devenq_timing timing = {
+      .ns = MAX2(launch->base.expected_ns * slowness + 1, was_cut ? devenq_batch_ns() : 0),
+      .groups = progress->next - first,
+      .group_waves = progress->group_waves,
+      .filled_job = was_cut || !reaches_end(launch),
+      .has_descendants = is_tree(launch) && progress->next == progress->num_groups,
+   };
+
+   if (timing.groups && (slowness || was_cut))
+      devenq_entry_learn(launch->entry, &timing);
+}
+
 static cl_int
 launch_retire(struct devenq_command *command, double slowness)
 {
    struct launch *launch = (struct launch *)command;
 
-   if (slowness) {
-      const struct devenq_timing timing = {launch->expected_ns * slowness + 1, count_items(launch)};
-      devenq_entry_set_timing(launch->entry, timing);
-   }
+   end_slice(launch, slowness);
 
-   /* At every yield, so that a long tree neither fills the buffer nor stays silent. */
+   /* After every submission, so that a long launch neither fills the buffer nor stays silent. */
    const bool has_trapped = take_output(launch);
-   const cl_int status =
-      is_tree(launch) ? devenq_tree_retire(&launch->tree, command->queue) : CL_COMPLETE;
+   cl_int status = launch->progress.next < launch->progress.num_groups ? DEVENQ_AGAIN : CL_COMPLETE;
 
+   /* A tree whose root was cut has yielded at once. */
+   if (is_tree(launch) && reaches_end(launch))
+      status = devenq_tree_retire(&launch->tree, command->queue);
    if (!has_trapped)
       return status;
 
-   /* A tree that has yielded stops here, but what the GPU skipped behind it must still run. */
+   /* A launch that has more to do stops here, but what the GPU skipped behind it must still run. */
    command->error = CL_OUT_OF_RESOURCES;
    return status == DEVENQ_AGAIN ? status : command->error;
 }
@@ -344,9 +441,27 @@ pack_input(struct launch *launch, const struct devenq_launch_info *info)
    };
    append(launch, &offset, sizeof(offset), sizeof(uint32_t));
 
+   if (entry->kernel->check == DEVENQ_CHECK_GROUP)
+      local_end = MAX2(local_end, sizeof(uint32_t));
+
    /* The driver rounds the kernel's own up to 512 bytes, and adds this to that. */
    launch->variable_local_B = local_end - MIN2(align(entry->needs.local_B, 512), local_end);
    return local_end <= entry->code->dev->max_local_B ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+}
+
+/* No GPU could run more groups than can be counted, in any span of time. */
+static cl_int
+begin_progress(struct launch *launch, const struct devenq_entry *entry)
+{
+   const uint32_t *local = launch->range.local_size;
+   uint64_t groups[3];
+
+   count_groups(&launch->range, groups);
+   launch->progress.group_waves =
+      DIV_ROUND_UP(local[0] * local[1] * local[2], entry->needs.wave_size);
+   return __builtin_mul_overflow(groups[0] * groups[1], groups[2], &launch->progress.num_groups)
+             ? CL_OUT_OF_RESOURCES
+             : CL_SUCCESS;
 }
 
 static cl_int
@@ -367,6 +482,8 @@ create_launch(const struct devenq_launch_info *info, const struct util_dynarray 
 
    if (status == CL_SUCCESS && measured.range.is_empty)
       return (*command = devenq_marker()) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+   if (status == CL_SUCCESS)
+      status = begin_progress(&measured, info->entry);
    if (status == CL_SUCCESS)
       status = pack_input(&measured, info);
    if (status != CL_SUCCESS)
@@ -391,6 +508,7 @@ create_launch(const struct devenq_launch_info *info, const struct util_dynarray 
    launch->entry = info->entry;
    launch->code = info->entry->code;
    launch->range = measured.range;
+   launch->progress = measured.progress;
    p_atomic_inc(&launch->code->reference.count);
    pack_input(launch, info);
    util_dynarray_foreach (allocations, struct devenq_buffer *, allocation)

@@ -13,7 +13,7 @@
 #include "util/u_memory.h"
 #include "util/u_thread.h"
 
-#include "command.h"
+#include "slices.h"
 
 #define NEVER INT64_MAX
 
@@ -115,12 +115,14 @@ wait_for_fence(struct devenq_host_queue *queue, const struct in_flight *flight)
 static void
 retire_first(struct in_flight *flight)
 {
+   struct devenq_batch *behind = flight->count == 2 ? &flight->batches[!flight->first] : NULL;
+
    devenq_enter_driver();
-   devenq_batch_retire(&flight->batches[flight->first]);
+   const bool took_all = devenq_batch_retire(&flight->batches[flight->first], behind);
    devenq_leave_driver();
 
    flight->first = !flight->first;
-   flight->count--;
+   flight->count = took_all ? 0 : flight->count - 1;
 }
 
 /* Just after a batch, more commands are likely. The worker then sleeps only for as long as they
@@ -187,6 +189,7 @@ worker_thread(void *data)
    }
 
    devenq_enter_driver();
+   devenq_free_stop(queue);
    queue->ctx->destroy(queue->ctx);
    devenq_leave_driver();
    mtx_unlock(&devenq_lock);

@@ -16,7 +16,7 @@
 
 #include "box.h"
 #include "buffer.h"
-#include "command.h"
+#include "slices.h"
 #include "svm.h"
 
 /* However short a row is, the memory system moves a cache line of about this size for it. */
@@ -234,6 +234,7 @@ transfer_record(struct devenq_command *command, struct devenq_batch *batch)
    }
 
    const bool ok = (!is_write(t) || copy_on_host(t, staging)) &&
+                   devenq_spend(command, batch, cost_of(&t->step)) &&
                    copy_on_gpu(t, dst ? dst : staging, src ? src : staging);
    if (ok && is_read(t))
       pipe_resource_reference(&t->staging, staging);
@@ -241,7 +242,6 @@ transfer_record(struct devenq_command *command, struct devenq_batch *batch)
    if (!ok)
       return CL_OUT_OF_RESOURCES;
 
-   batch->moved_B += cost_of(&t->step);
    if (t->done_B + step_B < total_size(t))
       batch->is_full = batch->may_go_on = true;
    return CL_SUCCESS;
@@ -258,6 +258,12 @@ transfer_retire(struct devenq_command *command, double slowness)
    pipe_resource_reference(&t->staging, NULL);
    t->done_B += devenq_box_volume(&t->step);
    return t->done_B < total_size(t) ? DEVENQ_AGAIN : CL_COMPLETE;
+}
+
+static void
+transfer_rewind(struct devenq_command *command)
+{
+   pipe_resource_reference(&((struct transfer *)command)->staging, NULL);
 }
 
 static void
@@ -278,6 +284,7 @@ create_transfer(const struct devenq_place *dst, const struct devenq_place *src,
       .fits = transfer_fits,
       .record = transfer_record,
       .retire = transfer_retire,
+      .rewind = transfer_rewind,
       .finish = transfer_finish,
    };
    struct transfer *t = devenq_command_create(&kind, sizeof(*t) + extra_B, 2);
