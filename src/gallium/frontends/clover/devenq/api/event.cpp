@@ -157,8 +157,10 @@ wait_for(const ref_vector<event> &events)
 {
    cl_int status = CL_SUCCESS;
 
+   /* Waiting for an event flushes its queue, and more cheaply. But the others must start meanwhile.
+    */
    for (event &ev : events) {
-      if (ev.queue())
+      if (ev.queue() && ev.queue() != (*events.begin()).queue())
          ev.queue()->flush();
    }
    for (event &ev : events)

@@ -314,7 +314,7 @@ devenq_command_wait(struct devenq_command *command)
    const bool needs_worker = command->status > CL_COMPLETE && command->queue;
    if (needs_worker && !devenq_has_forked()) {
       devenq_resume_workers();
-      devenq_start_by(command->queue, 0);
+      devenq_hasten(command);
    }
    mtx_unlock(&devenq_lock);
 

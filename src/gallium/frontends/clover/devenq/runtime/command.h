@@ -9,7 +9,8 @@
  *                               ^______________|
  *                     it has more to do, or the GPU stopped before it
  *
- * devenq_lock guards the first two, and every status. A queue's worker alone has the rest.
+ * devenq_lock guards the first two, and every status. The rest belongs to the queue's driver, which
+ * is its worker, or else for a while a thread that is waiting for one of its commands.
  * Commands keep their order from `ready` on, and each waits on the GPU for the one before it.
  */
 
@@ -74,7 +75,7 @@ struct devenq_batch {
    struct pipe_query *begin, *end;
 };
 
-/* What a kind of command does. The worker calls these without the lock, and any may be NULL. */
+/* What a kind of command does. The driver calls these without the lock, and any may be NULL. */
 struct devenq_command_kind {
    /* Whether it may be the batch's next command. */
    bool (*fits)(struct devenq_command *command, const struct devenq_batch *batch);
@@ -124,7 +125,7 @@ struct devenq_command {
    struct list_head dependants; /* of other queues, waiting for it to end */
    struct util_queue_fence ended;
 
-   /* The worker's, once it is ready. */
+   /* The driver's, once it is ready. */
    struct devenq_wait *waits;
    unsigned num_waits;
    cl_int error;     /* that it will end with */
@@ -152,6 +153,12 @@ struct devenq_callback {
    void *data;
 };
 
+/* One batch that runs, and one behind it so that the GPU does not idle between them. */
+struct devenq_flight {
+   struct devenq_batch batches[2];
+   unsigned first, count;
+};
+
 struct devenq_host_queue {
    struct pipe_reference reference; /* the frontend's, the worker's and the caller's */
    struct devenq_device *dev;
@@ -166,11 +173,14 @@ struct devenq_host_queue {
    int64_t start_at;               /* when the worker should take what is ready */
    int64_t wakes_at;               /* when it will look without being woken */
    bool is_released;
+   bool has_driver;
+   bool was_busy;              /* A batch has ended since the worker last went to sleep. */
    struct list_head callbacks; /* that are due */
    bool has_caller;            /* a thread that makes those calls */
 
-   /* The worker's. */
+   /* The driver's. */
    struct pipe_context *ctx;
+   struct devenq_flight flight;
    struct list_head pending;
    bool is_lost;
 
@@ -210,10 +220,16 @@ void devenq_run_callbacks(struct list_head *callbacks);
 
 /* Has the worker take what is ready, by `at` on os_time_get_nano(). The lock must be held. */
 void devenq_start_by(struct devenq_host_queue *queue, int64_t at);
+
+/* Flushes the command's queue. If nobody is driving that, the caller does so for as long as it
+ * brings the command nearer to its end. The lock must be held, and is let go of meanwhile.
+ */
+void devenq_hasten(struct devenq_command *command);
+
 void devenq_host_queue_unref(struct devenq_host_queue *queue);
 void devenq_notify(struct devenq_host_queue *queue, const char *format, ...) PRINTFLIKE(2, 3);
 
-/* batch.c: the worker calls these without the lock. */
+/* batch.c: the driver calls these without the lock. */
 
 /* Records pending commands, and submits them. Returns false if none can follow `running` yet. */
 bool devenq_batch_submit(struct devenq_batch *batch, struct devenq_host_queue *queue,
@@ -238,6 +254,9 @@ bool devenq_has_forked(void);
  */
 void devenq_enter_driver(void);
 void devenq_leave_driver(void);
+
+/* Whether this thread is between those two, as it is while it calls a context's callback. */
+bool devenq_is_in_driver(void);
 
 /* The application is waiting for the GPU, so the workers must run. The lock must be held. */
 void devenq_resume_workers(void);

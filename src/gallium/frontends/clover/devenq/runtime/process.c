@@ -71,6 +71,12 @@ devenq_leave_driver(void)
       cnd_broadcast(&changed);
 }
 
+bool
+devenq_is_in_driver(void)
+{
+   return is_in_driver;
+}
+
 /* A child must not inherit the lock from a thread that it does not have. */
 static void
 before_fork(void)

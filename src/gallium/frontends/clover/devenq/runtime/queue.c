@@ -3,7 +3,12 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A host queue and its worker, the only thread that uses the queue's pipe_context. */
+/* A host queue, and the threads that drive it.
+ *
+ * Only a queue's driver uses its pipe_context, and there is one at a time. It is normally the
+ * queue's worker. But a thread that waits for a command has nothing better to do, and if it does
+ * the work itself, that saves waking the worker and being woken by it.
+ */
 
 #include <stdarg.h>
 
@@ -17,14 +22,8 @@
 
 #define NEVER INT64_MAX
 
-/* The worker cannot wait for a fence and for new commands at once, so it takes turns. */
+/* A driver cannot wait for a fence and for new commands at once, so it takes turns. */
 #define MIN_TURN_NS 1000000
-
-/* One batch that runs, and one behind it so that the GPU does not idle between them. */
-struct in_flight {
-   struct devenq_batch batches[2];
-   unsigned first, count;
-};
 
 void
 devenq_start_by(struct devenq_host_queue *queue, int64_t at)
@@ -62,10 +61,16 @@ devenq_notify(struct devenq_host_queue *queue, const char *format, ...)
    ralloc_free(message);
 }
 
-/* The next four are called with the lock, and let go of it while they work or wait. */
+static bool
+must_make_calls(const struct devenq_host_queue *queue)
+{
+   return !queue->has_caller && !list_is_empty(&queue->callbacks);
+}
+
+/* The next five are called with the lock, and let go of it while they work or wait. */
 
 static bool
-submit_next(struct devenq_host_queue *queue, struct in_flight *flight)
+submit_next(struct devenq_host_queue *queue, struct devenq_flight *flight)
 {
    const struct devenq_batch *running = flight->count ? &flight->batches[flight->first] : NULL;
 
@@ -90,7 +95,7 @@ submit_next(struct devenq_host_queue *queue, struct in_flight *flight)
 }
 
 static bool
-wait_for_fence(struct devenq_host_queue *queue, const struct in_flight *flight)
+wait_for_fence(struct devenq_host_queue *queue, const struct devenq_flight *flight)
 {
    const struct devenq_batch *batch = &flight->batches[flight->first];
    struct pipe_screen *screen = queue->dev->screen;
@@ -113,7 +118,7 @@ wait_for_fence(struct devenq_host_queue *queue, const struct in_flight *flight)
 }
 
 static void
-retire_first(struct in_flight *flight)
+retire_first(struct devenq_flight *flight)
 {
    struct devenq_batch *behind = flight->count == 2 ? &flight->batches[!flight->first] : NULL;
 
@@ -125,16 +130,44 @@ retire_first(struct in_flight *flight)
    flight->count = took_all ? 0 : flight->count - 1;
 }
 
+/* Submits one batch, or waits a while for one. Returns false if there is nothing to do for now. */
+static bool
+drive(struct devenq_host_queue *queue)
+{
+   struct devenq_flight *flight = &queue->flight;
+
+   if (flight->count) {
+      struct list_head *commands = &flight->batches[flight->first].commands;
+      struct devenq_command *oldest = list_first_entry(commands, struct devenq_command, link);
+
+      if (!oldest->error)
+         devenq_command_advance(oldest, CL_RUNNING);
+   }
+
+   if (submit_next(queue, flight))
+      return true;
+   if (!flight->count)
+      return false;
+
+   if (wait_for_fence(queue, flight)) {
+      retire_first(flight);
+      queue->was_busy = true;
+   }
+   return true;
+}
+
 /* Just after a batch, more commands are likely. The worker then sleeps only for as long as they
- * would linger, so that they need not wake it to start that clock.
+ * would linger, so that they need not wake it to start that clock. While another thread drives,
+ * what is ready is that thread's concern.
  */
 static void
-idle(struct devenq_host_queue *queue, bool was_busy)
+idle(struct devenq_host_queue *queue)
 {
-   queue->wakes_at =
-      MIN2(queue->start_at, was_busy ? os_time_get_nano() + DEVENQ_LINGER_NS : NEVER);
+   queue->wakes_at = MIN2(queue->has_driver ? NEVER : queue->start_at,
+                          queue->was_busy ? os_time_get_nano() + DEVENQ_LINGER_NS : NEVER);
+   queue->was_busy = false;
 
-   if (!queue->has_caller && !list_is_empty(&queue->callbacks)) {
+   if (must_make_calls(queue)) {
       struct list_head due;
       list_replace(&queue->callbacks, &due);
       list_inithead(&queue->callbacks);
@@ -156,36 +189,49 @@ idle(struct devenq_host_queue *queue, bool was_busy)
    }
 }
 
+void
+devenq_hasten(struct devenq_command *command)
+{
+   struct devenq_host_queue *queue = command->queue;
+
+   if (queue->has_driver || devenq_is_in_driver()) {
+      devenq_start_by(queue, 0);
+      return;
+   }
+
+   if (!list_is_empty(&queue->ready))
+      queue->start_at = 0;
+
+   queue->has_driver = true;
+   while (command->status > CL_COMPLETE && drive(queue))
+      ;
+   queue->has_driver = false;
+
+   /* The worker takes over what is left, unless it will wake in time by itself. */
+   if (queue->flight.count || !list_is_empty(&queue->pending) ||
+       queue->start_at < queue->wakes_at || queue->is_released || must_make_calls(queue))
+      u_cnd_monotonic_signal(&queue->wake);
+}
+
 static int
 worker_thread(void *data)
 {
    struct devenq_host_queue *queue = data;
-   struct in_flight flight = {0};
-   bool was_busy = false;
 
    u_thread_setname("devenq-queue");
    mtx_lock(&devenq_lock);
 
-   while (!queue->is_released || queue->num_commands ||
-          (!queue->has_caller && !list_is_empty(&queue->callbacks))) {
-      if (flight.count) {
-         struct list_head *commands = &flight.batches[flight.first].commands;
-         struct devenq_command *oldest = list_first_entry(commands, struct devenq_command, link);
+   while (!queue->is_released || queue->num_commands || queue->has_driver ||
+          must_make_calls(queue)) {
+      bool has_worked = false;
 
-         if (!oldest->error)
-            devenq_command_advance(oldest, CL_RUNNING);
+      if (!queue->has_driver) {
+         queue->has_driver = true;
+         has_worked = drive(queue);
+         queue->has_driver = false;
       }
-
-      if (submit_next(queue, &flight))
-         continue;
-
-      if (!flight.count) {
-         idle(queue, was_busy);
-         was_busy = false;
-      } else if (wait_for_fence(queue, &flight)) {
-         retire_first(&flight);
-         was_busy = true;
-      }
+      if (!has_worked)
+         idle(queue);
    }
 
    devenq_enter_driver();
