@@ -3,7 +3,9 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Rectangles, long patterns, transfers that take several submissions, and ranges that wrap. */
+/* Rectangles, long patterns, transfers that take several submissions, and ranges that wrap or are
+ * empty.
+ */
 
 //! also DEVENQ_DEBUG=bounds
 
@@ -184,6 +186,47 @@ check_wrapping_ranges(struct test *t)
    CHECK_CL(clReleaseMemObject(buffer));
 }
 
+/* A range of no bytes is a command like any other, but a rectangle or a map must have some. */
+static void
+check_empty_ranges(struct test *t)
+{
+   const size_t zeros[] = {0, 0, 0}, empty[] = {0, 1, 1};
+   cl_mem buffer = test_buffer(t, 64);
+   cl_event gate = clCreateUserEvent(t->context, NULL), events[4];
+   cl_int word = 7, error;
+
+   CHECK_CL(clEnqueueReadBuffer(t->queue, buffer, CL_FALSE, 64, 0, &word, 1, &gate, &events[0]));
+   CHECK_CL(clEnqueueWriteBuffer(t->queue, buffer, CL_FALSE, 0, 0, &word, 0, NULL, &events[1]));
+   CHECK_CL(clEnqueueCopyBuffer(t->queue, buffer, buffer, 8, 8, 0, 0, NULL, &events[2]));
+   CHECK_CL(clEnqueueFillBuffer(t->queue, buffer, &word, 4, 0, 0, 0, NULL, &events[3]));
+   CHECK_CL(clFlush(t->queue));
+   CHECK_EQ(TEST_INFO(clGetEventInfo, events[2], CL_EVENT_COMMAND_TYPE, cl_command_type),
+            CL_COMMAND_COPY_BUFFER);
+   CHECK(test_status(events[3]) > CL_COMPLETE);
+
+   CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+   for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+      CHECK_EQ(test_wait(events[i]), CL_COMPLETE);
+   CHECK_EQ(word, 7);
+   CHECK_EQ(test_read_int(t, buffer, 0), 0);
+
+   CHECK_EQ(clEnqueueReadBuffer(t->queue, buffer, CL_TRUE, 65, 0, &word, 0, NULL, NULL),
+            CL_INVALID_VALUE);
+   CHECK_EQ(clEnqueueWriteBuffer(t->queue, buffer, CL_TRUE, 0, 0, NULL, 0, NULL, NULL),
+            CL_INVALID_VALUE);
+   CHECK_EQ(clEnqueueCopyBuffer(t->queue, buffer, buffer, 0, 65, 0, 0, NULL, NULL),
+            CL_INVALID_VALUE);
+   CHECK_EQ(clEnqueueFillBuffer(t->queue, buffer, &word, 4, 2, 0, 0, NULL, NULL), CL_INVALID_VALUE);
+   CHECK_EQ(clEnqueueReadBufferRect(t->queue, buffer, CL_TRUE, zeros, zeros, empty, 0, 0, 0, 0,
+                                    &word, 0, NULL, NULL),
+            CL_INVALID_VALUE);
+   CHECK(!clEnqueueMapBuffer(t->queue, buffer, CL_TRUE, CL_MAP_READ, 0, 0, 0, NULL, NULL, &error));
+   CHECK_EQ(error, CL_INVALID_VALUE);
+
+   CHECK_CL(clReleaseEvent(gate));
+   CHECK_CL(clReleaseMemObject(buffer));
+}
+
 int
 main(void)
 {
@@ -205,6 +248,7 @@ main(void)
    check_fills(&t);
    check_large(&t);
    check_wrapping_ranges(&t);
+   check_empty_ranges(&t);
 
    test_close(&t);
    return test_pass();

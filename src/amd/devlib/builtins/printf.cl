@@ -16,8 +16,10 @@ __devenq_printf_write(const __private uint *record, uint size_B, uint enabled)
    if (!enabled)
       return 0;
 
-   /* Calls that go on failing must not make the count wrap. */
-   if (devenq_load(&buffer->used_B) >= buffer->size_B)
+   /* Calls that go on failing must not make the count wrap. The first to fail takes it beyond the
+    * size, which tells the host that output was lost.
+    */
+   if (devenq_load(&buffer->used_B) > buffer->size_B)
       return -1;
 
    const uint start_B = devenq_fetch_add(&buffer->used_B, size_B);

@@ -4,11 +4,12 @@
  */
 
 /* The buffer of 1 MiB has room for 7,943 records of 132 bytes. The other calls
- * fail, and the next launch has the whole buffer again.
+ * fail, the context is told, and the next launch has the whole buffer again.
  */
 
 //! launch flood 8192 256
 //! expect 0 : 7943 249
+//! notified Kernel 'flood' printed more than the 1 MiB
 //! launch after 1 1
 //! stdout still here
 

@@ -142,17 +142,16 @@ clone_kernel(cl_kernel d_kern, cl_int *r_errcode)
    return guard(r_errcode, [&] {
       kernel &source = obj(d_kern);
       const auto &symbol = find(name_equals(source.name()), source.program().symbols());
-      const kernel_state &state = state_of(source);
       auto copy = create<kernel>(source.program(), source.name(), symbol.args);
 
+      /* No handle is looked at, as its object may have been released. */
+      copy().copy_args(source);
+      kernel_state &state = state_of(copy) = state_of(source);
+
       for (size_t i = 0; i < state.args.size(); i++) {
-         const std::vector<uint8_t> &value = state.values[i];
-         if (state.pointers[i])
-            set_svm_arg(desc(copy()), i, state.pointers[i]);
-         else if (source.args()[i].set())
-            set_arg(copy, i, state.args[i].size_B, value.empty() ? nullptr : value.data());
+         if (state.args[i].kind == DEVENQ_ARGUMENT_VALUE)
+            state.args[i].value = state.values[i].data();
       }
-      state_of(copy).pointers = state.pointers;
       return ret_object(copy);
    });
 }

@@ -6,6 +6,7 @@
 /* What a device can do, in OpenCL's terms, and which queues it can therefore have. */
 
 #include "image.h"
+#include "output.h"
 
 #define ATOMIC_CAPABILITIES                                                                        \
    (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |                              \
@@ -146,7 +147,7 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
    case CL_DEVICE_MAX_PARAMETER_SIZE:
       return as_size(DEVENQ_MAX_PARAMETER_B);
    case CL_DEVICE_PRINTF_BUFFER_SIZE:
-      return as_size(DEVENQ_PRINTF_BUFFER_B);
+      return as_size(devenq_output_size_B());
    case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
       return as_size(caps->timer_resolution);
 

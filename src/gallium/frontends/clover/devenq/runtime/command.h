@@ -68,7 +68,7 @@ struct devenq_batch {
    /* What the commands add up to. Each kind has its limits. */
    uint64_t staged_B, moved_B;
    uint64_t ungated_B;     /* the part of moved_B since the last gate */
-   unsigned num_reporting; /* launches that hold a tree or a printf buffer */
+   unsigned reporting_MiB; /* of trees and printf buffers */
    uint64_t expected_ns;
 
    /* Time stamps around it all, from which the next batch of these kernels is sized. */

@@ -23,8 +23,6 @@
  */
 #define DEVENQ_MAX_MOVED_B (256u << 20)
 
-#define DEVENQ_PRINTF_BUFFER_B (1u << 20)
-
 struct devenq_device {
    struct pipe_screen *screen;
    const struct pipe_device_enqueue *driver;

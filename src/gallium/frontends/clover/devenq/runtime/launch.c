@@ -21,8 +21,9 @@
 /* What a wave of a kernel that is too small to read the clock counts for. */
 #define SMALL_WAVE_B (DEVENQ_MAX_MOVED_B / DEVENQ_MAX_SLICE_WAVES)
 
-/* Launches in one submission that hold a tree or a printf buffer until it ends. */
-#define MAX_REPORTING 32
+/* What the trees and printf buffers of one submission may hold until it ends. A tree counts as 1.
+ */
+#define MAX_REPORTING_MIB 32
 
 struct launch {
    struct devenq_command base;
@@ -53,6 +54,7 @@ struct launch {
    bool goes_alone; /* the slice that was last planned */
 
    struct pipe_resource *printf_buffer;
+   bool has_overflowed;
    struct devenq_host_tree tree;
 };
 
@@ -94,6 +96,14 @@ slice_cost(const struct launch *launch)
    return (progress->end - progress->next) * progress->group_waves * SMALL_WAVE_B;
 }
 
+static unsigned
+reporting_MiB(const struct launch *launch)
+{
+   return uses(launch, DEVENQ_HIDDEN_PRINTF_BUFFER)
+             ? MIN2(devenq_output_size_B() >> 20, MAX_REPORTING_MIB)
+             : is_tree(launch);
+}
+
 static bool
 launch_fits(struct devenq_command *command, const struct devenq_batch *batch)
 {
@@ -110,7 +120,7 @@ launch_fits(struct devenq_command *command, const struct devenq_batch *batch)
    return !(launch->goes_alone && batch->has_work) &&
           batch->expected_ns + command->expected_ns <= devenq_batch_ns() &&
           batch->moved_B + slice_cost(launch) <= DEVENQ_MAX_MOVED_B &&
-          batch->num_reporting + command->may_fail <= MAX_REPORTING;
+          batch->reporting_MiB + reporting_MiB(launch) <= MAX_REPORTING_MIB;
 }
 
 /* A kernel's pipe argument is one end, so a launch that is given a pipe once has only that end.
@@ -294,7 +304,7 @@ launch_record(struct devenq_command *command, struct devenq_batch *batch)
       return CL_OUT_OF_RESOURCES;
 
    batch->expected_ns += command->expected_ns;
-   batch->num_reporting += command->may_fail;
+   batch->reporting_MiB += reporting_MiB(launch);
 
    /* A tree that has yielded once will probably do so again, and skip what is behind it. */
    if (launch->goes_alone || !has_groups)
@@ -313,8 +323,8 @@ launch_record(struct devenq_command *command, struct devenq_batch *batch)
 static bool
 take_output(struct launch *launch)
 {
-   return launch->printf_buffer &&
-          devenq_output_take(launch->printf_buffer, launch->base.queue, launch->entry);
+   return launch->printf_buffer && devenq_output_take(launch->printf_buffer, launch->base.queue,
+                                                      launch->entry, &launch->has_overflowed);
 }
 
 static void

@@ -216,7 +216,9 @@ struct devenq_place {
    size_t offset, row_pitch, slice_pitch;
 };
 
-/* A read, a write or a copy. `region` is the bytes of a row, the rows and the slices. */
+/* A read, a write or a copy. `region` is the bytes of a row, the rows and the slices. With no
+ * bytes, this and a fill give a marker.
+ */
 struct devenq_command *devenq_copy(const struct devenq_place *dst, const struct devenq_place *src,
                                    const size_t region[3]);
 

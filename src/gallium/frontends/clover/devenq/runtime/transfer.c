@@ -306,6 +306,9 @@ create_transfer(const struct devenq_place *dst, const struct devenq_place *src,
 struct devenq_command *
 devenq_copy(const struct devenq_place *dst, const struct devenq_place *src, const size_t region[3])
 {
+   if (!region[0])
+      return devenq_marker();
+
    struct transfer *t = create_transfer(dst, src, region, 0);
    return t ? &t->base : NULL;
 }
@@ -329,7 +332,8 @@ devenq_fill(struct devenq_buffer *buffer, size_t offset, size_t size_B, const vo
 {
    const struct devenq_place dst = {.buffer = buffer, .offset = offset};
 
-   return devenq_fill_rows(&dst, (size_t[]){size_B, 1, 1}, pattern, pattern_B);
+   return size_B ? devenq_fill_rows(&dst, (size_t[]){size_B, 1, 1}, pattern, pattern_B)
+                 : devenq_marker();
 }
 
 struct devenq_command *
