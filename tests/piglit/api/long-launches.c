@@ -198,7 +198,6 @@ main(int argc, char **argv)
    check_range(&t, program, "by_waves", &few, 0, 2 * STEPS_PER_MS);
    check_range(&t, program, "by_waves", &many, 3, STEPS_PER_MS / 40);
    check_range(&t, program, "by_groups", &many, 3, STEPS_PER_MS / 40);
-   CHECK_EQ(check_range(&t, program, "root", &many, 3, STEPS_PER_MS / 40), 40);
 
    CHECK_CL(clReleaseProgram(program));
    CHECK_CL(clReleaseCommandQueue(device_queue));

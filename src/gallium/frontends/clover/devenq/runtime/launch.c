@@ -117,6 +117,9 @@ launch_fits(struct devenq_command *command, const struct devenq_batch *batch)
    command->expected_ns =
       groups ? devenq_pace_expected_ns(&pace, (double)groups * progress->group_waves) : 0;
 
+   if (is_tree(launch) && (batch->may_stop || batch->follows_stop))
+      return false;
+
    return !(launch->goes_alone && batch->has_work) &&
           batch->expected_ns + command->expected_ns <= devenq_batch_ns() &&
           batch->moved_B + slice_cost(launch) <= DEVENQ_MAX_MOVED_B &&
@@ -254,15 +257,17 @@ record_slice(struct launch *launch, struct devenq_batch *batch)
 {
    const struct devenq_kernel *kernel = launch->entry->kernel;
    const struct devenq_range *range = &launch->range;
+   const uint64_t cost_B = kernel->max_instructions ? slice_cost(launch) : DEVENQ_ANY_COST;
    struct pipe_group_box boxes[MAX_BOXES];
    struct pipe_clock_check check;
    uint64_t groups[3];
 
-   if (kernel->check
-          ? !devenq_describe_check(&launch->base, batch, &launch->progress, &check)
-          : !devenq_spend(&launch->base, batch,
-                          kernel->max_instructions ? slice_cost(launch) : DEVENQ_ANY_COST))
+   if (kernel->check) {
+      if (!devenq_describe_check(&launch->base, batch, &launch->progress, &check))
+         return false;
+   } else if (!is_tree(launch) && !devenq_spend(&launch->base, batch, cost_B)) {
       return false;
+   }
 
    struct pipe_grid_info grid = {
       .pc = kernel->code_offset,
