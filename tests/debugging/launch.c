@@ -6,7 +6,8 @@
 /* usage: launch SOURCE OPTIONS KERNEL NUMBER [TEXT]
  *
  * Launches one work-item on a buffer of ten ints, and a second launch that waits for it. Prints how
- * they ended, and whether the context's callback was given the text.
+ * they ended, and whether the context's callback was given the text. If DEVENQ_TEST_SVM is set, the
+ * first launch gets an allocation of that many ints instead, from between two others.
  */
 
 #include "test.h"
@@ -25,6 +26,13 @@ main(int argc, char **argv)
    cl_kernel counter = TEST_KERNEL(program, "count", out);
    const cl_int number = strtol(argv[4], NULL, 0), zero = 0;
    cl_event second;
+
+   const size_t svm_B = test_setting("DEVENQ_TEST_SVM", 0) * sizeof(cl_int);
+   for (unsigned i = 0; svm_B && i < 3; i++) {
+      void *ints = clSVMAlloc(t.context, 0, svm_B, 0);
+      if (i == 1)
+         CHECK_CL(clSetKernelArgSVMPointer(kernel, 0, ints));
+   }
 
    test_set_arg(kernel, 1, number);
    test_set_arg(counter, 1, zero);

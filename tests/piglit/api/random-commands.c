@@ -44,7 +44,8 @@ static struct {
 static unsigned seed;
 static struct program program;
 static cl_mem buffers[BUFFERS];
-static cl_uint host_words[COMMANDS][WORDS]; /* of each read or write */
+static cl_uint *svm[BUFFERS];        /* what a buffer is made over, or NULL */
+static cl_uint (*host_words)[WORDS]; /* of each read or write */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -89,6 +90,22 @@ on_end(cl_event event, cl_int status, void *data)
    add_to(&called_back, index);
 }
 
+/* Shared virtual memory is used through its own calls, and at times through its buffer. */
+static cl_uint *
+as_svm(const struct command *c, unsigned buffer)
+{
+   return c->value % 5 ? svm[buffer] : NULL;
+}
+
+static void
+set_memory(const struct command *c, cl_kernel kernel, cl_uint index, unsigned buffer)
+{
+   if (as_svm(c, buffer))
+      CHECK_CL(clSetKernelArgSVMPointer(kernel, index, svm[buffer]));
+   else
+      test_set_arg(kernel, index, buffers[buffer]);
+}
+
 static cl_int
 enqueue_kernel(const struct command *c, cl_uint num_waits, const cl_event *waits, cl_event *event)
 {
@@ -96,13 +113,23 @@ enqueue_kernel(const struct command *c, cl_uint num_waits, const cl_event *waits
    const size_t first = c->first, count = c->count;
    const cl_uint links = links_of(c);
 
-   test_set_arg(kernel, 0, buffers[c->dst]);
+   set_memory(c, kernel, 0, c->dst);
    if (c->kind == KERNEL)
-      test_set_arg(kernel, 1, buffers[c->src]);
+      set_memory(c, kernel, 1, c->src);
    if (c->kind == TREE)
       test_set_arg(kernel, 1, links);
    return clEnqueueNDRangeKernel(lanes[c->queue].queue, kernel, 1, &first, &count, NULL, num_waits,
                                  waits, event);
+}
+
+static cl_int
+unmap(const struct command *c, void *words, const cl_event *wait, cl_event *event)
+{
+   cl_command_queue queue = lanes[c->queue].queue;
+
+   return as_svm(c, c->dst)
+             ? clEnqueueSVMUnmap(queue, words, wait != NULL, wait, event)
+             : clEnqueueUnmapMemObject(queue, buffers[c->dst], words, wait != NULL, wait, event);
 }
 
 /* Its event is the unmap's, or the map's if that is to fail. */
@@ -113,24 +140,43 @@ map_and_unmap(const struct command *c, cl_uint num_waits, const cl_event *waits,
    const size_t size_B = c->count * sizeof(cl_uint);
    const bool reads = c->value % 4, waits_in_call = c->runs && c->value % 3;
    cl_command_queue queue = lanes[c->queue].queue;
+   const cl_map_flags flags = reads ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION;
+   cl_uint *words;
    cl_event mapped;
 
-   cl_uint *words =
-      clEnqueueMapBuffer(queue, buffers[c->dst], waits_in_call,
-                         reads ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION,
-                         c->first * sizeof(cl_uint), size_B, num_waits, waits, &mapped, NULL);
+   if (as_svm(c, c->dst)) {
+      words = &svm[c->dst][c->first];
+      CHECK_CL(
+         clEnqueueSVMMap(queue, waits_in_call, flags, words, size_B, num_waits, waits, &mapped));
+   } else {
+      words =
+         clEnqueueMapBuffer(queue, buffers[c->dst], waits_in_call, flags,
+                            c->first * sizeof(cl_uint), size_B, num_waits, waits, &mapped, NULL);
+   }
    EXPECT(index, words);
 
    if (!c->runs) {
       *event = mapped;
-      return clEnqueueUnmapMemObject(queue, buffers[c->dst], words, 1, &mapped, NULL);
+      return unmap(c, words, &mapped, NULL);
    }
 
    EXPECT(index, test_wait(mapped) == CL_COMPLETE);
    EXPECT(index, !reads || !memcmp(words, &c->words[c->first], size_B));
    for (unsigned i = 0; i < c->count; i++)
       words[i] = c->value;
-   return clEnqueueUnmapMemObject(queue, buffers[c->dst], words, 0, NULL, event);
+   return unmap(c, words, NULL, event);
+}
+
+static cl_int
+copy_column(const struct command *c, cl_uint num_waits, const cl_event *waits, cl_event *event)
+{
+   const size_t word_B = sizeof(cl_uint), row_B = COLUMNS * word_B, row = c->first / COLUMNS;
+   const size_t from[] = {c->first % COLUMNS * word_B, row, 0};
+   const size_t to[] = {(c->first + 1) % COLUMNS * word_B, row, 0};
+   const size_t region[] = {word_B, (c->count + COLUMNS - 1) / COLUMNS, 1};
+
+   return clEnqueueCopyBufferRect(lanes[c->queue].queue, buffers[c->src], buffers[c->dst], from, to,
+                                  region, row_B, 0, row_B, 0, num_waits, waits, event);
 }
 
 static cl_int
@@ -140,6 +186,14 @@ enqueue(const struct command *c, cl_uint num_waits, const cl_event *waits, cl_ev
    cl_mem dst = buffers[c->dst], src = buffers[c->src];
    const size_t offset = c->first * sizeof(cl_uint), size_B = c->count * sizeof(cl_uint);
    cl_uint *words = &host_words[c->source < 0 ? c - program.commands : c->source][c->first];
+   cl_uint *to = c->kind == READ ? words : as_svm(c, c->dst) ? &svm[c->dst][c->first] : NULL;
+   cl_uint *from = c->kind == WRITE ? words : as_svm(c, c->src) ? &svm[c->src][c->first] : NULL;
+
+   if ((c->kind == READ || c->kind == WRITE || c->kind == COPY) && to && from)
+      return clEnqueueSVMMemcpy(queue, c->blocks, to, from, size_B, num_waits, waits, event);
+   if (c->kind == FILL && to)
+      return clEnqueueSVMMemFill(queue, to, &c->value, sizeof(*to), size_B, num_waits, waits,
+                                 event);
 
    switch (c->kind) {
    case READ:
@@ -150,6 +204,8 @@ enqueue(const struct command *c, cl_uint num_waits, const cl_event *waits, cl_ev
                                   event);
    case COPY:
       return clEnqueueCopyBuffer(queue, src, dst, offset, offset, size_B, num_waits, waits, event);
+   case STRIDED_COPY:
+      return copy_column(c, num_waits, waits, event);
    case FILL:
       return clEnqueueFillBuffer(queue, dst, &c->value, sizeof(c->value), offset, size_B, num_waits,
                                  waits, event);
@@ -194,7 +250,7 @@ feed_queue(void *queue)
    return NULL;
 }
 
-/* One buffer of each kind. The last two are parts of one. */
+/* One buffer of each kind. Two are parts of one, and two are over each kind of SVM. */
 static void
 create_buffers(void)
 {
@@ -223,12 +279,25 @@ create_buffers(void)
       buffers[4 + i] = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &part, NULL);
    }
    CHECK_CL(clReleaseMemObject(whole));
+
+   for (unsigned i = 6; i < BUFFERS; i++) {
+      svm[i] = clSVMAlloc(t.context, i % 2 ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0, size_B, 0);
+      CHECK_CL(
+         clEnqueueSVMMemcpy(lanes[0].queue, CL_TRUE, svm[i], words[i], size_B, 0, NULL, NULL));
+      buffers[i] = clCreateBuffer(t.context, CL_MEM_USE_HOST_PTR, size_B, svm[i], NULL);
+   }
 }
 
 static void
 run_program(void)
 {
+   static cl_uint plain_words[COMMANDS][WORDS];
    pthread_t threads[QUEUES];
+
+   /* In every other program, the host's side of reads and writes is fine-grained memory. */
+   void *fine_words =
+      seed % 2 ? clSVMAlloc(t.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof(plain_words), 0) : NULL;
+   host_words = seed % 2 ? fine_words : plain_words;
 
    generate(&program, seed);
    create_buffers();
@@ -273,7 +342,9 @@ run_program(void)
       if (memcmp(words, program.memory[i], sizeof(words)) != 0)
          test_fail("seed %u: buffer %u ends with the wrong values", seed, i);
       CHECK_CL(clReleaseMemObject(buffers[i]));
+      clSVMFree(t.context, svm[i]);
    }
+   clSVMFree(t.context, fine_words);
 }
 
 int

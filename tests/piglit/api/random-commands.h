@@ -15,8 +15,9 @@
 
 #define COMMANDS 64 /* so that a set of them is a word */
 #define QUEUES   3  /* the last is out of order */
-#define BUFFERS  6
+#define BUFFERS  10 /* the last four are shared virtual memory */
 #define WORDS    64 /* in a buffer */
+#define COLUMNS  8  /* in a row of a buffer, for strided copies */
 
 #define BIT(index)    (UINT64_C(1) << (index))
 #define DOOMED_STATUS (-77)
@@ -28,6 +29,7 @@ enum kind {
    READ,
    WRITE,
    COPY,
+   STRIDED_COPY, /* one column of the rows that it covers, to the next column */
    FILL,
    MAP,
    MIGRATE,
@@ -73,7 +75,8 @@ writes_dst(const struct command *c)
 static inline bool
 reads_src(const struct command *c)
 {
-   return c->kind == KERNEL || c->kind == READ || c->kind == COPY || c->kind == MIGRATE;
+   return c->kind == KERNEL || c->kind == READ || c->kind == COPY || c->kind == STRIDED_COPY ||
+          c->kind == MIGRATE;
 }
 
 static inline bool
@@ -166,6 +169,8 @@ apply(struct program *p, struct command *c)
          dst[i] = c->source < 0 ? c->words[i] : p->commands[c->source].words[i];
       if (c->kind == COPY)
          dst[i] = src[i];
+      if (c->kind == STRIDED_COPY && (i - c->first) % COLUMNS == 0)
+         dst[i / COLUMNS * COLUMNS + (i + 1) % COLUMNS] = src[i];
       if (c->kind == MAP)
          c->words[i] = dst[i];
       if (c->kind == FILL || c->kind == MAP)
