@@ -74,6 +74,18 @@ open_context(void)
    check(error, "creating the host queue");
 }
 
+cl_context
+opencl_context(void)
+{
+   return context;
+}
+
+cl_command_queue
+opencl_queue(void)
+{
+   return queue;
+}
+
 void
 opencl_build_text(const char *name, const char *text, const char *options)
 {

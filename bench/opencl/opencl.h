@@ -27,6 +27,10 @@ extern cl_device_id opencl_device;
 void opencl_build(const char *name, const char *options);
 void opencl_build_text(const char *name, const char *text, const char *options);
 
+/* These exist once a program has been built. */
+cl_context opencl_context(void);
+cl_command_queue opencl_queue(void);
+
 /* Waits for all launches. */
 void opencl_finish(void);
 

@@ -14,6 +14,8 @@
 #include "opencl/opencl.h"
 #include "workloads/workloads.h"
 
+#include "memory.h"
+
 /* The header of a pipe, as AMD's library lays it out. */
 struct rocm_pipe {
    uint64_t read_index, write_index, capacity, pad[13];
@@ -149,7 +151,13 @@ run_launch_time(unsigned count, unsigned run)
 }
 
 const struct workload device_workloads[] = {
-   {"rocm-pipes", run_rocm_pipes},         {"builds", run_builds},
-   {"build-enqueues", run_build_enqueues}, {"build-calls", run_build_calls},
-   {"launch-time", run_launch_time},       {NULL, NULL},
+   {"rocm-pipes", run_rocm_pipes},
+   {"builds", run_builds},
+   {"build-enqueues", run_build_enqueues},
+   {"build-calls", run_build_calls},
+   {"launch-time", run_launch_time},
+   {"placement", run_placement},
+   {"map-time", run_map_time},
+   {"svm-time", run_svm_time},
+   {NULL, NULL},
 };

@@ -20,7 +20,8 @@ static const char source[] = "kernel void count(global ulong *node, global int *
                              "      node = (global ulong *)*node;\n"
                              "}\n";
 
-/* The list alternates between the two kinds now and then, and the kernel is told of its head. */
+/* One node in 64 is coarse-grained, as those take a command to write. The kernel is given only the
+ * head. */
 static void
 check_long_list(struct test *t, cl_kernel count)
 {

@@ -127,7 +127,8 @@ sim_ioctl_info(struct sim_device *device, void *arg)
    case AMDGPU_INFO_DEV_INFO: {
       struct drm_amdgpu_info_device dev = device->chip.info->dev;
 
-      dev.ids_flags |= sim_options.preempts ? AMDGPU_IDS_FLAGS_PREEMPTION : 0;
+      if (sim_options.preempts && device->chip.gfx_level >= GFX9)
+         dev.ids_flags |= AMDGPU_IDS_FLAGS_PREEMPTION;
       return reply(info, &dev, sizeof(dev));
    }
    case AMDGPU_INFO_TIMESTAMP:

@@ -89,7 +89,7 @@ void devenq_svm_remove_chunk(struct devenq_svm *svm, struct devenq_svm_chunk *ch
  */
 struct pipe_resource **devenq_svm_bind(struct devenq_svm_binding *binding, struct devenq_svm *svm,
                                        const struct devenq_device *dev,
-                                       struct pipe_resource *const *resources, unsigned *count);
+                                       struct pipe_resource **resources, unsigned *count);
 void devenq_svm_unbind(struct devenq_svm_binding *binding);
 
 /* svm_host.c */

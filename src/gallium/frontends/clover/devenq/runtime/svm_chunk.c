@@ -209,19 +209,16 @@ devenq_svm_remove_chunk(struct devenq_svm *svm, struct devenq_svm_chunk *chunk)
  */
 struct pipe_resource **
 devenq_svm_bind(struct devenq_svm_binding *binding, struct devenq_svm *svm,
-                const struct devenq_device *dev, struct pipe_resource *const *resources,
-                unsigned *count)
+                const struct devenq_device *dev, struct pipe_resource **resources, unsigned *count)
 {
    devenq_svm_unbind(binding);
 
-   /* One place to spare keeps an empty list from looking like a failure. */
    simple_mtx_lock(&svm->lock);
-   const unsigned room = list_length(&svm->chunks) + 1;
-   const bool has_room = util_dynarray_ensure_cap(&binding->chunks, room * sizeof(void *));
-   struct pipe_resource **all =
-      has_room ? util_dynarray_grow(&binding->resources, void *, *count + room) : NULL;
+   const unsigned num_chunks = list_length(&svm->chunks);
+   struct pipe_resource **all = num_chunks ? NULL : resources;
 
-   if (all) {
+   if (num_chunks && util_dynarray_ensure_cap(&binding->chunks, num_chunks * sizeof(void *)) &&
+       (all = util_dynarray_grow(&binding->resources, void *, *count + num_chunks))) {
       memcpy(all, resources, *count * sizeof(void *));
       list_for_each_entry (struct devenq_svm_chunk, chunk, &svm->chunks, link) {
          p_atomic_inc(&chunk->reference.count);
