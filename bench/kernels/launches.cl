@@ -65,3 +65,20 @@ chain(global int *data, uint num_links)
 {
    visit_link(data, num_links);
 }
+
+/* Each step has 16 groups that work together through local memory, and enqueues the next. */
+void
+enqueue_step(global int *data, uint left)
+{
+   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(2048, 128), ^{
+      data[get_global_id(0)] = work_group_reduce_max(data[get_global_id(0)]) + 1;
+      if (get_global_id(0) == 0 && left > 1)
+         enqueue_step(data, left - 1);
+   });
+}
+
+kernel void
+solver(global int *data, uint num_steps)
+{
+   enqueue_step(data, num_steps);
+}

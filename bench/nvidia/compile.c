@@ -18,8 +18,7 @@
 
 #include "util/os_file.h"
 
-#include "abi/arguments.h"
-#include "abi/limits.h"
+#include "abi/setup.h"
 #include "lowering.h"
 
 /* The resident kernel calls the scheduler, so only the function with that kernel's code is used. */
@@ -108,6 +107,27 @@ export_number(struct devenq_lowering *l, const char *prefix, const char *name, u
    LLVMValueRef variable = LLVMAddGlobalInAddressSpace(
       l->module, l->i32, ralloc_asprintf(l->mem_ctx, "%s%s", prefix, name), DEVENQ_AS_GLOBAL);
    LLVMSetInitializer(variable, devenq_imm(l, value));
+}
+
+/* The host copies these into the tree. No block has local variables, or groups of over 256. */
+static void
+export_blocks(struct devenq_lowering *l)
+{
+   const unsigned count = l->program->num_blocks;
+   struct devenq_block_info *blocks =
+      rzalloc_array(l->mem_ctx, struct devenq_block_info, count + 1);
+
+   for (unsigned i = 0; i < count; i++) {
+      const struct devenq_block *block = &l->program->blocks[i];
+      blocks[i] = (struct devenq_block_info){
+         0, DEVENQ_BASE_GROUP_SIZE, block->traits, {block->commands, block->events}};
+   }
+
+   LLVMValueRef bytes = LLVMConstStringInContext2(l->context, (const char *)blocks,
+                                                  (count + 1) * sizeof(*blocks), true);
+   LLVMSetInitializer(
+      LLVMAddGlobalInAddressSpace(l->module, LLVMTypeOf(bytes), "devenq_blocks", DEVENQ_AS_GLOBAL),
+      bytes);
 }
 
 static void
@@ -233,7 +253,7 @@ lower_order(struct devenq_lowering *l, LLVMValueRef instr)
    }
 }
 
-/* The library reads a buffer as constant memory, which is a bank of its own here. */
+/* The library reads a tree's setup as constant memory, which is a bank of its own here. */
 static void
 load_from_buffer(struct devenq_lowering *l, LLVMValueRef load)
 {
@@ -242,6 +262,10 @@ load_from_buffer(struct devenq_lowering *l, LLVMValueRef load)
    LLVMSetOperand(
       load, 0,
       LLVMBuildIntToPtr(l->builder, address, devenq_pointer_type(l, DEVENQ_AS_GLOBAL), ""));
+
+   static const char name[] = "invariant.load";
+   LLVMSetMetadata(load, LLVMGetMDKindIDInContext(l->context, name, strlen(name)),
+                   LLVMMetadataAsValue(l->context, LLVMMDNodeInContext2(l->context, NULL, 0)));
 }
 
 static bool
@@ -253,7 +277,7 @@ loads_buffer_as_constant(LLVMValueRef instr)
    LLVMValueRef pointer = LLVMGetOperand(instr, 0);
    while (LLVMIsAGetElementPtrInst(pointer))
       pointer = LLVMGetOperand(pointer, 0);
-   return LLVMIsAIntToPtrInst(pointer) && devenq_space_of(pointer) == DEVENQ_AS_CONSTANT;
+   return !LLVMIsAConstant(pointer) && devenq_space_of(pointer) == DEVENQ_AS_CONSTANT;
 }
 
 /* LLVM makes a loop over single bytes of a copy of 128 or more. */
@@ -374,6 +398,7 @@ main(int argc, char **argv)
                     kernel->hidden & BITFIELD_BIT(DEVENQ_HIDDEN_TREE));
    }
    build_block_switch(&l);
+   export_blocks(&l);
    export_number(&l, "devenq_", "num_blocks", l.program->num_blocks);
    export_number(&l, "devenq_", "payload_B", l.program->payload_B);
    export_number(&l, "devenq_", "uses_events", l.program->uses_events);

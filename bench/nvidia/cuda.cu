@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "abi/layout.h"
 #include "abi/pipe.h"
 #include "check.h"
 #include "resident.h"
@@ -29,7 +30,8 @@ struct kernel {
 
 cudaLibrary_t library;
 std::map<std::string, kernel> kernels;
-cudaKernel_t resident_kernel;
+cudaKernel_t resident_kernel, copy_kernel;
+cudaGraphExec_t graph;
 int num_multiprocessors;
 
 constexpr size_t STAGING_B = 64;
@@ -37,69 +39,117 @@ void *staging;
 
 resident *initial; /* in pinned memory */
 resident *on_device;
+size_t initial_B;
+constexpr unsigned COPY_LANES = 128;
 bool tree_ran;
 
 std::map<device_memory, unsigned> last_turns; /* of each pipe */
 
 cudaEvent_t start, end;
 
+void
+read_exported(const std::string &name, void *data, size_t size_B)
+{
+   void *address;
+
+   CHECK(cudaLibraryGetGlobal(&address, NULL, library, name.c_str()));
+   device_read(address, data, size_B);
+}
+
 uint32_t
 exported_number(const std::string &name)
 {
-   void *address;
    uint32_t value;
 
-   CHECK(cudaLibraryGetGlobal(&address, NULL, library, name.c_str()));
-   device_read(address, &value, sizeof(value));
+   read_exported(name, &value, sizeof(value));
    return value;
 }
 
-template <typename T>
-uint64_t
-new_array(size_t count)
+cudaGraphNode_t
+add_node(cudaGraph_t body, const std::string &name, unsigned lanes, const cudaGraphNode_t *after)
 {
-   return (uint64_t)device_buffer(count * sizeof(T));
+   cudaKernel_t handle;
+   cudaGraphNode_t node;
+   void *value = &on_device;
+
+   CHECK(cudaLibraryGetKernel(&handle, library, name.c_str()));
+   const cudaKernelNodeParams params = {(void *)handle, 1, lanes, 0, &value, NULL};
+   CHECK(cudaGraphAddKernelNode(&node, body, after, after != NULL, &params));
+   return node;
 }
 
 void
-create_tree(unsigned capacity)
+create_graph(unsigned num_blocks)
 {
-   const unsigned blocks = exported_number("devenq_num_blocks");
-   const unsigned events = exported_number("devenq_uses_events") ? DEVENQ_MAX_EVENTS : 0;
-   const unsigned waits_offset_B =
-      sizeof(devenq_wrap) + (exported_number("devenq_payload_B") + 15) / 16 * 16;
+   cudaGraph_t outer;
+   cudaGraphNode_t loop;
+   cudaGraphNodeParams params = {cudaGraphNodeTypeConditional};
 
-   on_device = (resident *)device_buffer(sizeof(resident));
-   CHECK(cudaMallocHost(&initial, sizeof(resident)));
-   *initial = {};
-   initial->first_worker = getenv("BENCH_SCHEDULER_APART") != NULL;
+   CHECK(cudaGraphCreate(&outer, 0));
+   CHECK(cudaGraphConditionalHandleCreate(&params.conditional.handle, outer, 1,
+                                          cudaGraphCondAssignDefault));
+   params.conditional.type = cudaGraphCondTypeWhile;
+   params.conditional.size = 1;
+   CHECK(cudaGraphAddNode(&loop, outer, NULL, NULL, 0, &params));
+   initial->condition = params.conditional.handle;
 
-   devenq_tree &t = initial->tree;
-   t.hidden.tree = (uint64_t)on_device;
-   t.default_queue = t.queues[0].handle = 1;
-   t.queues[0].wraps.capacity = capacity;
-   t.num_queues = 1;
-   t.num_blocks = blocks;
-   t.wrap_B = waits_offset_B + (events ? sizeof(devenq_waits) : 0);
-   t.waits_offset_B = events ? waits_offset_B : 0;
-   t.no_in_place = initial->first_worker;
-   t.clock_kHz = 1000000;
-   t.budget_ticks = INT64_MAX / 2;
-   t.event_pool.capacity = events;
+   cudaGraph_t body = params.conditional.phGraph_out[0];
+   cudaGraphNode_t step = add_node(body, "devenq_graph_step", DEVENQ_SCHEDULER_LANES, NULL);
 
-   t.blocks = new_array<devenq_block_limits>(blocks);
-   t.report = (uint64_t)&on_device->report;
-   t.wraps = new_array<uint8_t>((size_t)capacity * t.wrap_B);
-   t.free_wraps = new_array<uint32_t>(capacity);
-   t.submitted = new_array<devenq_entry>(capacity);
-   t.ready = new_array<devenq_entry>(capacity);
-   t.running = new_array<uint64_t>(capacity);
-   t.events = new_array<devenq_event>(events);
-   t.free_events = new_array<uint32_t>(events);
-   t.changed = new_array<uint32_t>(2 * events);
-   t.fired = new_array<uint32_t>(events);
-   t.batches = new_array<devenq_batch>(DEVENQ_NUM_BUCKETS(blocks));
-   t.dispatches = new_array<devenq_dispatch>(DEVENQ_ROUND_DISPATCHES);
+   for (unsigned i = 0; i <= num_blocks; i++) {
+      const bool in_place = i == num_blocks;
+      cudaGraphNode_t node = add_node(body, "devenq_node_" + std::to_string(in_place ? 0 : i),
+                                      in_place ? RESIDENT_LANES : GRAPH_LANES, &step);
+      cudaKernelNodeAttrValue value = {};
+
+      value.deviceUpdatableKernelNode.deviceUpdatable = 1;
+      CHECK(cudaGraphKernelNodeSetAttribute(node, cudaLaunchAttributeDeviceUpdatableKernelNode,
+                                            &value));
+      CHECK(cudaGraphKernelNodeGetAttribute(node, cudaLaunchAttributeDeviceUpdatableKernelNode,
+                                            &value));
+      initial->nodes[i] = (uint64_t)value.deviceUpdatableKernelNode.devNode;
+      initial->node_sizes[i] = DEVENQ_NONE;
+      if (getenv("BENCH_GRAPH")[0] == 's')
+         step = node;
+   }
+   CHECK(cudaGraphInstantiate(&graph, outer, 0));
+   CHECK(cudaGraphUpload(graph, 0));
+   initial->tree->setup.switches |= DEVENQ_NO_RELAY;
+}
+
+/* The store never grows here, as the resident kernel does not yield. */
+void
+create_tree(unsigned queued)
+{
+   const devenq_tree_shape shape = {exported_number("devenq_num_blocks"),
+                                    exported_number("devenq_payload_B"),
+                                    exported_number("devenq_uses_events") != 0};
+   const devenq_data_layout data = devenq_lay_out_data(shape);
+   const unsigned capacity = devenq_first_capacity(shape, queued);
+   const uint64_t store = (uint64_t)device_buffer(devenq_lay_out_store(shape, capacity).size_B);
+
+   std::vector<devenq_block_info> blocks(shape.num_blocks + 1);
+   read_exported("devenq_blocks", blocks.data(), blocks.size() * sizeof(blocks[0]));
+
+   constexpr size_t step_B = COPY_LANES * sizeof(uint4);
+   initial_B = (sizeof(resident) + data.templates + step_B - 1) / step_B * step_B;
+   on_device = (resident *)device_buffer(sizeof(resident) + data.size_B);
+   CHECK(cudaMallocHost(&initial, initial_B));
+   memset(initial, 0, initial_B);
+
+   devenq_setup &setup =
+      devenq_init_tree(initial->tree, (uint64_t)on_device->tree, shape, blocks.data(),
+                       devenq_describe_store(shape, capacity, store), queued)
+         ->setup;
+   setup.default_queue = setup.queues[0] = 1;
+   setup.num_queues = 1;
+   setup.clock_kHz = 1000000;
+   setup.report = (uint64_t)&on_device->report;
+   setup.pm4.to_launch.address_lo = (uint64_t)on_device->records;
+   setup.pm4.to_launch.address_hi = (uint64_t)on_device->records >> 32;
+   setup.switches |= getenv("BENCH_SWITCHES") ? atoi(getenv("BENCH_SWITCHES")) : 0;
+   if (getenv("BENCH_GRAPH"))
+      create_graph(shape.num_blocks);
 }
 
 const kernel &
@@ -112,16 +162,18 @@ find_kernel(const std::string &name)
    return kernels[name];
 }
 
-resident
-last_tree()
+/* Fails unless the last tree ended well, and returns how many rounds it had and what they cost. */
+std::pair<uint64_t, uint64_t>
+check_last_tree()
 {
-   resident r;
+   alignas(resident) char bytes[sizeof(resident)];
+   const resident *r = (const resident *)bytes;
 
-   CHECK(cudaMemcpy(&r, on_device, sizeof(r), cudaMemcpyDeviceToHost));
-   if (r.report.state != DEVENQ_STATE_DONE || r.report.error || r.report.num_stuck ||
-       r.report.overflow)
-      fail("the tree ended with status %d and %u stuck", r.report.error, r.report.num_stuck);
-   return r;
+   CHECK(cudaMemcpy(bytes, on_device, sizeof(bytes), cudaMemcpyDeviceToHost));
+   if (r->report.outcome != DEVENQ_DONE || r->report.error || r->report.num_stuck ||
+       r->report.has_overflowed)
+      fail("the tree ended with status %d and %u stuck", r->report.error, r->report.num_stuck);
+   return {r->num_rounds, r->scheduler_cycles};
 }
 
 } // namespace
@@ -136,6 +188,7 @@ device_open(const char *program, unsigned num_commands)
    CHECK(cudaLibraryLoadFromFile(&library, (folder / program).concat(".cubin").c_str(), NULL, NULL,
                                  0, NULL, NULL, 0));
    CHECK(cudaLibraryGetKernel(&resident_kernel, library, "devenq_resident"));
+   CHECK(cudaLibraryGetKernel(&copy_kernel, library, "devenq_copy_setup"));
    CHECK(cudaMallocHost(&staging, STAGING_B));
    create_tree(num_commands);
 }
@@ -187,7 +240,7 @@ device_read(device_memory buffer, void *data, size_t size_B)
    }
 
    if (std::exchange(tree_ran, false))
-      last_tree();
+      check_last_tree();
 }
 
 void
@@ -215,11 +268,14 @@ device_launch(const char *name, struct range range, const struct argument *args)
    }
 
    if (k.enqueues) {
-      devenq_hidden &hidden = initial->tree.hidden;
+      devenq_hidden &hidden = initial->tree->setup.hidden;
 
       values.insert(values.end(), {&hidden.tree, &hidden.printf_buffer, &hidden.globals});
-      initial->tree.serial++;
-      CHECK(cudaMemcpyAsync(on_device, initial, sizeof(resident), cudaMemcpyHostToDevice));
+      initial->tree->setup.serial++;
+
+      void *copy_args[] = {&on_device, &initial};
+      CHECK(cudaLaunchKernel(copy_kernel, initial_B / sizeof(uint4) / COPY_LANES, COPY_LANES,
+                             copy_args));
    }
 
    CHECK(cudaLaunchKernel(k.handle, dim3(range.items / range.group_size, range.rows),
@@ -227,8 +283,13 @@ device_launch(const char *name, struct range range, const struct argument *args)
 
    if (k.enqueues) {
       void *value = &on_device;
-      CHECK(cudaLaunchCooperativeKernel(resident_kernel, num_multiprocessors,
-                                        DEVENQ_SCHEDULER_LANES, &value));
+      if (graph)
+         CHECK(cudaGraphLaunch(graph, 0));
+      else if (getenv("BENCH_PLAIN"))
+         CHECK(cudaLaunchKernel(resident_kernel, num_multiprocessors, RESIDENT_LANES, &value));
+      else
+         CHECK(cudaLaunchCooperativeKernel(resident_kernel, num_multiprocessors, RESIDENT_LANES,
+                                           &value));
       tree_ran = true;
    }
 }
@@ -255,9 +316,8 @@ device_end(const char *label)
 
    printf("{\"label\": \"%s\", \"us\": %.1f", label, ms * 1000);
    if (std::exchange(tree_ran, false)) {
-      const resident r = last_tree();
-      printf(", \"rounds\": %u, \"scheduler_cycles\": %lu, \"cycles\": %lu", r.num_rounds,
-             r.scheduler_cycles, r.all_cycles);
+      const auto [num_rounds, scheduler_cycles] = check_last_tree();
+      printf(", \"rounds\": %lu, \"scheduler_cycles\": %lu", num_rounds, scheduler_cycles);
    }
    printf("}\n");
 }

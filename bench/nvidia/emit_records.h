@@ -3,41 +3,46 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Writes a round's dispatch records, which is the scheduler's target layer for
- * the resident kernel.
- */
+/* Writes a round's records, which is the scheduler's target layer on NVIDIA's GPUs. */
 
 #pragma once
 
 #include "records.h"
 #include "scheduler/scheduler.h"
 
-static global struct devenq_records *
+static inline global struct devenq_record *
 records_of(global struct devenq_tree *tree)
 {
-   return (global struct devenq_records *)(tree + 1);
+   constant struct devenq_pm4_chain *slots = &devenq_setup(tree)->pm4.to_launch;
+
+   return (global struct devenq_record *)((ulong)slots->address_hi << 32 | slots->address_lo);
 }
 
-static uint
+static inline uint
 block_wave_size(global struct devenq_tree *tree)
 {
    return devenq_wave_size();
 }
 
-static void
-emit_dispatch(global struct devenq_tree *tree, uint index, uint kernel_index, uint shape,
-              uint local_B, uint num_groups)
+static inline void
+emit_launch(global struct devenq_tree *tree, uint slot, struct devenq_launch launch)
 {
-   /* The resident kernel has no local memory to give to children, only to the task kernel. */
-   if (local_B && kernel_index != DEVENQ_TASK_KERNEL)
+   /* There is no local memory to give to children, only to the task kernel. */
+   if (launch.local_B && launch.kernel_index != DEVENQ_TASK_KERNEL)
       __builtin_trap();
 
-   records_of(tree)->list[index] = (struct devenq_record){kernel_index, shape, num_groups};
+   records_of(tree)[slot] = (struct devenq_record){launch.kernel_index, launch.shape,
+                                                   launch.num_groups, DEVENQ_NEXT_RECORD};
 }
 
-static void
-emit_end(global struct devenq_tree *tree, uint num_dispatches, enum devenq_state state)
+static inline void
+emit_nothing(global struct devenq_tree *tree, uint slot)
 {
-   records_of(tree)->count = num_dispatches;
-   records_of(tree)->again = state == DEVENQ_STATE_RUNNING;
+   records_of(tree)[slot].num_groups = 0;
+}
+
+static inline void
+emit_end(global struct devenq_tree *tree, uint slot, enum devenq_exit exit)
+{
+   records_of(tree)[slot].exit = exit;
 }

@@ -32,6 +32,7 @@ foreach _unit : [
   'enqueue/ndrange',
   'enqueue/pipe',
   'enqueue/postpone',
+  'scheduler/relay',
   'scheduler/tasks',
 ]
   _units += _devlib_dir / _unit + '.cl'

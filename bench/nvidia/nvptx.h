@@ -12,14 +12,15 @@
 
 #pragma once
 
-/* Their constant memory is a bank of its own, which kernels cannot write. */
-#define DEVENQ_CONSTANT           const
+/* A child's arguments are in a buffer, which the resident kernel rewrites for each round. */
+#define DEVENQ_ARGUMENTS          const
 #define DEVENQ_PRIVATE_IS_GENERIC 1
 
 /* The resident kernel runs until the tree is done, however long that takes. */
 #define DEVENQ_HAS_TIMEOUT 0
 
 #define DEVENQ_IN_PLACE_LANES 1024
+#define DEVENQ_EMIT_HEADER    "emit_records.h"
 
 /* What stands in for AMD's dispatch registers. A child's group is some of the
  * warps of a resident thread block, so it has its own ids and its own barrier.

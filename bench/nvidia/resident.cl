@@ -3,20 +3,16 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The resident kernel, which does the command processor's part: it runs the
- * scheduler, waits, runs the dispatches that the scheduler recorded, waits, and
- * goes round again. It has one thread block on each multiprocessor. Block 0 runs
- * the scheduler, and each block runs as many children's groups at once as fit.
+/* The resident kernel, which does the command processor's part: it runs the scheduler, runs the
+ * launches that the scheduler recorded, waits for them, and goes round again. It has one thread
+ * block on each multiprocessor, and each block runs as many children's groups at once as fit. The
+ * last block to end a round runs the scheduler for the next.
  */
-
-#define DEVENQ_EMIT_HEADER "emit_records.h"
 
 #include "resident.h"
 #include "scheduler/scheduler.cl"
 
-#define LANES      DEVENQ_SCHEDULER_LANES
-#define MAX_SLOTS  (LANES / DEVENQ_SHAPE_LANES(0))
-#define NO_WORKERS UINT_MAX /* the tree is done */
+#define MAX_SLOTS (RESIDENT_LANES / DEVENQ_SHAPE_LANES(0))
 
 /* compile.c defines this one, and has each host kernel call the next. */
 void devenq_run_block(uint block, const struct devenq_dispatch *dispatch,
@@ -49,27 +45,39 @@ block_barrier(void)
    __nvvm_barrier_sync(0);
 }
 
+/* Says that a round has begun. Its workers are the thread blocks from first_worker on. */
+union start {
+   struct {
+      ushort serial;
+      ushort slot;
+      ushort first_worker;
+      ushort num_workers; /* or 0 if the tree is done */
+   };
+   ulong bits;
+};
+
 static uint
-count_workers(global struct resident *r)
+count_workers(global struct resident *r, uint slot)
 {
    uint num_groups = 0;
 
-   for (uint i = 0; i < r->records.count; i++)
-      num_groups += r->records.list[i].num_groups;
-   return devenq_min(num_groups, REGISTERS(nctaid).x - r->first_worker);
+   do {
+      num_groups += r->records[slot].num_groups;
+   } while (r->records[slot++].exit == DEVENQ_NEXT_RECORD);
+   return devenq_min(num_groups, REGISTERS(nctaid).x);
 }
 
 /* Groups are dealt out to the workers, and each worker deals its share to its slots. */
-static inline void
-run_dispatch(const struct devenq_dispatch *dispatch, struct devenq_record record, uint first,
-             uint num_workers, local uchar *scratch)
+static DEVENQ_INLINE void
+run_dispatch(global const struct devenq_dispatch *dispatch, uint kernel_index, uint shape,
+             uint num_groups, uint first, uint num_workers, local uchar *scratch)
 {
-   const uint id = REGISTERS(tid).x, shape = record.shape;
+   const uint id = REGISTERS(tid).x;
    const uint slot = id / DEVENQ_SHAPE_LANES(0) >> shape;
    const uint num_slots =
       shape ? devenq_min(MAX_SLOTS >> shape, DEVENQ_NVPTX_BARRIERS - 1u) : MAX_SLOTS;
 
-   for (uint number = first + slot * num_workers; slot < num_slots && number < record.num_groups;
+   for (uint number = first + slot * num_workers; slot < num_slots && number < num_groups;
         number += num_slots * num_workers) {
       struct devenq_nvptx_group group = {
          .local_id = (uint3)(id & (DEVENQ_SHAPE_LANES(shape) - 1), 0, 0),
@@ -78,7 +86,7 @@ run_dispatch(const struct devenq_dispatch *dispatch, struct devenq_record record
          .scratch = scratch + slot * DEVENQ_GROUP_SCRATCH_B,
       };
 
-      devenq_run_block(record.kernel_index, dispatch, &group);
+      devenq_run_block(kernel_index, dispatch, &group);
       __nvvm_bar_warp_sync(~0u);
    }
 }
@@ -97,122 +105,238 @@ run_tasks(global const struct devenq_dispatch *dispatch, uint shape, uint num_gr
           uint num_workers, local uchar *scratch)
 {
    /* The group that runs rounds in place is a whole thread block, and so all the slots. */
-   const struct devenq_record record = {DEVENQ_TASK_KERNEL, shape ? __builtin_ctz(MAX_SLOTS) : 0,
-                                        num_groups};
-   run_dispatch(dispatch, record, first, num_workers, scratch);
+   run_dispatch(dispatch, DEVENQ_TASK_KERNEL, shape ? __builtin_ctz(MAX_SLOTS) : 0, num_groups,
+                first, num_workers, scratch);
 }
 
-static void
-run_dispatches(global struct resident *r, uint worker, uint num_workers, local uchar *scratch)
+/* Returns how the round goes on. */
+static enum devenq_exit
+run_round(global struct resident *r, union start start, uint worker, local uchar *scratch)
 {
-   const uint count = r->records.count;
+   for (uint slot = start.slot, first = worker;; slot++) {
+      const struct devenq_record record = r->records[slot];
+      global const struct devenq_dispatch *dispatch = &devenq_setup(r->tree)->dispatches[slot];
 
-   for (uint i = 0, first = worker; i < count; i++) {
-      const struct devenq_record record = r->records.list[i];
-      global const struct devenq_dispatch *dispatch = &r->tree.dispatches[i];
-
-      if (record.kernel_index == DEVENQ_TASK_KERNEL)
-         run_tasks(dispatch, record.shape, record.num_groups, first, num_workers, scratch);
-      else
-         run_dispatch(dispatch, record, first, num_workers, scratch);
+      if (record.kernel_index == DEVENQ_TASK_KERNEL) {
+         run_tasks(dispatch, record.shape, record.num_groups, first, start.num_workers, scratch);
+      } else {
+         run_dispatch(dispatch, record.kernel_index, record.shape, record.num_groups, first,
+                      start.num_workers, scratch);
+      }
 
       block_barrier();
-      if (i + 1 < count)
-         first = (first + num_workers - record.num_groups % num_workers) % num_workers;
+      if (record.exit != DEVENQ_NEXT_RECORD)
+         return record.exit;
+      first =
+         (first + start.num_workers - record.num_groups % start.num_workers) % start.num_workers;
    }
 }
 
-static void
-start_round(global struct resident *r, uint round, uint num_workers)
+/* Runs the scheduler unless a relay has filled a slot, and tells any other workers to begin. */
+static union start
+begin_round(global struct resident *r, enum devenq_exit exit, ushort serial)
 {
-   /* Pairs with wait_for_round(). */
-   devenq_fence(memory_order_release, memory_scope_device);
-   devenq_store(&r->start, (ulong)round << 32 | num_workers);
+   const bool is_first = REGISTERS(tid).x == 0;
+   const ulong cycle = cycles();
+   uint slot = exit - DEVENQ_EXIT_RELAY;
+
+   if (exit < DEVENQ_EXIT_RELAY || !r->records[slot].num_groups) {
+      /* Without the first barrier, the scheduler could fill the slot before all had looked at it.
+       */
+      if (exit >= DEVENQ_EXIT_RELAY)
+         block_barrier();
+      if (REGISTERS(tid).x < DEVENQ_SCHEDULER_LANES)
+         run_scheduler(r->tree);
+      block_barrier();
+      slot = 0;
+   }
+
+   const uint num_workers = count_workers(r, slot);
+   const union start start = {{serial + (num_workers != 1), slot, REGISTERS(ctaid).x, num_workers}};
+
+   if (is_first && num_workers != 1) {
+      /* Pairs with wait_for_round(). */
+      devenq_fence(memory_order_release, memory_scope_device);
+      devenq_store(&r->start, start.bits);
+   }
+   if (is_first) {
+      devenq_fetch_add(&r->num_rounds, 1);
+      devenq_fetch_add(&r->scheduler_cycles, cycles() - cycle);
+   }
+   return start;
 }
 
-/* A worker sits out the rounds that are too small for it. */
-static ulong
-wait_for_round(global struct resident *r, uint worker, ulong last)
+static uint
+worker_number(union start start)
 {
-   ulong start;
+   const uint block = REGISTERS(ctaid).x;
 
-   do {
-      start = devenq_load(&r->start);
-   } while (start == last || (uint)start <= worker);
+   return block - start.first_worker + (block < start.first_worker ? REGISTERS(nctaid).x : 0);
+}
+
+/* A thread block sits out the rounds that are too small for it. */
+static union start
+wait_for_round(global struct resident *r, ushort serial)
+{
+   union start start;
+
+   for (;; serial = start.serial) {
+      start.bits = devenq_load(&r->start);
+      if (start.serial != serial &&
+          (!start.num_workers || worker_number(start) < start.num_workers))
+         break;
+   }
 
    devenq_fence(memory_order_acquire, memory_scope_device);
    return start;
 }
 
-static void
-finish_round(global struct resident *r)
+static bool
+is_last_to_end(global struct resident *r, uint num_workers)
 {
-   /* Pairs with wait_for_workers(). */
+   /* The fences order each worker's stores before the loads of the last. */
    devenq_fence(memory_order_release, memory_scope_device);
-   devenq_fetch_add(&r->finished, 1);
-}
+   if (devenq_fetch_add(&r->num_ended, 1) + 1 != num_workers)
+      return false;
 
-static void
-wait_for_workers(global struct resident *r, uint total)
-{
-   while (devenq_load(&r->finished) != total) {}
    devenq_fence(memory_order_acquire, memory_scope_device);
+   devenq_store(&r->num_ended, 0);
+   return true;
 }
 
 kernel void
 devenq_resident(global struct resident *r)
 {
    local uchar scratch[MAX_SLOTS * DEVENQ_GROUP_SCRATCH_B] __attribute__((aligned(16)));
-   local ulong start;
+   local ulong shared_start;
+   local bool is_last;
 
-   const bool is_first = REGISTERS(tid).x == 0, schedules = REGISTERS(ctaid).x == 0;
-   const uint first_worker = r->first_worker, worker = REGISTERS(ctaid).x - first_worker;
-   const ulong first_cycle = cycles();
-   ulong scheduler_cycles = 0;
-   uint round = 0, finished = 0;
+   const bool is_first = REGISTERS(tid).x == 0;
+   bool schedules = REGISTERS(ctaid).x == 0;
+   enum devenq_exit exit = DEVENQ_EXIT_LOOP;
+   union start start = {0};
 
-   if (is_first)
-      start = 0;
-
+   /* NOLINTBEGIN(clang-analyzer-core.*): the first thread sets the local variables. */
    for (;;) {
-      uint num_workers, num_others = 0;
-
       if (schedules) {
-         const ulong cycle = cycles();
-
-         run_scheduler(&r->tree);
-         block_barrier();
-
-         round++;
-         num_workers = r->records.again ? count_workers(r) : NO_WORKERS;
-         num_others = num_workers - !first_worker;
-         if (is_first && num_others)
-            start_round(r, round, num_workers);
-         scheduler_cycles += cycles() - cycle;
+         start = begin_round(r, exit, start.serial);
       } else {
          if (is_first)
-            start = wait_for_round(r, worker, start);
+            shared_start = wait_for_round(r, start.serial).bits;
          block_barrier();
-         num_workers = start; /* NOLINT(clang-analyzer-core.*): the first thread set it */
+         start.bits = shared_start;
       }
-
-      if (num_workers == NO_WORKERS)
+      if (!start.num_workers)
          break;
-      if (worker < num_workers)
-         run_dispatches(r, worker, num_workers, scratch);
 
-      if (!schedules && is_first)
-         finish_round(r);
-      if (num_others) {
+      exit = run_round(r, start, worker_number(start), scratch);
+      if (start.num_workers > 1) {
          if (is_first)
-            wait_for_workers(r, finished += num_others);
+            is_last = is_last_to_end(r, start.num_workers);
          block_barrier();
+         schedules = is_last;
       }
    }
+   /* NOLINTEND(clang-analyzer-core.*) */
+}
 
-   if (schedules && is_first) {
-      r->num_rounds = round;
-      r->scheduler_cycles = scheduler_cycles;
-      r->all_cycles = cycles() - first_cycle;
+/* The first contents of a tree come from the host's memory, as they do by DMA on a Radeon. */
+kernel void
+devenq_copy_setup(global uint4 *to, global const uint4 *from)
+{
+   const uint i = REGISTERS(ctaid).x * REGISTERS(ntid).x + REGISTERS(tid).x;
+
+   to[i] = from[i];
+}
+
+struct dim3 {
+   uint x, y, z;
+};
+int cudaGraphKernelNodeSetGridDim(ulong node, struct dim3 size);
+int cudaGraphKernelNodeSetEnabled(ulong node, uint is_enabled);
+void cudaGraphSetConditional(ulong handle, uint value);
+
+static uint
+node_of(global struct resident *r, struct devenq_record record)
+{
+   return record.kernel_index == DEVENQ_TASK_KERNEL && record.shape
+             ? devenq_setup(r->tree)->num_blocks
+             : record.kernel_index;
+}
+
+kernel void
+devenq_graph_step(global struct resident *r)
+{
+   const ulong cycle = cycles();
+   run_scheduler(r->tree);
+   block_barrier();
+
+   const uint node = REGISTERS(tid).x / 32;
+   if (REGISTERS(tid).x % 32 || node > devenq_setup(r->tree)->num_blocks + 1)
+      return;
+
+   uint size = 0, slot = 0;
+   do {
+      const struct devenq_record record = r->records[slot];
+      if (node_of(r, record) == node)
+         size += record.shape ? record.num_groups : (record.num_groups + 1) / 2;
+   } while (r->records[slot++].exit == DEVENQ_NEXT_RECORD);
+
+   if (node > devenq_setup(r->tree)->num_blocks) {
+      if (r->records[slot - 1].exit != DEVENQ_EXIT_LOOP)
+         cudaGraphSetConditional(r->condition, 0);
+      r->num_rounds++;
+      r->scheduler_cycles += cycles() - cycle;
+      return;
+   }
+
+   const uint old = r->node_sizes[node];
+   r->node_sizes[node] = size;
+   if (size && size != old)
+      cudaGraphKernelNodeSetGridDim(r->nodes[node], (struct dim3){size, 1, 1});
+   if (old == DEVENQ_NONE || !size != !old)
+      cudaGraphKernelNodeSetEnabled(r->nodes[node], size > 0);
+}
+
+static DEVENQ_INLINE void
+run_node(global struct resident *r, uint kernel_index, local uchar *scratch)
+{
+   uint block = REGISTERS(ctaid).x;
+
+   for (uint slot = 0;; slot++) {
+      const struct devenq_record record = r->records[slot];
+      const uint size = record.kernel_index != kernel_index ? 0
+                        : record.shape                      ? record.num_groups
+                                                            : (record.num_groups + 1) / 2;
+      if (block >= size) {
+         block -= size;
+         continue;
+      }
+
+      const uint id = REGISTERS(tid).x, own = record.shape ? 0 : id / 32;
+      const uint number = record.shape ? block : 2 * block + own;
+      struct devenq_nvptx_group group = {
+         .local_id = (uint3)(record.shape ? id : id % 32, 0, 0),
+         .group_id = (uint3)(number, 0, 0),
+         .barrier = 1,
+         .scratch = scratch + own * DEVENQ_GROUP_SCRATCH_B,
+      };
+      if (number < record.num_groups)
+         devenq_run_block(kernel_index, &devenq_setup(r->tree)->dispatches[slot], &group);
+      return;
    }
 }
+
+#define DEFINE_NODE(n)                                                                             \
+   kernel void devenq_node_##n(global struct resident *r)                                          \
+   {                                                                                               \
+      local uchar scratch[2 * DEVENQ_GROUP_SCRATCH_B] __attribute__((aligned(16)));                \
+      run_node(r, n, scratch);                                                                     \
+   }
+DEFINE_NODE(0)
+DEFINE_NODE(1)
+DEFINE_NODE(2)
+DEFINE_NODE(3)
+DEFINE_NODE(4)
+DEFINE_NODE(5)
+DEFINE_NODE(6)

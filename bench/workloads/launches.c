@@ -7,7 +7,8 @@
 
 #include "workloads.h"
 
-#define WAITS 64
+#define WAITS        64
+#define SOLVER_ITEMS 2048
 
 /* Launches a kernel that brings each of `num_ints` zeros to `result`. */
 static void
@@ -69,6 +70,13 @@ run_chain(unsigned size, unsigned commands)
 {
    device_open("launches", commands ?: size);
    measure("chain", RANGE(WIDTH, WIDTH), WITH(size), WIDTH, size);
+}
+
+void
+run_solver(unsigned size, unsigned commands)
+{
+   device_open("launches", commands ?: size);
+   measure("solver", RANGE(1, 1), WITH(size), SOLVER_ITEMS, size);
 }
 
 /* The host looks at each link's result before it launches the next. */

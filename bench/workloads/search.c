@@ -11,6 +11,7 @@
 
 #define MAX_DEGREE       4096
 #define MAX_HEAVY_GROUPS 1024
+#define TAIL_REACH       512
 #define MAX_SIDE         16384
 
 #define GRAPH_ARGS(s)                                                                              \
@@ -31,6 +32,31 @@ random_graph(unsigned num_vertices, uint64_t random)
    g.edges = allocate(g.first_edge[num_vertices], sizeof(uint32_t));
    for (unsigned i = 0; i < g.first_edge[num_vertices]; i++)
       g.edges[i] = next_random(&random) % num_vertices;
+   return g;
+}
+
+/* The last quarter of a random graph's vertices become a tail. Its edges lead only to vertices
+ * nearby, and so do those of the vertices just before it, so a search crosses it in small levels.
+ */
+static struct graph
+tailed_graph(unsigned num_vertices, uint64_t random)
+{
+   if (num_vertices < 8 * TAIL_REACH)
+      fail("a graph with a tail needs %d vertices", 8 * TAIL_REACH);
+
+   const struct graph g = random_graph(num_vertices, random);
+   const unsigned tail = num_vertices - num_vertices / 4;
+
+   for (unsigned i = 0; i < num_vertices; i++) {
+      for (unsigned edge = g.first_edge[i]; edge < g.first_edge[i + 1]; edge++) {
+         const unsigned nearby = i - TAIL_REACH + g.edges[edge] % (2 * TAIL_REACH);
+
+         if (i + TAIL_REACH < tail)
+            g.edges[edge] %= tail;
+         else
+            g.edges[edge] = nearby < num_vertices ? nearby : i;
+      }
+   }
    return g;
 }
 
@@ -158,4 +184,10 @@ void
 run_grid_search(unsigned side, unsigned unused)
 {
    measure_search(grid_graph(side), search_by_children);
+}
+
+void
+run_tail_search(unsigned num_vertices, unsigned seed)
+{
+   measure_search(tailed_graph(num_vertices, seed), search_by_children);
 }

@@ -18,7 +18,7 @@ extern "C" {
 /* The work-items of a child's group. */
 #define WIDTH 64
 
-/* `size` counts children, nodes, links or markers. The queue holds `commands`,
+/* `size` counts children, nodes, links, steps or markers. The queue holds `commands`,
  * or `size` if that is 0.
  */
 void run_plain(unsigned size, unsigned unused);
@@ -26,6 +26,7 @@ void run_fan_out(unsigned size, unsigned commands);
 void run_uneven(unsigned size, unsigned commands);
 void run_tree(unsigned size, unsigned commands);
 void run_chain(unsigned size, unsigned commands);
+void run_solver(unsigned size, unsigned commands);
 void run_host_chain(unsigned size, unsigned unused);
 void run_event_chain(unsigned size, unsigned commands);
 void run_nested_chain(unsigned size, unsigned commands);
@@ -41,6 +42,7 @@ void run_tasks(unsigned num_tasks, unsigned max_items);
 
 void run_search(unsigned num_vertices, unsigned seed);
 void run_grid_search(unsigned side, unsigned unused);
+void run_tail_search(unsigned num_vertices, unsigned seed);
 
 struct graph {
    unsigned num_vertices;

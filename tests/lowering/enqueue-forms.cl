@@ -23,7 +23,7 @@ forms(global int *out)
    enqueue_kernel(q, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), twice);
 
    // CHECK: [[T1:%.*]] = call i64 @__enqueue_prep_0(ptr addrspace(1) %{{[0-9]+}}, i32 1,
-   // CHECK-NEXT: call i32 @__enqueue_internal_0_events(i64 [[T1]], i32 1,
+   // CHECK-NEXT: call i32 @__enqueue_internal_0(i64 [[T1]], i32 1,
    enqueue_kernel(q, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), 0, NULL, &first, twice);
 
    // CHECK: [[T2:%.*]] = call i64 @__enqueue_prep_2(ptr addrspace(1) %{{[0-9]+}}, i32 2,
@@ -32,7 +32,7 @@ forms(global int *out)
                   4u, 8u);
 
    // CHECK: [[T3:%.*]] = call i64 @__enqueue_prep_10(ptr addrspace(1) %{{[0-9]+}}, i32 3,
-   // CHECK-NEXT: call i32 @__enqueue_internal_10_events(i64 [[T3]], i32 3,
+   // CHECK-NEXT: call i32 @__enqueue_internal_10(i64 [[T3]], i32 3,
    enqueue_kernel(q, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), 1, &first, &second,
                   ^(local void *a, local void *b, local void *c, local void *d, local void *e,
                     local void *f, local void *g, local void *h, local void *i, local void *j){},

@@ -30,6 +30,7 @@ _names = {
     'enqueue/pipe',
     'enqueue/postpone',
     'enqueue/trace',
+    'scheduler/relay',
     'scheduler/tasks',
   ],
   'overloads' : [

@@ -32,7 +32,7 @@ DEVENQ_ASSERT_OFFSET(devenq_hidden, globals, 8 * DEVENQ_HIDDEN_GLOBALS);
 /* The lowering allocates these for the library: private memory for a work-item's
  * ids, and local memory for the work-group functions.
  */
-#define DEVENQ_ITEM_B          128
+#define DEVENQ_ITEM_B          192
 #define DEVENQ_GROUP_SCRATCH_B 256
 
 /* The geometry of a launch. These two are laid out as radeonsi's dispatch packet

@@ -48,6 +48,3 @@
 
 /* Tasks that have proved quick move from their own buckets to this one. */
 #define DEVENQ_SHARED_BUCKET DEVENQ_BUCKET(DEVENQ_TASK_KERNEL, 0)
-
-/* The one group that runs a round in place. It has 256 lanes. */
-#define DEVENQ_IN_PLACE_BUCKET DEVENQ_BUCKET(DEVENQ_TASK_KERNEL, 3)

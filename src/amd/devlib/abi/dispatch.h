@@ -3,86 +3,128 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* What the scheduler launches in a round. */
+/* What the scheduler launches in a round. It writes everything here. */
 
 #pragma once
 
+#include "../policy/room.h"
 #include "wrap.h"
 
 /* The most that one round launches. The rest waits for the next. */
 #define DEVENQ_ROUND_DISPATCHES 64
 #define DEVENQ_ROUND_GROUPS     (1u << 17)
 
-/* The size of devenq_tree::postponed. A round reads one half and writes the other. */
+/* The size of devenq_setup::postponed. A round reads one half and writes the other. */
 #define DEVENQ_NUM_POSTPONED (2 * DEVENQ_ROUND_GROUPS)
 
-/* The scheduler has no scratch. On GFX8 it needs more registers than 1,024 lanes would get. */
-#define DEVENQ_GFX8_SCHEDULER_LANES 512
-#ifdef __GFX8__
-#define DEVENQ_SCHEDULER_LANES DEVENQ_GFX8_SCHEDULER_LANES
-#else
-#define DEVENQ_SCHEDULER_LANES 1024
-#endif
+/* The scheduler has no scratch, and needs more registers than 1,024 lanes would get. */
+#define DEVENQ_SCHEDULER_LANES 512
 
-/* The ready children of one bucket. The scheduler writes these. */
+/* Some commands of one bucket, whose units are numbered in the order of the commands. */
+struct devenq_children {
+   /* The number of the first unit. */
+   uint64_t first_unit;
+
+   /* If this is not null, its nth entry stands for n below. */
+   DEVENQ_PTR(uint32_t) table;
+
+   uint32_t count;
+
+   /* Children for each unit, times 2^31. It gives a first guess at which child has a unit. */
+   uint32_t slope;
+
+   /* The wrap of child n is at first_B + n * stride_B. */
+   uint32_t first_B;
+   int32_t stride_B;
+};
+DEVENQ_ASSERT_SIZE(devenq_children, 32);
+
+/* Some commands of one stack. It has no address or offset, so it still holds if the store moves. */
+struct devenq_span {
+   uint64_t first_unit, num_units;
+   uint32_t stack;
+
+   /* They start at this place in the stack or, if they were sorted, in devenq_store::sorted. */
+   uint32_t first, count;
+   uint32_t is_sorted;
+};
+
+/* The planned commands of one bucket. */
 struct devenq_batch {
+   struct devenq_span span;
+   uint64_t num_launched; /* of its units */
    uint32_t bucket;
-   uint32_t local_16B;   /* the most that one of them needs */
-   uint32_t first_child; /* in the table of running children */
-   uint32_t num_children;
-   uint64_t num_groups;
-   uint64_t next_group;       /* the first that has not been launched */
-   uint32_t groups_per_child; /* or 0 if they differ */
+   uint32_t local_B;          /* the most that one of their groups needs */
+   struct devenq_needs needs; /* of one unit */
+
+   /* The batch is a whole plan of packed tasks, which one group is to run and go on from. */
+   uint32_t runs_in_place;
    uint32_t pad;
 };
-DEVENQ_ASSERT_SIZE(devenq_batch, 40);
 
-/* The arguments of a child's kernel, which the scheduler writes. Hardware group 0 is
- * group `first_group`, counted from the start of children[0]. In the task kernel, each
- * work-item is a group in this sense.
- */
+/* How a lane finds the child that has its unit. */
+enum devenq_lookup {
+   DEVENQ_LOOKUP_EACH,   /* every child has one unit */
+   DEVENQ_LOOKUP_ONLY,   /* there is only one child, and the stride is 0 */
+   DEVENQ_LOOKUP_SEARCH, /* see devenq_find_unit() */
+};
+
+enum devenq_dispatch_flag {
+   /* It is one group of the task kernel, which runs rounds in place. */
+   DEVENQ_RUNS_IN_PLACE = 1 << 0,
+
+   /* Its last wave to end may launch the next round. See scheduler/relay.cl. */
+   DEVENQ_RELAYS = 1 << 1,
+
+   /* It runs the groups that an earlier round postponed. */
+   DEVENQ_IS_RELAUNCH = 1 << 2,
+
+   /* A group has several waves, which must all come to the same view of whether it is late. */
+   DEVENQ_MUST_AGREE = 1 << 3,
+};
+
+/* What the command processor launches for a dispatch. */
+struct devenq_launch {
+   uint32_t kernel_index, shape, local_B, num_groups;
+   uint32_t flags; /* enum devenq_dispatch_flag */
+
+   /* Where the list of its postponed groups starts, in devenq_setup::postponed. */
+   uint32_t list;
+};
+
+/* The arguments of a child's kernel. A dispatch never writes its own. */
 struct devenq_dispatch {
    struct devenq_hidden hidden;
-   DEVENQ_PTR(uint64_t) children;
+   struct devenq_children children;
    DEVENQ_PTR(uint8_t) wraps;
-   uint64_t first_group;
-   uint32_t wrap_B;
-   uint32_t num_children;
-   uint32_t groups_per_child; /* or 0: search `children` */
-   uint32_t num_items;        /* of the task kernel, in all */
 
-   /* A group that starts more than cutoff_ticks after start_ticks does not run. It adds its
-    * number to a list in devenq_tree::postponed, and the next round launches it again. For
-    * the first plain_ticks, a group may ignore all of this.
+   /* Earlier rounds launched this many of the children's units, and this one launches num_units. */
+   uint64_t num_skipped;
+   uint32_t lookup; /* enum devenq_lookup */
+   uint32_t num_units;
+
+   /* A group that starts more than cutoff_ticks after start_ticks does not run. It adds its number
+    * to the launch's list, and the next round launches it again. For the first plain_ticks, a group
+    * may ignore all of this.
     */
-   uint32_t start_ticks;
-   uint32_t plain_ticks;
-   uint32_t cutoff_ticks;
-   uint32_t list;          /* where that list starts */
-   uint32_t num_postponed; /* kernels */
-   uint32_t is_relaunch;   /* hardware group n is entry n of the list in the other half */
+   uint32_t start_ticks, plain_ticks, cutoff_ticks;
 
-   uint32_t bucket; /* one that has a kernel and a shape */
-   uint32_t local_16B;
+   /* Which of the round's command buffers has the launch. */
+   uint32_t slot;
+   struct devenq_launch launch;
 };
-DEVENQ_ASSERT_SIZE(devenq_dispatch, 96);
-DEVENQ_ASSERT_OFFSET(devenq_dispatch, children, 24);
-DEVENQ_ASSERT_OFFSET(devenq_dispatch, wrap_B, 48);
+DEVENQ_ASSERT_SIZE(devenq_dispatch, 120);
+DEVENQ_ASSERT_OFFSET(devenq_dispatch, wraps, 56);
 
-/* What the scheduler knows of how long groups take. See scheduler/pace.h. */
-struct devenq_pace {
-   /* The last round that was launched. */
-   uint64_t launch_ticks;
-   uint32_t num_dispatches;
-   uint32_t num_groups;   /* or 0 once the round has been measured */
-   uint32_t was_probe;    /* it had only the first groups of new buckets */
-   uint32_t probed_tasks; /* a bit for each task among those */
-   uint32_t was_cut;      /* kernels: some of its groups were postponed */
+/* A relay takes turns at this many slots. See scheduler/relay.cl. */
+#define DEVENQ_RELAY_SLOTS 3
 
-   uint32_t window;      /* how many groups the next round may have */
-   uint32_t round_ticks; /* how long a round is meant to take */
-   uint32_t quick_tasks; /* a bit for each task that took next to no time when last timed */
-
-   /* A bit for each bucket that has had its probe. */
-   uint32_t seen[(DEVENQ_MAX_BUCKETS + 63) / 64 * 2];
+/* The ways to go on from the last slot of a round. */
+enum devenq_exit {
+   DEVENQ_EXIT_LOOP,      /* wait for the children, and run the scheduler */
+   DEVENQ_EXIT_SCHEDULER, /* run it without waiting, as nothing is running */
+   DEVENQ_EXIT_YIELD,     /* wait, and end the job */
+   DEVENQ_EXIT_DONE,      /* go on with what the host recorded behind the tree */
+   DEVENQ_EXIT_RELAY,     /* plus n: wait, and enter slot n */
+   DEVENQ_NUM_EXITS = DEVENQ_EXIT_RELAY + DEVENQ_RELAY_SLOTS,
 };

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "wrap.h"
+#include "dispatch.h"
 
 /* An INDIRECT_BUFFER packet that continues in another command buffer. */
 struct devenq_pm4_chain {
@@ -38,13 +38,14 @@ DEVENQ_ASSERT_OFFSET(devenq_pm4_launch, chain, 112);
 
 /* The host writes this. */
 struct devenq_pm4 {
-   struct devenq_pm4_chain to_launch; /* to the first; each of the others is launch_B further on */
-   struct devenq_pm4_chain to_loop;
-   struct devenq_pm4_chain to_exit; /* for a yield: it ends the submission */
-   struct devenq_pm4_chain to_done; /* on to what the host recorded behind the tree */
+   /* This leads to the launch in slot 0. Each of the others is launch_B further on. */
+   struct devenq_pm4_chain to_launch;
+
+   struct devenq_pm4_chain exits[DEVENQ_NUM_EXITS];
+
    uint32_t limits[DEVENQ_NUM_SHAPES];
    uint32_t skip_launch; /* the header of a NOP that covers all before `chain` */
    uint32_t launch_B;
    DEVENQ_PTR(struct devenq_pm4_launch) templates;
 };
-DEVENQ_ASSERT_SIZE(devenq_pm4, 104);
+DEVENQ_ASSERT_SIZE(devenq_pm4, 168);

@@ -6,8 +6,8 @@
 /* The headers in this folder describe what the host, the lowering, the device
  * library and the scheduler share. Each is C, C++ and OpenCL C at once.
  *
- * A field's comment says who writes it: the host, a kernel (through the library)
- * or the scheduler. Kernels and the scheduler never run at the same time.
+ * Each field, or the struct that it is in, says who writes it: the host, a kernel (through the
+ * library) or the scheduler. Kernels and the scheduler never run at the same time.
  */
 
 #pragma once
@@ -20,6 +20,7 @@ typedef int int32_t;
 typedef ulong uint64_t;
 #define DEVENQ_PTR(type) global type *
 #else
+#include <stdbool.h>
 #include <stdint.h>
 #define DEVENQ_PTR(type) uint64_t
 #endif
@@ -34,5 +35,5 @@ typedef ulong uint64_t;
 #define DEVENQ_ASSERT_OFFSET(type, field, offset)                                                  \
    DEVENQ_ASSERT(__builtin_offsetof(struct type, field) == (offset), #type "." #field)
 
-/* No wrap, no event, or no bucket. */
+/* No wrap, or no event. */
 #define DEVENQ_NONE 0xffffffffu

@@ -21,9 +21,22 @@ struct devenq_item {
    uint3 num_groups;
    uint3 offset_hi;
    uint local_linear_id;
-   uint scope; /* see devenq_wrap */
-   DEVENQ_CONSTANT struct devenq_dispatch_sizes *sizes;
-   DEVENQ_CONSTANT struct devenq_dispatch_offset *offset;
+   struct devenq_dispatch_sizes sizes;
+   struct devenq_dispatch_offset offset;
+
+   /* Where those two came from, for code that asks the back end for the dispatch packet. */
+   ulong sizes_address, offset_address;
+
+   /* The event that waits for the work-item's children, or DEVENQ_NO_SCOPE. When the work-item
+    * ends, it adds scope_change to that event's count, and reports its command as run if it is the
+    * first work-item of the command that returned the event.
+    */
+   ushort scope;
+   int scope_change;
+   uint reports_run;
+
+   /* It runs in place, so its enqueues use the board in local memory. */
+   uint is_in_place;
 };
 DEVENQ_ASSERT(sizeof(struct devenq_item) <= DEVENQ_ITEM_B, "the lowering allocates this much");
 
@@ -34,6 +47,9 @@ struct devenq_item *__devenq_item(void);
 __attribute__((const)) global struct devenq_tree *__devenq_tree(void);
 __attribute__((const)) global uint *__devenq_printf_buffer(void);
 __attribute__((const)) global uchar *__devenq_globals(void);
+
+/* Whether anything in the program makes an event. */
+__attribute__((const)) uint __devenq_uses_events(void);
 
 /* DEVENQ_GROUP_SCRATCH_B bytes of local memory, aligned to 16. All built-ins
  * share them, so each must be done with them by the time that it returns.

@@ -15,15 +15,31 @@ devenq_volume(uint3 size)
    return size.x * size.y * size.z;
 }
 
+/* Takes a range from a dispatch packet or a wrap, which are in different address spaces. It goes
+ * field by field, so that the loads of what a kernel never asks for are dropped.
+ */
+#define devenq_copy_range(item, from_sizes, from_offset)                                           \
+   do {                                                                                            \
+      (item)->sizes_address = (ulong)(from_sizes);                                                 \
+      (item)->offset_address = (ulong)(from_offset);                                               \
+      (item)->sizes.trace_id = (from_sizes)->trace_id;                                             \
+      (item)->offset.work_dim = (from_offset)->work_dim;                                           \
+      _Pragma("unroll") for (uint i = 0; i < 3; i++)                                               \
+      {                                                                                            \
+         (item)->sizes.local_size[i] = (from_sizes)->local_size[i];                                \
+         (item)->sizes.global_size[i] = (from_sizes)->global_size[i];                              \
+         (item)->offset.offset[i] = (from_offset)->offset[i];                                      \
+      }                                                                                            \
+   } while (0)
+
 static inline uint3
 enqueued_size(private struct devenq_item *item)
 {
-   return (uint3)(item->sizes->local_size[0], item->sizes->local_size[1],
-                  item->sizes->local_size[2]);
+   return (uint3)(item->sizes.local_size[0], item->sizes.local_size[1], item->sizes.local_size[2]);
 }
 
 static inline uint3
-load3(DEVENQ_CONSTANT uint *array)
+load3(private const uint *array)
 {
    return (uint3)(array[0], array[1], array[2]);
 }
@@ -31,7 +47,7 @@ load3(DEVENQ_CONSTANT uint *array)
 static inline uint3
 count_groups(private struct devenq_item *item)
 {
-   return (load3(item->sizes->global_size) - 1) / enqueued_size(item) + 1;
+   return (load3(item->sizes.global_size) - 1) / enqueued_size(item) + 1;
 }
 
 /* The last group in each dimension has what is left of the range. */
@@ -39,7 +55,7 @@ static inline uint3
 size_of_group(private struct devenq_item *item)
 {
    const uint3 full = enqueued_size(item);
-   return devenq_min(full, load3(item->sizes->global_size) - item->group_id * full);
+   return devenq_min(full, load3(item->sizes.global_size) - item->group_id * full);
 }
 
 static inline uint

@@ -33,12 +33,27 @@ devenq_first_lane(ulong mask)
    return __builtin_ctzl(mask);
 }
 
+static inline ulong
+devenq_read_lane64(ulong value, uint lane)
+{
+   return (ulong)devenq_read_lane(value >> 32, lane) << 32 | devenq_read_lane(value, lane);
+}
+
 static inline bool
 devenq_is_as_in_lane(ulong value, uint lane)
 {
-   return value ==
-          (devenq_read_lane(value, lane) | (ulong)devenq_read_lane(value >> 32, lane) << 32);
+   return value == devenq_read_lane64(value, lane);
 }
+
+/* These two are for words that few lanes change at a time. See devenq_hidden_zero(). */
+#define devenq_hide(space, pointer)                                                                \
+   ({ (__typeof__(pointer))((space uchar *)(pointer) + devenq_hidden_zero()); })
+#define devenq_lone_add(pointer, value) devenq_fetch_add(devenq_hide(global, pointer), value)
+#define devenq_local_atomic(operation, pointer, value)                                             \
+   __opencl_atomic_fetch_##operation(_Generic(+*(pointer),                                         \
+                                        uint: (local atomic_uint *)devenq_hide(local, pointer),    \
+                                        ulong: (local atomic_ulong *)devenq_hide(local, pointer)), \
+                                     value, memory_order_relaxed, memory_scope_work_group)
 
 /* Gives each lane that wants one the next number from a counter, in one atomic. */
 static inline uint

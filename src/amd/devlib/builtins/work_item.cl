@@ -5,6 +5,7 @@
 
 /* The built-ins that say where a work-item is, and the prologue of a host launch. */
 
+#include "abi/wrap.h"
 #include "builtin.h"
 #include "item.h"
 
@@ -14,10 +15,11 @@ __devenq_enter_kernel(uint non_uniform)
    __private struct devenq_item *item = __devenq_item();
    const uint3 id = devenq_hw_local_id();
 
-   item->sizes = devenq_hw_sizes();
-   item->offset = devenq_hw_offset();
+   devenq_copy_range(item, devenq_hw_sizes(), devenq_hw_offset());
    item->offset_hi = 0;
-   item->scope = DEVENQ_NONE;
+   item->scope = DEVENQ_NO_SCOPE;
+   item->scope_change = 0;
+   item->is_in_place = false;
    item->local_id = id;
    item->group_id = devenq_hw_group_id();
    item->num_groups = count_groups(item);
@@ -43,35 +45,35 @@ __devenq_group_id(uint dim)
    return pick(__devenq_item()->group_id, dim, 0);
 }
 
-DEVENQ_CONSTANT struct devenq_dispatch_sizes *
+DEVENQ_ARGUMENTS struct devenq_dispatch_sizes *
 __devenq_sizes(void)
 {
-   return __devenq_item()->sizes;
+   return (DEVENQ_ARGUMENTS struct devenq_dispatch_sizes *)__devenq_item()->sizes_address;
 }
 
-DEVENQ_CONSTANT struct devenq_dispatch_offset *
+DEVENQ_ARGUMENTS struct devenq_dispatch_offset *
 __devenq_offset(void)
 {
-   return __devenq_item()->offset;
+   return (DEVENQ_ARGUMENTS struct devenq_dispatch_offset *)__devenq_item()->offset_address;
 }
 
 uint OVERLOAD
 get_work_dim(void)
 {
-   return __devenq_offset()->work_dim;
+   return __devenq_item()->offset.work_dim;
 }
 
 size_t OVERLOAD
 get_global_size(uint dim)
 {
-   return pick(load3(__devenq_sizes()->global_size), dim, 1);
+   return pick(load3(__devenq_item()->sizes.global_size), dim, 1);
 }
 
 size_t OVERLOAD
 get_global_offset(uint dim)
 {
    return (ulong)pick(__devenq_item()->offset_hi, dim, 0) << 32 |
-          pick(load3(__devenq_offset()->offset), dim, 0);
+          pick(load3(__devenq_item()->offset.offset), dim, 0);
 }
 
 size_t OVERLOAD

@@ -5,82 +5,152 @@
 
 /* How a child's work-item finds its wrap, and from that its place in its range.
  *
- * Many children share a dispatch, which is a row of flat groups. In a block's own
- * kernel a hardware group is one of a child's groups. In the task kernel a lane is
- * any work-item of any child, so all that follows differs from lane to lane.
+ * Many children share a dispatch, which is a row of flat groups. In a block's own kernel a hardware
+ * group is one of a child's groups. In the task kernel a lane is any work-item of any child, so all
+ * that follows differs from lane to lane.
  */
 
 #pragma once
 
-#include "abi/tree.h"
 #include "builtins/item.h"
+#include "event.h"
 #include "trace.h"
 
-/* Some of the table of running children. The fields are those of a devenq_dispatch. */
-struct devenq_children {
-   global const ulong *table;
-   ulong first_group;
-   uint count;
-   uint groups_per_child;
-};
-
-static inline struct devenq_children
-devenq_children_of(DEVENQ_CONSTANT struct devenq_dispatch *dispatch)
-{
-   return (struct devenq_children){dispatch->children, dispatch->first_group,
-                                   dispatch->num_children, dispatch->groups_per_child};
-}
-
 struct devenq_place {
-   uint wrap;
-   uint index; /* of the group within its child */
+   uint child;    /* its number among the children */
+   uint offset_B; /* of its wrap */
+   uint index;    /* of the unit within the child */
 };
 
-/* The table holds still during a dispatch, unless that runs several rounds in place. */
-static inline __attribute__((always_inline)) struct devenq_place
-devenq_find_child(struct devenq_children children, uint in_dispatch, bool holds_still)
+static inline uint
+devenq_children_in(uint num_units, uint slope)
 {
-#define ROW(i)                                                                                     \
-   (holds_still ? ((DEVENQ_CONSTANT ulong *)(ulong)children.table)[i] : children.table[i])
-
-   const ulong number = children.first_group + in_dispatch;
-   uint child = number, index = 0;
-
-   /* A test for 1 and another for 0 would become a switch, which makes slower code. */
-   if (__builtin_expect(children.groups_per_child != 1, false)) {
-      if ((int)children.groups_per_child > 0) {
-         child = (uint)number / children.groups_per_child;
-         index = (uint)number % children.groups_per_child;
-      } else {
-         child = 0;
-         for (uint left = children.count; left > 1; left -= left / 2) {
-            if (ROW(child + left / 2) >> DEVENQ_RANK_BITS <= number)
-               child += left / 2;
-         }
-         index = number - (ROW(child) >> DEVENQ_RANK_BITS);
-      }
-   }
-   return (struct devenq_place){ROW(child) & DEVENQ_RANK_MASK, index};
-#undef ROW
+   return (ulong)num_units * slope >> 31;
 }
 
-/* Sets what the work-items of a child have in common. Nothing writes a wrap while its
- * child runs, so it is read as constant data.
+/* Finds the child that has the nth unit. The first guess is right if all the children have the same
+ * size. Each later one goes as far as the miss suggests, plus an amount that doubles each time,
+ * but at most half way to the end of what is left. So it is never much slower than bisection.
  */
-static inline DEVENQ_CONSTANT struct devenq_wrap *
-devenq_enter_wrap(DEVENQ_CONSTANT struct devenq_dispatch *dispatch, uint index)
+static DEVENQ_INLINE struct devenq_place
+devenq_find_unit(global const uchar *wraps, struct devenq_children children, ulong n)
+{
+   const ulong unit = children.first_unit + n;
+   uint low = 0, high = children.count - 1, least_step = 1;
+   uint next = devenq_min(devenq_children_in(n, children.slope), high);
+   struct devenq_place place;
+   bool is_found;
+
+#pragma nounroll
+   do {
+      place.child = next;
+      place.offset_B =
+         children.first_B + (children.table ? children.table[next] : next) * children.stride_B;
+
+      global const struct devenq_entry *entry =
+         (global const struct devenq_entry *)(wraps + place.offset_B);
+      const int2 index = as_int2(unit - entry->first_unit);
+      const uint num_units = entry->num_units;
+
+      place.index = index.x;
+      is_found = (index.y ? UINT_MAX : place.index) < num_units;
+
+      /* There is no branch here, as the back end makes far longer code of one. */
+      const bool is_below = index.y < 0;
+      const uint miss = is_below ? -index.x : index.x - num_units;
+      const uint step = devenq_min(devenq_children_in(miss, children.slope) + least_step,
+                                   ((is_below ? next - low : high - next) + 1) / 2);
+
+      low = is_below ? low : next + 1;
+      high = is_below ? next - 1 : high;
+      next += is_below ? -step : step;
+      least_step = devenq_min(2 * least_step, children.count);
+   } while (!is_found);
+   return place;
+}
+
+/* `n` counts from the first unit of the dispatch. It may be the same in all lanes. */
+static DEVENQ_INLINE struct devenq_place
+devenq_find_child(global const uchar *wraps, struct devenq_children children,
+                  enum devenq_lookup lookup, ulong num_skipped, uint n, bool is_uniform)
+{
+   struct devenq_place place = {
+      .offset_B = children.first_B + n * children.stride_B,
+      .index = lookup == DEVENQ_LOOKUP_ONLY ? (uint)num_skipped + n : 0,
+   };
+
+   /* This keeps that work out of a branch of its own, which would cost more than it saved. */
+   if (is_uniform) {
+      place.offset_B = devenq_uniform(place.offset_B);
+      place.index = devenq_uniform(place.index);
+   }
+
+   if (__builtin_expect(lookup == DEVENQ_LOOKUP_SEARCH, false))
+      place = devenq_find_unit(wraps, children, num_skipped + n);
+   return place;
+}
+
+/* Sets what the work-items of a child have in common. It copies all that it needs, so that the
+ * loads come before any store of the block's, and can be scalar.
+ */
+static DEVENQ_INLINE void
+devenq_enter_wrap(global const struct devenq_wrap *wrap, bool is_1d)
 {
    __private struct devenq_item *item = __devenq_item();
-   DEVENQ_CONSTANT struct devenq_wrap *wrap =
-      (DEVENQ_CONSTANT struct devenq_wrap *)((ulong)dispatch->wraps +
-                                             (ulong)index * dispatch->wrap_B);
 
-   item->sizes = &wrap->sizes;
-   item->offset = &wrap->offset;
-   item->offset_hi = load3(wrap->offset_hi);
-   item->scope = wrap->scope;
-   item->num_groups = count_groups(item);
-   return wrap;
+   devenq_copy_range(item, &wrap->sizes, &wrap->offset);
+   item->offset_hi = (uint3)(wrap->offset_hi[0], wrap->offset_hi[1], wrap->offset_hi[2]);
+
+   if (is_1d) {
+      item->offset.work_dim = 1;
+      item->sizes.local_size[1] = item->sizes.local_size[2] = 1;
+      item->sizes.global_size[1] = item->sizes.global_size[2] = 1;
+      item->offset.offset[1] = item->offset.offset[2] = 0;
+      item->offset_hi.yz = 0;
+   }
+}
+
+/* A command counts in its scope until it has run, and its first work-item sees to that. */
+static DEVENQ_INLINE void
+devenq_enter_scope(global const struct devenq_wrap *wrap, bool is_first)
+{
+   __private struct devenq_item *item = __devenq_item();
+   const uint scope = __devenq_uses_events() ? wrap->scope : DEVENQ_NO_SCOPE;
+
+   item->scope = scope;
+   item->reports_run = is_first && scope & DEVENQ_OWN_SCOPE;
+   item->scope_change = -(is_first && !(scope & DEVENQ_OWN_SCOPE));
+}
+
+/* A child's work-item does this last. A link of a chain has left its scope and put one child in it,
+ * so it has nothing to do here.
+ */
+static DEVENQ_INLINE void
+devenq_leave_scope(void)
+{
+   __private struct devenq_item *item = __devenq_item();
+   const uint scope = item->scope;
+   const int own_change = scope == DEVENQ_NO_SCOPE ? 0 : item->scope_change;
+   bool must_report = item->reports_run;
+
+   if (!(own_change | item->reports_run))
+      return;
+
+   if (own_change) {
+      global uint *pending = &devenq_setup(__devenq_tree())->events[scope].pending;
+      const int change = devenq_merge_changes(scope, own_change);
+
+      /* Other work-items may yet add children, so a count of zero is not the end of the scope. The
+       * last command is put back, for the scheduler to take out once the plan has run.
+       */
+      if (change && devenq_lone_add(pending, change) == (uint)-change) {
+         devenq_lone_add(pending, 1);
+         must_report = true;
+      }
+   }
+
+   if (must_report)
+      devenq_report_change(scope, item->reports_run ? DEVENQ_CHANGE_RAN : DEVENQ_CHANGE_LEFT);
 }
 
 static inline uint3
@@ -90,24 +160,13 @@ devenq_unflatten(uint flat, uint3 size)
    return (uint3)(flat % size.x, row % size.y, row / size.y);
 }
 
-static inline uint
-devenq_dispatch_index(DEVENQ_CONSTANT struct devenq_dispatch *dispatch)
-{
-   return ((ulong)dispatch - (ulong)__devenq_tree()->dispatches) / sizeof(*dispatch);
-}
-
 /* A traced child's first work-item records its start. */
 static inline void
 devenq_trace_start(uint dispatch_index)
 {
-   __private struct devenq_item *item = __devenq_item();
-
-   if (item->group_id.x | item->group_id.y | item->group_id.z | item->local_linear_id)
-      return;
-
    const struct devenq_trace_record record = {
       .kind = DEVENQ_TRACE_START,
-      .id = item->sizes->trace_id,
+      .id = __devenq_item()->sizes.trace_id,
       .ticks = devenq_clock(),
       .dispatch = dispatch_index,
    };

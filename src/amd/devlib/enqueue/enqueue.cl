@@ -5,54 +5,58 @@
 
 /* Enqueueing kernels and markers.
  *
- * A wave claims its wraps with one atomic, and needs no other to publish them:
- * claim n of a queue is entry n of that queue's submitted list, and the
- * scheduler reads the list only after the kernel has ended. A claim cannot be
- * given back, so everything is checked before it is made.
+ * A command with no wait list goes straight on the open stack. One with a wait list is parked, and
+ * the scheduler moves it to the stack when it is ready. A wrap cannot be given back, so everything
+ * else that can fail is done before it is claimed.
  */
 
-#include "builtins/hidden.h"
 #include "event.h"
 #include "ndrange.h"
+#include "stack.h"
 
 /* What the first half of an enqueue hands to the second. */
 union ticket {
    struct {
-      uint wrap;
-      int position; /* in the submitted list, or a CLK_* error */
+      uint offset_B; /* of the wrap */
+      int scope;     /* for the wrap, or a CLK_* error */
    };
    ulong bits;
 };
 
+#define ENQUEUE_PARAMS                                                                             \
+   uint block, private const ndrange_t *range, uint uniform, uint traits, const void *captures,    \
+      uint captures_B, private const size_t *sizes
+#define ENQUEUE_ARGS block, range, uniform, traits, captures, captures_B, sizes
+#define EVENT_PARAMS uint num_waits, const clk_event_t *waits, clk_event_t *event_ret
+#define EVENT_ARGS   num_waits, waits, event_ret
+
 static union ticket
 refuse(int error)
 {
-   return (union ticket){.position = error};
+   return (union ticket){.scope = error};
 }
 
 queue_t __attribute__((overloadable))
 get_default_queue(void)
 {
-   global struct devenq_tree *tree = __devenq_tree();
-   return __builtin_astype(tree ? devenq_setup(tree)->default_queue : 0, queue_t);
+   return __builtin_astype(devenq_setup(__devenq_tree())->default_queue, queue_t);
 }
 
-static uint
-find_queue(queue_t queue)
+static bool
+is_queue(queue_t queue)
 {
-   global struct devenq_tree *tree = __devenq_tree();
-   uint index = DEVENQ_NONE;
+   constant struct devenq_setup *setup = devenq_setup(__devenq_tree());
+   const ulong handle = __builtin_astype(queue, ulong);
+   bool is_known = handle == setup->default_queue;
 
 #pragma nounroll
-   for (uint i = 0; tree && i < devenq_setup(tree)->num_queues; i++) {
-      if (devenq_setup(tree)->queues[i].handle == __builtin_astype(queue, ulong))
-         index = i;
-   }
-   return index;
+   for (uint i = 0; !is_known && i < setup->num_queues; i++)
+      is_known = handle == setup->queues[i];
+   return is_known && handle;
 }
 
 static int
-check_events(uint num_waits, const clk_event_t *waits, clk_event_t *event_ret)
+check_waits(uint num_waits, const clk_event_t *waits)
 {
    if (!num_waits != !waits)
       return CLK_INVALID_EVENT_WAIT_LIST;
@@ -63,38 +67,90 @@ check_events(uint num_waits, const clk_event_t *waits, clk_event_t *event_ret)
       if (__devenq_event_index(waits[i]) == DEVENQ_NONE)
          return CLK_INVALID_EVENT_WAIT_LIST;
    }
-   return event_ret && !__devenq_event_available() ? CLK_EVENT_ALLOCATION_FAILURE : CLK_SUCCESS;
+   return CLK_SUCCESS;
 }
 
-static union ticket
-claim_wrap(uint queue)
+/* Claims a wrap to park, and puts the wait list in it. */
+static DEVENQ_INLINE struct devenq_wrap_claim
+park(struct devenq_command command, bool is_marker, uint num_waits, const clk_event_t *waits)
 {
-   global struct devenq_tree *tree = __devenq_tree();
-   union ticket ticket = refuse(CLK_DEVICE_QUEUE_FULL);
+   const struct devenq_view view = devenq_own_view();
+   constant struct devenq_setup *setup = devenq_setup(view.tree);
+   const struct devenq_claim claim =
+      devenq_claim_from(view, parked, num_parked, setup->store.free_parked,
+                        setup->wrap_B + sizeof(struct devenq_waits));
+   if (claim.value == DEVENQ_NONE)
+      return (struct devenq_wrap_claim){false, 0};
 
-   /* Lanes may name different queues. */
-   const uint num_queues = devenq_setup(tree)->num_queues;
-   __builtin_assume(num_queues);
-#pragma nounroll
-   for (uint i = 0; i < num_queues; i++) {
-      const struct devenq_claim claim =
-         devenq_pool_claim(&tree->queues[i].wraps, devenq_setup(tree)->free_wraps, i == queue);
+   global struct devenq_waits *list = devenq_waits(view.tree, claim.value);
 
-      if (claim.index != DEVENQ_NONE) {
-         ticket.wrap = claim.index;
-         ticket.position = claim.position;
-      }
+   setup->store.new_parked[claim.number] = claim.value;
+   devenq_wrap(view.tree, claim.value)->entry =
+      (struct devenq_entry){.num_units = command.num_units, .bucket = command.bucket};
+   list->is_marker = is_marker;
+   list->num_events = num_waits;
+
+   for (uint i = 0; i < num_waits; i++) {
+      list->events[i] = devenq_index_of(waits[i]);
+      devenq_store(&setup->events[devenq_index_of(waits[i])].tracked, true);
    }
-   return ticket;
+   return (struct devenq_wrap_claim){true, claim.value};
+}
+
+/* Claims the command's event, if it is to have one, and then its wrap. */
+static DEVENQ_INLINE union ticket
+claim(struct devenq_command command, bool is_marker, EVENT_PARAMS)
+{
+   const clk_event_t event = event_ret ? __devenq_event_create(false) : CLK_NULL_EVENT;
+   if (event_ret && event == CLK_NULL_EVENT)
+      return refuse(CLK_EVENT_ALLOCATION_FAILURE);
+
+   const struct devenq_wrap_claim wrap = num_waits ? park(command, is_marker, num_waits, waits)
+                                                   : devenq_push(devenq_own_view(), command, false);
+   if (!wrap.is_granted) {
+      if (event_ret)
+         __devenq_event_discard(devenq_index_of(event));
+      return refuse(CLK_DEVICE_QUEUE_FULL);
+   }
+
+   /* This comes after the wait list has been read, as it may overwrite that list. */
+   if (event_ret)
+      *event_ret = event;
+
+   const uint scope =
+      event_ret ? devenq_index_of(event) | DEVENQ_OWN_SCOPE : __devenq_item()->scope;
+   return (union ticket){.offset_B = wrap.offset_B, .scope = scope};
+}
+
+/* Writes all of a wrap but its entry, 16 bytes at a time. The new command, or its event, then
+ * counts in the scope of the work-item that enqueued it.
+ */
+static DEVENQ_INLINE int
+publish(union ticket ticket, struct devenq_wrap wrap)
+{
+   const union {
+      struct devenq_wrap wrap;
+      uint4 parts[sizeof(wrap) / sizeof(uint4)];
+   } from = {wrap};
+
+#pragma unroll
+   for (uint i = 1; i < sizeof(wrap) / sizeof(uint4); i++)
+      ((global uint4 *)devenq_wrap(__devenq_tree(), ticket.offset_B))[i] = from.parts[i];
+
+   __devenq_item()->scope_change++;
+   return CLK_SUCCESS;
 }
 
 /* Places the local arguments after the block's own variables, each aligned for
  * the largest type that fits in it. Returns the total, or a CLK_* error.
  */
-static inline __attribute__((always_inline)) int
+static DEVENQ_INLINE int
 lay_out_locals(uint block, uint num_locals, private const size_t *sizes, global ushort *offsets)
 {
-   uint end = devenq_setup(__devenq_tree())->blocks[block].local_B;
+   if (!num_locals)
+      return 0;
+
+   uint end = devenq_block_info(__devenq_tree(), block)->local_B;
 
 #pragma unroll
    for (uint i = 0; i < num_locals; i++) {
@@ -114,70 +170,42 @@ lay_out_locals(uint block, uint num_locals, private const size_t *sizes, global 
 }
 
 static global uchar *
-payload(uint wrap)
+payload(union ticket ticket)
 {
-   return (global uchar *)(devenq_wrap(__devenq_tree(), wrap) + 1);
+   return (global uchar *)(devenq_wrap(__devenq_tree(), ticket.offset_B) + 1);
 }
 
-/* Returns false if no event was left after all. */
-static bool
-attach_events(uint index, uint num_waits, const clk_event_t *waits, clk_event_t *event_ret)
+static DEVENQ_INLINE struct devenq_command
+describe(uint block, uint traits, struct devenq_geometry g, uint local_B)
 {
-   global struct devenq_tree *tree = __devenq_tree();
-   global struct devenq_wrap *wrap = devenq_wrap(tree, index);
+   struct devenq_command command = {
+      .num_units = g.num_groups,
+      .bucket = DEVENQ_BUCKET(block, devenq_shape_of(devenq_volume(g.local_size))),
+      .rows = g.local_size.y * g.local_size.z,
+      .local_B = local_B,
+   };
 
-   /* This comes before the new event is returned, as that may overwrite the list. */
-   for (uint i = 0; i < num_waits; i++) {
-      const uint waited = __builtin_astype(waits[i], ulong) & DEVENQ_HANDLE_INDEX_MASK;
-      devenq_waits(tree, index)->events[i] = waited;
-      devenq_store(&devenq_setup(tree)->events[waited].tracked, 1);
-   }
+   /* The count of work-items is exact unless it is far too large to pack. */
+   if (traits & DEVENQ_BLOCK_IS_TASK && g.num_groups <= DEVENQ_MAX_PACKED_ITEMS) {
+      const uint items = devenq_volume(g.global_size);
 
-   uint scope = __devenq_item()->scope;
-   bool has_event = false;
-   if (event_ret) {
-      const clk_event_t event = __devenq_event_create(false);
-      has_event = event != CLK_NULL_EVENT;
-      if (has_event) {
-         *event_ret = event;
-         scope = __builtin_astype(event, ulong) & DEVENQ_HANDLE_INDEX_MASK;
+      if (traits & DEVENQ_BLOCK_IN_PLACE && items <= DEVENQ_MAX_IN_PLACE_ITEMS)
+         command.in_place_items = items;
+
+      if (2 * devenq_volume(g.local_size) <= devenq_wave_size() &&
+          items <= DEVENQ_MAX_PACKED_ITEMS) {
+         command.bucket = (traits >> DEVENQ_BLOCK_TASK_SHIFT) % DEVENQ_TASK_CLASSES;
+         command.num_units = items;
       }
    }
-
-   const bool ok = has_event || !event_ret;
-   wrap->scope = scope;
-   wrap->owns_scope = has_event;
-   wrap->num_waits = ok ? num_waits : 0;
-   return ok;
+   command.task = traits >> DEVENQ_BLOCK_TASK_SHIFT;
+   return command;
 }
 
-/* If other work-items took the last events since the check, the wrap goes in as a
- * marker that does nothing, and the scheduler frees it.
- */
-static int
-publish(union ticket ticket, struct devenq_entry entry, uint num_waits, const clk_event_t *waits,
-        clk_event_t *event_ret)
-{
-   const bool ok = attach_events(ticket.wrap, num_waits, waits, event_ret);
-
-   entry.wrap = ticket.wrap;
-   entry.bucket = ok ? entry.bucket : (ushort)DEVENQ_NONE;
-   devenq_setup(__devenq_tree())->submitted[ticket.position] = entry;
-   return ok ? CLK_SUCCESS : CLK_EVENT_ALLOCATION_FAILURE;
-}
-
-#define ENQUEUE_PARAMS                                                                             \
-   uint block, private const ndrange_t *range, uint uniform, uint traits, const void *captures,    \
-      uint captures_B, private const size_t *sizes
-#define ENQUEUE_ARGS block, range, uniform, traits, captures, captures_B, sizes
-#define EVENT_PARAMS uint num_waits, const clk_event_t *waits, clk_event_t *event_ret
-#define EVENT_ARGS   num_waits, waits, event_ret
-
-static inline __attribute__((always_inline)) union ticket
+static DEVENQ_INLINE union ticket
 prepare(uint num_locals, queue_t queue, ENQUEUE_PARAMS, EVENT_PARAMS)
 {
-   const uint index = find_queue(queue);
-   if (index == DEVENQ_NONE)
+   if (!is_queue(queue))
       return refuse(CLK_INVALID_QUEUE);
 
    const struct devenq_geometry g = __devenq_geometry(range, uniform);
@@ -186,70 +214,41 @@ prepare(uint num_locals, queue_t queue, ENQUEUE_PARAMS, EVENT_PARAMS)
        (group_size > DEVENQ_BASE_GROUP_SIZE && group_size > __devenq_block_group_size(block)))
       return refuse(CLK_INVALID_NDRANGE);
 
-   const int local_B = num_locals ? lay_out_locals(block, num_locals, sizes, NULL) : 0;
-   const int error = local_B < 0 ? local_B : check_events(EVENT_ARGS);
+   const int local_B = lay_out_locals(block, num_locals, sizes, NULL);
+   const int error = local_B < 0 ? local_B : check_waits(num_waits, waits);
    if (error)
       return refuse(error);
 
-   const union ticket ticket = claim_wrap(index);
-   if (ticket.position >= 0)
-      __builtin_memcpy((global uint4 *)payload(ticket.wrap), (const ulong *)captures, captures_B);
+   const union ticket ticket = claim(describe(block, traits, g, local_B), false, EVENT_ARGS);
+   if (ticket.scope >= 0)
+      __builtin_memcpy((global uint4 *)payload(ticket), (const ulong *)captures, captures_B);
    return ticket;
 }
 
-/* The result is exact unless it is far too large to pack. */
-static uint
-count_items(struct devenq_geometry g)
+static DEVENQ_INLINE int
+submit(uint num_locals, union ticket ticket, ENQUEUE_PARAMS)
 {
-   return g.num_groups <= DEVENQ_MAX_PACKED_ITEMS ? devenq_volume(g.global_size) : UINT_MAX;
-}
+   if (ticket.scope < 0)
+      return ticket.scope;
 
-static inline __attribute__((always_inline)) int
-submit(uint num_locals, union ticket ticket, ENQUEUE_PARAMS, EVENT_PARAMS)
-{
-   if (ticket.position < 0)
-      return ticket.position;
+   global ushort *offsets = (global ushort *)payload(ticket) + (captures_B + 1) / 2;
+   __builtin_assume(offsets);
 
    const struct devenq_geometry g = __devenq_geometry(range, uniform);
+   const struct devenq_command command =
+      describe(block, traits, g, lay_out_locals(block, num_locals, sizes, offsets));
    __private const size_t *offset = range->globalWorkOffset;
-   global struct devenq_wrap *wrap = devenq_wrap(__devenq_tree(), ticket.wrap);
-
-   wrap->sizes = (struct devenq_dispatch_sizes){
-      .local_size = {g.local_size.x, g.local_size.y, g.local_size.z},
-      .global_size = {g.global_size.x, g.global_size.y, g.global_size.z},
+   const struct devenq_wrap wrap = {
+      .sizes = {.local_size = {g.local_size.x, g.local_size.y, g.local_size.z},
+                .global_size = {g.global_size.x, g.global_size.y, g.global_size.z}},
+      .offset = {range->workDimension, {offset[0], offset[1], offset[2]}},
+      .offset_hi = {offset[0] >> 32, offset[1] >> 32, offset[2] >> 32},
+      .scope = ticket.scope,
+      .task = command.task,
+      .in_place_items = command.in_place_items,
+      .local_B = command.local_B,
    };
-   wrap->offset = (struct devenq_dispatch_offset){
-      .work_dim = range->workDimension,
-      .offset = {offset[0], offset[1], offset[2]},
-   };
-   for (uint i = 0; i < 3; i++)
-      wrap->offset_hi[i] = offset[i] >> 32;
-
-   global ushort *offsets = (global ushort *)payload(ticket.wrap) + (captures_B + 1) / 2;
-   __builtin_assume(offsets);
-   struct devenq_entry entry = {
-      .bucket = DEVENQ_BUCKET(block, devenq_shape_of(devenq_volume(g.local_size))),
-      .groups = g.num_groups,
-      .spawns = !!(traits & DEVENQ_BLOCK_SPAWNS),
-   };
-
-   if (traits & DEVENQ_BLOCK_IS_TASK) {
-      const uint items = count_items(g);
-
-      wrap->task = traits >> DEVENQ_BLOCK_TASK_SHIFT;
-      entry.task = (traits >> DEVENQ_BLOCK_TASK_SHIFT) % DEVENQ_TASK_CLASSES;
-      if (traits & DEVENQ_BLOCK_IN_PLACE && items <= DEVENQ_MAX_IN_PLACE_ITEMS)
-         entry.items = items;
-
-      if (2 * devenq_volume(g.local_size) <= devenq_wave_size() &&
-          items <= DEVENQ_MAX_PACKED_ITEMS) {
-         entry.bucket = entry.task;
-         entry.groups = items;
-      }
-   } else {
-      entry.local_16B = (lay_out_locals(block, num_locals, sizes, offsets) + 15) / 16;
-   }
-   return publish(ticket, entry, EVENT_ARGS);
+   return publish(ticket, wrap);
 }
 
 #define DEFINE_ENQUEUE(n)                                                                          \
@@ -259,11 +258,7 @@ submit(uint num_locals, union ticket ticket, ENQUEUE_PARAMS, EVENT_PARAMS)
    }                                                                                               \
    int __enqueue_internal_##n(ulong ticket, ENQUEUE_PARAMS)                                        \
    {                                                                                               \
-      return submit(n, (union ticket){.bits = ticket}, ENQUEUE_ARGS, 0, NULL, NULL);               \
-   }                                                                                               \
-   int __enqueue_internal_##n##_events(ulong ticket, ENQUEUE_PARAMS, EVENT_PARAMS)                 \
-   {                                                                                               \
-      return submit(n, (union ticket){.bits = ticket}, ENQUEUE_ARGS, EVENT_ARGS);                  \
+      return submit(n, (union ticket){.bits = ticket}, ENQUEUE_ARGS);                              \
    }
 
 DEFINE_ENQUEUE(0)
@@ -278,35 +273,44 @@ DEFINE_ENQUEUE(8)
 DEFINE_ENQUEUE(9)
 DEFINE_ENQUEUE(10)
 
-/* All that an enqueue needs of its work-item. The lowering's outline_enqueues.c passes it on. */
+/* An enqueue that lower/outline_enqueues.c has moved to a shared function needs this much of its
+ * work-item, and leaves it to the caller to count the command.
+ */
+#define CONTEXT_IN_PLACE (1u << 31)
+
 uint
-__devenq_scope(void)
+__devenq_get_context(void)
 {
-   return __devenq_item()->scope;
+   return __devenq_item()->scope | (__devenq_item()->is_in_place ? CONTEXT_IN_PLACE : 0);
 }
 
 void
-__devenq_set_scope(uint scope)
+__devenq_set_context(uint context)
 {
-   __devenq_item()->scope = scope;
+   __devenq_item()->scope = context;
+   __devenq_item()->scope_change = 0;
+   __devenq_item()->is_in_place = context >= CONTEXT_IN_PLACE;
+}
+
+void
+__devenq_count_command(int status)
+{
+   __devenq_item()->scope_change += status == CLK_SUCCESS;
 }
 
 int
 __enqueue_marker(queue_t queue, EVENT_PARAMS)
 {
-   const uint index = find_queue(queue);
-   if (index == DEVENQ_NONE)
+   if (!is_queue(queue))
       return CLK_INVALID_QUEUE;
 
-   const int error = num_waits ? check_events(EVENT_ARGS) : CLK_INVALID_EVENT_WAIT_LIST;
+   const int error = num_waits ? check_waits(num_waits, waits) : CLK_INVALID_EVENT_WAIT_LIST;
    if (error || !event_ret)
       return error;
 
-   const union ticket ticket = claim_wrap(index);
-   if (ticket.position < 0)
-      return ticket.position;
-
-   return publish(ticket, (struct devenq_entry){.bucket = (ushort)DEVENQ_NONE}, EVENT_ARGS);
+   const union ticket ticket = claim((struct devenq_command){0}, true, EVENT_ARGS);
+   return ticket.scope < 0 ? ticket.scope
+                           : publish(ticket, (struct devenq_wrap){.scope = ticket.scope});
 }
 
 /* The lowering calls this after each enqueue, so that the host can tell the application. */
@@ -316,7 +320,7 @@ __devenq_note_refusal(int status, uint line, uint is_ignored)
    if (__builtin_expect(status >= 0, true))
       return;
 
-   global struct devenq_refusals *refusals = &__devenq_tree()->refusals;
+   global struct devenq_refusals *refusals = &__devenq_tree()->claims.refusals;
    global struct devenq_refusal_count *kind = is_ignored ? &refusals->ignored : &refusals->handled;
 
    /* Calls that go on failing must not make the count wrap. */

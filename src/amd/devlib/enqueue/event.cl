@@ -4,7 +4,7 @@
  */
 
 /* The event built-ins. Kernels create events, count references to them and set
- * user events; the scheduler learns of that from devenq_tree::changed.
+ * user events; the scheduler learns of that from the list of changes.
  *
  * A user event that no command ever waited for is none of the scheduler's
  * business. Its last release puts it straight on a stack of dead events, so a
@@ -23,7 +23,7 @@ __devenq_event_index(clk_event_t event)
    const ulong handle = __builtin_astype(event, ulong);
    const uint index = handle & DEVENQ_HANDLE_INDEX_MASK;
 
-   if (!tree || index >= devenq_setup(tree)->event_pool.capacity ||
+   if (index >= devenq_setup(tree)->num_events ||
        handle >> DEVENQ_HANDLE_SERIAL_SHIFT != devenq_setup(tree)->serial)
       return DEVENQ_NONE;
 
@@ -42,24 +42,28 @@ swap_dead_top(global struct devenq_tree *tree, ulong *old, uint top)
 {
    /* Acquire and release: the push of an event pairs with the pop that reuses it. */
    return __opencl_atomic_compare_exchange_weak(
-      devenq_atomic(&tree->dead_events), old, (*old & -DEAD_TAG_UNIT) + DEAD_TAG_UNIT + top,
+      devenq_atomic(&tree->claims.dead_events), old, (*old & -DEAD_TAG_UNIT) + DEAD_TAG_UNIT + top,
       memory_order_acq_rel, memory_order_acquire, memory_scope_device);
 }
 
-static void
-push_dead(global struct devenq_tree *tree, global struct devenq_event *event)
+void
+__devenq_event_discard(uint index)
 {
-   ulong old = devenq_load(&tree->dead_events);
+   global struct devenq_tree *tree = __devenq_tree();
+   global struct devenq_event *event = &devenq_setup(tree)->events[index];
+   ulong old = devenq_load(&tree->claims.dead_events);
+
+   devenq_event_invalidate(event);
    do {
       devenq_store(&event->next_dead, (uint)old);
-   } while (!swap_dead_top(tree, &old, event - devenq_setup(tree)->events + 1));
+   } while (!swap_dead_top(tree, &old, index + 1));
 }
 
 static uint
 pop_dead(global struct devenq_tree *tree)
 {
    /* Acquire: pairs with the push that wrote the top's next_dead. */
-   ulong old = __opencl_atomic_load(devenq_atomic(&tree->dead_events), memory_order_acquire,
+   ulong old = __opencl_atomic_load(devenq_atomic(&tree->claims.dead_events), memory_order_acquire,
                                     memory_scope_device);
 
    while ((uint)old) {
@@ -70,22 +74,14 @@ pop_dead(global struct devenq_tree *tree)
    return (uint)old - 1;
 }
 
-bool
-__devenq_event_available(void)
-{
-   global struct devenq_tree *tree = __devenq_tree();
-
-   return devenq_load(&tree->event_pool.claimed) < devenq_pool_available(&tree->event_pool) ||
-          (uint)devenq_load(&tree->dead_events);
-}
-
 clk_event_t
 __devenq_event_create(bool is_user)
 {
-   global struct devenq_tree *tree = __devenq_tree();
+   const struct devenq_view view = devenq_own_view();
+   global struct devenq_tree *tree = view.tree;
    const struct devenq_claim claim =
-      devenq_pool_claim(&tree->event_pool, devenq_setup(tree)->free_events, true);
-   const uint index = claim.index == DEVENQ_NONE ? pop_dead(tree) : claim.index;
+      devenq_claim_from(view, events, num_events, devenq_setup(tree)->free_events, 1);
+   const uint index = claim.value == DEVENQ_NONE ? pop_dead(tree) : claim.value;
    if (index == DEVENQ_NONE)
       return CLK_NULL_EVENT;
 
@@ -108,19 +104,10 @@ __devenq_event_create(bool is_user)
    return __builtin_astype(handle, clk_event_t);
 }
 
-static void
-report_change(global struct devenq_tree *tree, global struct devenq_event *event, uint kind)
-{
-   /* An event is set once and dropped once, unless work-items race with stale handles. */
-   const uint position = devenq_take_number(&tree->num_changed, true);
-   if (position < 2 * DEVENQ_MAX_EVENTS)
-      devenq_setup(tree)->changed[position] = (event - devenq_setup(tree)->events) | kind;
-}
-
 clk_event_t __attribute__((overloadable))
 create_user_event(void)
 {
-   return __devenq_tree() ? __devenq_event_create(true) : CLK_NULL_EVENT;
+   return __devenq_event_create(true);
 }
 
 bool __attribute__((overloadable))
@@ -140,25 +127,25 @@ retain_event(clk_event_t handle)
 void __attribute__((overloadable))
 release_event(clk_event_t handle)
 {
-   global struct devenq_tree *tree = __devenq_tree();
    global struct devenq_event *event = lookup(handle);
    if (!event)
       return;
 
-   /* Acquire and release: the last release must see `tracked` from the enqueues
-    * that came before the others.
+   /* Acquire and release: without them, the last release of a user event could miss `tracked` from
+    * an enqueue that came before another release, and free an event that a command waits for. A
+    * command's event is tracked from the start, and so needs neither.
     */
-   const int refs = __opencl_atomic_fetch_sub(devenq_atomic(&event->refs), 1, memory_order_acq_rel,
-                                              memory_scope_device);
+   const int refs = event->is_user
+                       ? __opencl_atomic_fetch_sub(devenq_atomic(&event->refs), 1,
+                                                   memory_order_acq_rel, memory_scope_device)
+                       : devenq_fetch_add(&event->refs, -1);
    if (refs != 1 || devenq_exchange(&event->dropped, 1))
       return;
 
-   if (devenq_load(&event->tracked)) {
-      report_change(tree, event, DEVENQ_CHANGE_DROPPED);
-   } else {
-      devenq_event_invalidate(event);
-      push_dead(tree, event);
-   }
+   if (devenq_load(&event->tracked))
+      devenq_report_change(devenq_index_of(handle), DEVENQ_CHANGE_DROPPED);
+   else
+      __devenq_event_discard(devenq_index_of(handle));
 }
 
 void __attribute__((overloadable))
@@ -176,7 +163,7 @@ set_user_event_status(clk_event_t handle, int status)
                                                memory_order_relaxed, memory_order_relaxed,
                                                memory_scope_device) &&
        event->first_waiter != DEVENQ_NONE)
-      report_change(__devenq_tree(), event, 0);
+      devenq_report_change(devenq_index_of(handle), DEVENQ_CHANGE_SET);
 }
 
 void __attribute__((overloadable))

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "pool.h"
+#include "board.h"
 
 /* A handle is the tree's serial number, how often the event has been freed, and its index. */
 #define DEVENQ_HANDLE_SERIAL_SHIFT 40
@@ -38,11 +38,45 @@ devenq_event_write_profile(global struct devenq_tree *tree, global struct devenq
    times[1] = devenq_ticks_to_ns(tree, event->complete_ticks - event->start_ticks);
 }
 
+/* The lanes of a wave are mostly siblings that have done the same, so the first acts for all that
+ * are like it. Returns the amount that this lane is to add.
+ */
+static inline int
+devenq_merge_changes(uint scope, int change)
+{
+   devenq_gather();
+
+   const uint leader = devenq_first_lane(devenq_ballot(true));
+   const bool is_alike = devenq_is_as_in_lane((ulong)scope << 32 | (uint)change, leader);
+   const ulong lanes = devenq_ballot(is_alike);
+
+   if (!is_alike)
+      return change;
+   return devenq_lanes_below(lanes) ? 0 : change * __builtin_popcountl(lanes);
+}
+
+/* Tells the scheduler, which looks at the list once the plan has run. */
+static DEVENQ_INLINE void
+devenq_report_change(uint event, enum devenq_change kind)
+{
+   const struct devenq_view view = devenq_own_view();
+   const uint position = devenq_count(view, num_changes);
+
+   if (position < DEVENQ_MAX_CHANGES)
+      devenq_setup(view.tree)->changes[position] = kind | event;
+}
+
+static inline uint
+devenq_index_of(clk_event_t handle)
+{
+   return __builtin_astype(handle, ulong) & DEVENQ_HANDLE_INDEX_MASK;
+}
+
 /* Returns an event's index, or DEVENQ_NONE if the handle is not a valid one. */
 uint __devenq_event_index(clk_event_t handle);
 
-/* Whether __devenq_event_create() stands a chance. */
-bool __devenq_event_available(void);
-
 /* Returns CLK_NULL_EVENT if there is none left. */
 clk_event_t __devenq_event_create(bool is_user);
+
+/* Frees an event that the scheduler has never heard of. */
+void __devenq_event_discard(uint index);

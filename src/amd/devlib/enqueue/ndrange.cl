@@ -5,9 +5,9 @@
 
 /* Ranges: building them, checking them, and the queries that take them. */
 
+#include "board.h"
 #include "builtins/builtin.h"
 #include "ndrange.h"
-#include "pool.h"
 
 /* The edge of the square that a range of two or three dimensions starts from. */
 #define TILE_EDGE 16
@@ -148,12 +148,10 @@ __devenq_geometry(private const ndrange_t *range, bool uniform)
    return g;
 }
 
-/* Without a queue nothing can be enqueued, and the limits are not at hand. */
 uint
 __devenq_block_group_size(uint block)
 {
-   global struct devenq_tree *tree = __devenq_tree();
-   return tree ? devenq_setup(tree)->blocks[block].max_group_size : DEVENQ_BASE_GROUP_SIZE;
+   return devenq_block_info(__devenq_tree(), block)->max_group_size;
 }
 
 static uint

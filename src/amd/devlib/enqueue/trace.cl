@@ -7,9 +7,9 @@
  * id is that of the record of its enqueue, and is kept in its wrap.
  */
 
+#include "board.h"
 #include "builtins/hidden.h"
 #include "ndrange.h"
-#include "pool.h"
 #include "trace.h"
 
 static struct devenq_trace_record
@@ -17,7 +17,7 @@ new_record(uint kind)
 {
    return (struct devenq_trace_record){
       .kind = kind,
-      .id = __devenq_item()->sizes->trace_id,
+      .id = __devenq_item()->sizes.trace_id,
       .ticks = devenq_clock(),
    };
 }

@@ -3,210 +3,275 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The scheduler's work on events: it admits new commands, retires those that ran,
- * and follows the completions that this causes until no more commands unblock.
+/* The scheduler's work on events. It admits the commands that were parked, takes in what kernels
+ * have reported, and follows the completions that this causes until no more commands get ready.
  *
- * A command's event is a scope. It counts the command, the descendants without
- * events, and the events of the nearest descendants that have one. No wrap has
- * to outlive its own kernel, and a chain without events has nothing to unwind.
+ * A command's event is a scope. It counts the command, the descendants without events, and the
+ * events of the nearest descendants that have one. No wrap has to outlive its own kernel, and a
+ * chain without events has nothing to unwind.
  *
- * An event's status is set in one step and its waiters are walked in the next.
- * So a command that finds an event incomplete can always still join its list.
+ * An event's status is set in one step and its waiters are walked in the next. So a command that
+ * finds an event incomplete can always still join its list.
  */
 
 #pragma once
 
 #include "scheduler.h"
 
-/* Siblings share a scope. The first lane acts for all that have its scope, and
- * the others each for themselves. Returns how many this lane acts for.
- */
-static uint
-count_siblings(uint scope)
+static inline global struct devenq_event *
+event_at(struct crew crew, uint index)
 {
-   devenq_gather();
-
-   const ulong lanes = devenq_ballot(scope != DEVENQ_NONE);
-   if (!lanes)
-      return 0;
-
-   const uint leader = devenq_first_lane(lanes);
-   const bool is_sibling = scope == devenq_read_lane(scope, leader);
-   const uint count = __builtin_popcountl(devenq_ballot(is_sibling));
-
-   if (is_sibling)
-      return devenq_lane() == leader ? count : 0;
-   return scope != DEVENQ_NONE;
+   return &devenq_setup(crew.tree)->events[index];
 }
 
-static void
-fire(struct round *r, uint event)
+static DEVENQ_INLINE void
+fire(struct crew crew, uint index)
 {
-   setup(r)->fired[devenq_take_number(&r->counters->num_fired, true)] = event;
+   devenq_setup(crew.tree)->fired[devenq_local_atomic(add, &crew.desk->num_fired, 1)] = index;
 }
 
-static void
-drop_hold(struct round *r, uint index)
+static DEVENQ_INLINE void
+drop_hold(struct crew crew, uint index)
 {
-   global struct devenq_event *event = &setup(r)->events[index];
+   global struct devenq_event *event = event_at(crew, index);
 
    if (devenq_fetch_add(&event->holds, -1) == 1) {
+      const uint top = devenq_local_atomic(add, &crew.desk->board.offer.events.num_free, 1);
+
       devenq_event_invalidate(event);
-      setup(r)->free_events[devenq_take_number(&r->counters->pools[EVENT_POOL].num_free, true)] =
-         index;
+      devenq_setup(crew.tree)->free_events[top] = index;
    }
 }
 
-static void
-leave_scope(struct round *r, uint scope, int status)
+/* Takes one command or event out of a scope, and completes the scope if that was the last. */
+static DEVENQ_INLINE void
+leave_scope(struct crew crew, uint scope, int status)
 {
-   global struct devenq_event *event = &setup(r)->events[scope];
+   global struct devenq_event *event = event_at(crew, scope);
+   if (scope == DEVENQ_NO_SCOPE)
+      return;
 
-   if (status < 0 && scope != DEVENQ_NONE)
+   /* Without this fence and the next, the last lane to leave could miss another's failure. */
+   if (status < 0) {
       devenq_store(&event->error, status);
+      devenq_fence(__ATOMIC_RELEASE, memory_scope_work_group);
+   }
 
-   /* Release: pairs with the acquire of the last lane to leave, which reads `error`. */
-   devenq_fence(__ATOMIC_RELEASE, memory_scope_work_group);
-   const uint count = count_siblings(scope);
-
-   if (count && devenq_fetch_add(&event->pending, -count) == count) {
+   const int change = devenq_merge_changes(scope, -1);
+   if (change && devenq_fetch_add(&event->pending, change) == (uint)-change) {
       devenq_fence(__ATOMIC_ACQUIRE, memory_scope_work_group);
       devenq_store(&event->status, devenq_load(&event->error));
-      fire(r, scope);
+      fire(crew, scope);
    }
 }
 
-static void
-mark_time(struct round *r, global struct devenq_wrap *wrap, bool is_start)
+/* Four loads at a time are under way together. A short last turn copies some words twice. */
+static DEVENQ_INLINE void
+copy_all_but_entry(global uint4 *to, global const uint4 *from, uint size_B)
 {
-   if (wrap->owns_scope) {
-      global struct devenq_event *event = &setup(r)->events[wrap->scope];
-      event->start_ticks = is_start ? r->now_ticks : event->start_ticks;
-      event->end_ticks = r->now_ticks;
+   const uint last = size_B / sizeof(uint4) - 1;
+
+#pragma nounroll
+   for (uint start = 1; start <= last; start += 4) {
+      const uint i = devenq_min(start, last - 3);
+      const uint4 a = from[i], b = from[i + 1], c = from[i + 2], d = from[i + 3];
+
+      to[i] = a;
+      to[i + 1] = b;
+      to[i + 2] = c;
+      to[i + 3] = d;
    }
 }
 
-static void
-finish(struct round *r, uint index, int status)
+/* Puts a command that was parked on the open stack, just as if a kernel had enqueued it now. */
+static DEVENQ_INLINE void
+release(struct crew crew, global const struct devenq_wrap *wrap)
+{
+   const struct devenq_view view = {crew.tree, &crew.desk->board, true, crew.is_in_place};
+   const struct devenq_command command = {
+      .num_units = wrap->entry.num_units,
+      .bucket = wrap->entry.bucket,
+      .task = wrap->task,
+      .in_place_items = wrap->in_place_items,
+      .rows = wrap->sizes.local_size[1] * wrap->sizes.local_size[2],
+      .local_B = wrap->local_B,
+   };
+   global struct devenq_wrap *to =
+      devenq_wrap(crew.tree, devenq_push(view, command, true).offset_B);
+
+   copy_all_but_entry((global uint4 *)to, (global const uint4 *)wrap,
+                      devenq_setup(crew.tree)->wrap_B);
+}
+
+/* Ends a marker, or a command that is never to run because an event that it waited for failed. */
+static DEVENQ_INLINE void
+finish_unrun(struct crew crew, uint scope, int status)
 {
    if (status < 0)
-      setup(r)->report->error = status;
+      devenq_setup(crew.tree)->report->error = status;
 
-   leave_scope(r, devenq_wrap(r->tree, index)->scope, status);
-   free_wrap(r, index);
+   if (scope & DEVENQ_OWN_SCOPE) {
+      global struct devenq_event *event = event_at(crew, scope & ~DEVENQ_OWN_SCOPE);
+      event->start_ticks = event->end_ticks = crew.desk->now_ticks;
+   }
+   leave_scope(crew, scope & ~DEVENQ_OWN_SCOPE, status);
 }
 
-/* Takes a command through its wait list until it blocks, fails or is ready. */
-static void
-advance(struct round *r, global const struct devenq_entry *entry, uint passed)
+/* Takes a parked command through its wait list until it must wait, has failed or is ready. */
+static DEVENQ_INLINE void
+advance(struct crew crew, uint offset_B, uint num_passed)
 {
-   const uint own = entry->wrap;
-   global struct devenq_wrap *wrap = devenq_wrap(r->tree, own);
-   global struct devenq_waits *waits = devenq_waits(r->tree, own);
-   const uint num_waits = wrap->num_waits;
+   global struct devenq_waits *waits = devenq_waits(crew.tree, offset_B);
+   const uint num_events = waits->num_events, is_marker = waits->is_marker;
    int status = CL_COMPLETE;
 
-   for (; passed < num_waits; passed++) {
-      const uint index = waits->events[passed];
-      global struct devenq_event *event = &setup(r)->events[index];
+#pragma nounroll
+   for (; num_passed < num_events; num_passed++) {
+      const uint index = waits->events[num_passed];
 
       if (status == CL_COMPLETE)
-         status = devenq_load(&event->status);
+         status = devenq_load(&event_at(crew, index)->status);
 
       if (status > CL_COMPLETE) {
-         waits->entry = *entry;
-         waits->num_passed = passed;
-         waits->next_waiter = devenq_exchange(&event->first_waiter, own);
+         waits->num_passed = num_passed;
+         waits->next_waiter = devenq_exchange(&event_at(crew, index)->first_waiter, offset_B);
          return;
       }
-      drop_hold(r, index);
+      drop_hold(crew, index);
    }
 
-   mark_time(r, wrap, true);
-   if (status < 0 || entry->bucket == (ushort)DEVENQ_NONE)
-      finish(r, own, status);
+   global const struct devenq_wrap *wrap = devenq_wrap(crew.tree, offset_B);
+   if (status < 0 || is_marker)
+      finish_unrun(crew, wrap->scope, status);
    else
-      setup(r)->ready[devenq_take_number(&r->counters->num_ready, true)] = *entry;
+      release(crew, wrap);
+
+   const uint top = devenq_local_atomic(add, &crew.desk->board.offer.parked.num_free, 1);
+   devenq_setup(crew.tree)->store.free_parked[top] = offset_B;
 }
 
-static void
-admit(struct round *r, uint index)
+static DEVENQ_INLINE void
+hold_events(struct crew crew, uint offset_B)
 {
-   global struct devenq_wrap *wrap = devenq_wrap(r->tree, index);
-   global struct devenq_event *events = setup(r)->events;
+   global const struct devenq_waits *waits = devenq_waits(crew.tree, offset_B);
 
-   const uint scope = wrap->owns_scope ? events[wrap->scope].outer : wrap->scope;
-   const uint count = count_siblings(scope);
-   if (count)
-      devenq_fetch_add(&events[scope].pending, count);
-
-   for (uint i = 0; i < wrap->num_waits; i++)
-      devenq_fetch_add(&events[devenq_waits(r->tree, index)->events[i]].holds, 1);
+#pragma nounroll
+   for (uint i = 0; i < waits->num_events; i++)
+      devenq_fetch_add(&event_at(crew, waits->events[i])->holds, 1);
 }
 
-static void
-complete(struct round *r, uint index)
+static DEVENQ_INLINE void
+take_change(struct crew crew, uint change)
 {
-   global struct devenq_event *event = &setup(r)->events[index];
-   const bool is_command = !event->is_user;
+   const uint index = change & DEVENQ_CHANGE_EVENT, kind = change & ~DEVENQ_CHANGE_EVENT;
 
-   uint waiter = devenq_exchange(&event->first_waiter, DEVENQ_NONE);
+   if (kind == DEVENQ_CHANGE_RAN) {
+      event_at(crew, index)->start_ticks = crew.desk->plan_ticks;
+      event_at(crew, index)->end_ticks = crew.desk->now_ticks;
+   }
+
+   if (kind == DEVENQ_CHANGE_SET)
+      fire(crew, index);
+   else if (kind == DEVENQ_CHANGE_DROPPED)
+      drop_hold(crew, index);
+   else
+      leave_scope(crew, index, CL_COMPLETE);
+}
+
+static DEVENQ_INLINE void
+complete(struct crew crew, uint index)
+{
+   global struct devenq_event *event = event_at(crew, index);
+   const bool is_user = event->is_user;
+   const uint outer = event->outer;
+   const int status = event->status;
+   global ulong *profile = event->profile;
+
+   /* The event had its status before the last barrier, so nobody is joining this list. */
+   uint waiter = event->first_waiter;
+#pragma nounroll
    while (waiter != DEVENQ_NONE) {
-      global struct devenq_waits *waits = devenq_waits(r->tree, waiter);
+      global const struct devenq_waits *waits = devenq_waits(crew.tree, waiter);
+      const uint offset_B = waiter;
+
       waiter = waits->next_waiter;
-      advance(r, &waits->entry, waits->num_passed);
+      advance(crew, offset_B, waits->num_passed);
    }
+   if (is_user)
+      return;
 
-   if (is_command) {
-      event->complete_ticks = r->now_ticks;
-      if (event->profile)
-         devenq_event_write_profile(r->tree, event, event->profile);
+   event->complete_ticks = crew.desk->now_ticks;
+   if (profile)
+      devenq_event_write_profile(crew.tree, event, profile);
 
-      leave_scope(r, event->outer, devenq_load(&event->status));
-      drop_hold(r, index);
-   }
+   leave_scope(crew, outer, status);
+   drop_hold(crew, index);
 }
 
-/* Pushes the commands that become ready on devenq_tree::ready. */
-static void
-process_events(struct round *r, uint num_running, uint num_changed)
+/* Takes the claims off a pool's stack of free ones, so that others can be pushed on it. */
+static DEVENQ_INLINE void
+settle_pool(local struct devenq_pool *pool, uint num_claimed)
 {
-   /* Count the children in before their parents are counted out. */
-   foreach_queue (r, queue) {
-      const struct list list = submitted_to(r, queue);
-      foreach_in_lanes (r, i, list.count)
-         admit(r, list.entries[i].wrap);
-   }
-   step_barrier(r);
+   const uint num_reused = devenq_min(num_claimed, pool->num_free);
 
-   foreach_queue (r, queue) {
-      const struct list list = submitted_to(r, queue);
-      foreach_in_lanes (r, i, list.count)
-         advance(r, &list.entries[i], 0);
-   }
+   pool->num_free -= num_reused;
+   pool->num_used += num_claimed - num_reused;
+}
 
-   foreach_in_lanes (r, i, num_running) {
-      mark_time(r, devenq_wrap(r->tree, running_wrap(r, i)), false);
-      finish(r, running_wrap(r, i), CL_COMPLETE);
-   }
+/* How many lanes settle_events() could use, which is 0 if it has nothing to do. */
+static DEVENQ_INLINE uint
+count_event_work(local const struct devenq_board *board)
+{
+   local const struct devenq_counters *counters = &board->counters;
 
-   foreach_in_lanes (r, i, num_changed) {
-      const uint change = setup(r)->changed[i];
-      if (change & DEVENQ_CHANGE_DROPPED)
-         drop_hold(r, change & ~DEVENQ_CHANGE_DROPPED);
-      else
-         fire(r, change);
-   }
+   return devenq_uniform(
+      devenq_max(devenq_max(counters->num_parked, counters->num_events), counters->num_changes));
+}
 
+/* Only once a plan has run whole is it known which scopes are empty. The first lane may read the
+ * board as soon as this returns, and the others after a barrier.
+ */
+static DEVENQ_INLINE void
+settle_events(struct crew crew)
+{
+   constant struct devenq_setup *setup = devenq_setup(crew.tree);
+   local struct devenq_board *board = &crew.desk->board;
+   const uint num_parked = board->counters.num_parked;
+   const uint num_changes = devenq_min(board->counters.num_changes, (uint)DEVENQ_MAX_CHANGES);
+
+   if (crew.id == 0) {
+      settle_pool(&board->offer.parked, num_parked);
+      settle_pool(&board->offer.events, board->counters.num_events);
+      crew.desk->num_fired = 0;
+   }
+   foreach_in_lanes (crew, i, num_parked)
+      hold_events(crew, setup->store.new_parked[i]);
+
+   /* Without this, an event could lose its last hold before a new wait list had added its own. */
+   crew_barrier(crew);
+
+   foreach_in_lanes (crew, i, num_parked)
+      advance(crew, setup->store.new_parked[i], 0);
+   foreach_in_lanes (crew, i, num_changes)
+      take_change(crew, setup->changes[i]);
+
+#pragma nounroll
    for (uint done = 0;;) {
-      step_barrier(r);
-      const uint count = r->counters->num_fired - done;
+      /* Without this, a command could join an event's waiters after they had been walked. */
+      crew_barrier(crew);
+      const uint count = devenq_uniform(crew.desk->num_fired) - done;
       if (!count)
          break;
-      step_barrier(r);
 
-      foreach_in_lanes (r, i, count)
-         complete(r, setup(r)->fired[done + i]);
+      /* Without this, a slow wave could read a count that the next step had already raised. */
+      crew_barrier(crew);
+      foreach_in_lanes (crew, i, count)
+         complete(crew, setup->fired[done + i]);
       done += count;
+   }
+
+   if (crew.id == 0) {
+      board->counters.num_parked = board->counters.num_events = board->counters.num_changes = 0;
+      board->offer.events.limit = setup->num_events - count_in_use(board->offer.events, 0);
    }
 }

@@ -3,72 +3,66 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* A round of a few tasks runs in place: one group of the task kernel runs it, then does
- * the scheduler's work itself, and goes on for as long as the rounds stay small. That
- * saves two dispatches and two waits for idle on each.
+/* A round of a few tasks runs in place: one group of the task kernel runs it, then does the
+ * scheduler's work itself, and goes on for as long as the rounds stay small. That saves two
+ * dispatches and two waits for idle on each. tasks.cl has the loop; this says when it is used.
  */
 
 #pragma once
 
-#include "rank.h"
-#include "survey.h"
+#include "scheduler.h"
 
-/* A task is quick if a lane gets through one of its work-items in this time. */
-#define QUICK_US 40
+/* The group that runs rounds in place has 256 lanes. */
+#define IN_PLACE_SHAPE 3
 
-/* The local memory of that group. */
+/* What the first lane tells the others about the round to run. */
+struct next_round {
+   uint first_B;
+   int stride_B;
+   uint num_children;
+   uint num_items; /* or 0 if the group is to end */
+} __attribute__((aligned(16)));
+
+/* The local memory of that group. Only its first lane uses what comes after `next`. */
 struct in_place_memory {
-   struct counters counters;
+   struct desk desk;
+   struct next_round next;
 
-   /* The round that it runs next. It leaves if that has no work-items. */
-   uint num_items, num_children, items_per_child;
+   /* A round stays without a second look if it has only trusted tasks and no more work-items than
+    * this, and the last took less than quick_ticks. See reconsider().
+    */
+   uint trusted_tasks, max_items, quick_ticks;
+
+   /* The classes of the round that is running. */
+   uint running_tasks;
+
+   ulong deadline_ticks;
+
+   /* The classes that are known to be quick. */
+   uint quick_tasks;
+
+   /* The classes that have been seen, and the most that a work-item of any of them may claim. */
+   uint known_tasks;
+   struct amounts claims;
 };
+DEVENQ_ASSERT_OFFSET(in_place_memory, desk.board, 0);
 
-static uint
-quick_ticks(global struct devenq_tree *tree)
-{
-   return devenq_setup(tree)->clock_kHz / (1000 / QUICK_US);
-}
-
-/* One wave, or one of the child's own groups, is as fast in place as anywhere. More than
- * that would have the whole GPU in a dispatch, so their tasks must be known to be quick.
+/* One wave is as fast in place as anywhere. More would have the whole GPU in a dispatch, so their
+ * tasks must be known to be quick.
  */
-static bool
-fits_in_place(struct round *r, const struct survey *s)
+static inline bool
+suits_one_group(uint num_items, uint tasks, uint quick_tasks)
 {
-   const uint num_items = s->tally.num_items;
-   const bool is_one_group = s->list.count == 1 && s->first.groups == 1;
-   const bool is_quick = !(s->tally.tasks & ~r->counters->quick_tasks);
-
-   return devenq_uniform(num_items < TOO_MANY_ITEMS &&
-                         (num_items <= devenq_wave_size() || is_one_group || is_quick));
+   return num_items <= devenq_wave_size() || !(tasks & ~quick_tasks);
 }
 
-/* Returns the work-items of each child. If they differ, it ranks the table and returns 0. */
-static uint
-plan_in_place(struct round *r, const struct survey *s)
+/* The group never holds a command back, so a round must leave half of the room for later ones. */
+static inline uint
+most_items_in_place(struct amounts claims, struct amounts room)
 {
-   if (devenq_uniform(!s->tally.is_mixed || s->tally.num_items == s->list.count))
-      return s->first.items;
+   const float for_commands = devenq_divide(room.commands / 2, claims.commands);
+   const float for_events = devenq_divide(room.events / 2, claims.events);
 
-   foreach_in_waves (r, i, s->list.count) {
-      const bool active = i < s->list.count;
-      const struct devenq_entry entry = s->list.entries[active ? i : 0];
-      const ulong rank =
-         take_ranks(r, &r->counters->item_total, devenq_ballot(active), entry.items);
-
-      if (active)
-         setup(r)->running[rank & DEVENQ_RANK_MASK] = table_row(rank, entry.wrap);
-   }
-   return 0;
-}
-
-/* One work-item does this, once the table of running children is to stand. */
-static void
-note_running(struct round *r, const struct survey *s, uint num_ready)
-{
-   r->tree->num_running = s->list.count;
-   r->tree->num_spawners = s->tally.num_spawners;
-   r->tree->running_tasks = s->tally.tasks;
-   r->tree->num_deferred = num_ready - s->list.count;
+   /* Claiming nothing gives an infinity or a NaN, and either is passed over. */
+   return __builtin_fminf(__builtin_fminf(for_commands, for_events), DEVENQ_MAX_IN_PLACE_ITEMS);
 }

@@ -3,209 +3,298 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The end of a round, which one work-item does: it launches what there is time for,
- * and decides whether the tree goes on, yields or is done.
+/* The end of the scheduler's run, which one work-item does. It launches as much of the plan as
+ * there is time and room for, and decides whether the tree goes on, yields or is done.
  */
 
 #pragma once
 
-#include "pace.h"
-#include "record.h"
+#include "dispatches.h"
+#include "enqueue/trace.h"
+#include "in_place.h"
+#include "workspace.h"
 
-#ifdef DEVENQ_EMIT_HEADER
-#include DEVENQ_EMIT_HEADER
-#else
-#include "emit_pm4.h"
-#endif
-
-/* A submission that is this far past its deadline launches no last round. */
+/* A job that is this far past its deadline launches no last round. */
 #define GRACE_MS 10
 
-/* What has been launched in this round so far. */
-struct launches {
+/* What a round has launched so far, and what it still may. */
+struct round {
    ulong start_ticks;
-   uint num_dispatches;
-   uint num_groups;
+   uint num_dispatches, num_groups;
+   uint num_open_units; /* whose claims could not be counted */
+   uint room;           /* for commands */
+   bool is_probe, may_relay, relays;
 };
 
-static bool
-has_more_to_launch(global struct devenq_tree *tree)
+/* Learns from the last round how long groups take, and how much uncounted units claim. */
+static DEVENQ_INLINE void
+measure_round(global struct devenq_tree *tree, local struct workspace *w)
 {
-   return tree->next_batch < tree->num_batches || (DEVENQ_HAS_TIMEOUT && tree->pace.was_cut);
-}
+   local struct devenq_state *state = &w->state;
+   local const struct devenq_counters *counters = &w->desk.board.counters;
 
-static void
-add_dispatch(global struct devenq_tree *tree, struct launches *l, struct devenq_dispatch dispatch,
-             uint num_groups)
-{
-   const uint shape = DEVENQ_SHAPE_OF(dispatch.bucket);
+   if (DEVENQ_HAS_TIMEOUT && state->needs_timing && !w->was_cut) {
+      const uint ticks = devenq_min(w->desk.now_ticks - state->launch_ticks, (ulong)INT_MAX);
+      const uint clock_kHz = devenq_setup(tree)->clock_kHz;
 
-   /* The waves of a group agree on whether it is late through a word of local memory. */
-   const bool must_agree =
-      DEVENQ_HAS_TIMEOUT && num_groups > 1 && DEVENQ_SHAPE_LANES(shape) > block_wave_size(tree);
-
-   dispatch.start_ticks = l->start_ticks;
-   dispatch.cutoff_ticks = CUTOFF_MS * tree->clock_kHz;
-   dispatch.plain_ticks = must_agree || dispatch.is_relaunch ? 0 : dispatch.cutoff_ticks;
-   dispatch.num_postponed = 0;
-   tree->dispatches[l->num_dispatches] = dispatch;
-   emit_dispatch(tree, l->num_dispatches, DEVENQ_KERNEL_OF(dispatch.bucket), shape,
-                 devenq_max(dispatch.local_16B, (uint)must_agree) * 16, num_groups);
-
-   l->num_dispatches++;
-   l->num_groups += num_groups;
-}
-
-/* Launches a batch's next groups, as at most `most` hardware groups. Returns whether
- * those were its last.
- */
-static bool
-launch_batch(global struct devenq_tree *tree, struct launches *l, uint index, uint most)
-{
-   const struct devenq_batch batch = tree->batches[index];
-   uint bucket = batch.bucket, packing = 1;
-
-   /* The groups of these batches are single work-items, many to a hardware group. */
-   if (bucket == DEVENQ_IN_PLACE_BUCKET) {
-      packing = DEVENQ_MAX_IN_PLACE_ITEMS;
-   } else if (bucket <= DEVENQ_SHARED_BUCKET) {
-      packing = block_wave_size(tree);
-      bucket = DEVENQ_BUCKET(DEVENQ_TASK_KERNEL, packing > DEVENQ_SHAPE_LANES(0));
+      state->pace =
+         state->was_probe
+            ? devenq_pace_after_probe(ticks, clock_kHz, DEVENQ_ROUND_GROUPS)
+            : devenq_pace_after_round(state->pace, state->num_groups, ticks, DEVENQ_ROUND_GROUPS);
+      if (state->was_probe && ticks < devenq_quick_ticks(clock_kHz))
+         state->quick_tasks |= state->probed_tasks;
    }
+   state->needs_timing = false;
 
-   const ulong left = batch.num_groups - batch.next_group;
-   const uint count = devenq_min(left, (ulong)most * packing);
+   if (state->num_open_units && !w->was_cut) {
+      const uint commands = DEVENQ_RANK_COMMANDS(counters->top) + counters->num_parked;
+
+      state->margin.commands = devenq_claims_lately(
+         state->margin.commands, commands - state->commands_before, state->num_open_units);
+      state->margin.events = devenq_claims_lately(
+         state->margin.events, counters->num_events - state->events_before, state->num_open_units);
+      state->num_open_units = 0;
+   }
+}
+
+static DEVENQ_INLINE void
+add_launch(global struct devenq_tree *tree, struct round *r, struct devenq_launch launch)
+{
+   write_launch(tree, r->num_dispatches, launch, r->start_ticks);
+   r->num_dispatches++;
+   r->num_groups += launch.num_groups;
+}
+
+/* Launches a batch's next units, as at most that many hardware groups. Returns whether they were
+ * its last.
+ */
+static DEVENQ_INLINE bool
+launch_batch(global struct devenq_tree *tree, local const struct workspace *w, struct round *r,
+             uint index, uint max_groups)
+{
+   const struct devenq_batch batch = devenq_setup(tree)->batches[index];
+   const ulong left = batch.span.num_units - batch.num_launched;
+   const uint claims = devenq_unit_claims(batch.needs.commands, w->state.margin.commands);
+   uint count = devenq_min(left, (ulong)max_groups * units_per_group(tree, batch.bucket));
+
+   /* If the store cannot grow, a unit that might not find room is still better run than not. */
+   if ((ulong)count * claims > r->room)
+      count = devenq_max(devenq_units_in(r->room, claims), (uint)!r->num_dispatches);
+   if (batch.runs_in_place)
+      count = left;
    if (!count)
       return !left;
 
-   /* Skip whole children here, so that groups need only a 32-bit division. */
-   const uint skipped =
-      batch.next_group && batch.groups_per_child ? batch.next_group / batch.groups_per_child : 0;
+   struct devenq_launch launch = assign_units(tree, r->num_dispatches, batch, count);
+   launch.list = r->num_groups;
 
-   const struct devenq_dispatch dispatch = {
-      .hidden = tree->hidden,
-      .children = tree->running + batch.first_child + skipped,
-      .wraps = tree->wraps,
-      .first_group = batch.next_group - (ulong)skipped * batch.groups_per_child,
-      .wrap_B = tree->wrap_B,
-      .num_children = batch.num_children - skipped,
-      .groups_per_child = batch.groups_per_child,
-      .num_items = count,
-      .list = l->num_groups,
-      .bucket = bucket,
-      .local_16B = batch.local_16B,
-   };
-   add_dispatch(tree, l, dispatch, (count + packing - 1) >> __builtin_ctz(packing));
-   tree->batches[index].next_group = batch.next_group + count;
+   if (batch.runs_in_place) {
+      launch.flags = DEVENQ_RUNS_IN_PLACE;
+      launch.shape = IN_PLACE_SHAPE;
+      launch.local_B = sizeof(struct in_place_memory);
+      launch.num_groups = 1;
+   } else if (r->may_relay && !r->is_probe && count == left && can_relay(tree, launch)) {
+      launch.flags = DEVENQ_RELAYS;
+      r->relays = true;
+   }
+
+   add_launch(tree, r, launch);
+   r->room = __builtin_elementwise_sub_sat(r->room, count * claims);
+   r->num_open_units += is_uncounted(batch.needs) && !batch.runs_in_place ? count : 0;
+   devenq_setup(tree)->batches[index].num_launched = batch.num_launched + count;
    return count == left;
 }
 
-/* Launches the probes of new buckets or, if there are none, as much as the window allows.
- * Probes have a round to themselves, as their time would otherwise tell nothing.
- */
-static void
-launch_batches(global struct devenq_tree *tree, struct launches *l)
+/* Tasks that are known to be quick need no probe, whichever kernel runs them, once there is a
+ * window. */
+static DEVENQ_INLINE bool
+needs_probe(global struct devenq_tree *tree, local const struct workspace *w, uint bucket)
 {
-   global struct devenq_pace *pace = &tree->pace;
-   const uint num_batches = tree->num_batches;
-   const bool is_in_place = tree->batches[0].bucket == DEVENQ_IN_PLACE_BUCKET;
-   const uint window = DEVENQ_HAS_TIMEOUT && !is_in_place ? pace->window : 1u << 30;
-   uint next_batch = tree->next_batch, probed_tasks = 0;
-   bool probes = DEVENQ_HAS_TIMEOUT && !is_in_place;
+   if (devenq_setup(tree)->was_probed[bucket])
+      return false;
 
-   for (;; probes = false) {
-      for (uint i = next_batch; i < num_batches && l->num_dispatches < DEVENQ_ROUND_DISPATCHES;
+   const uint classes = bucket == DEVENQ_SHARED_BUCKET ? ~0u : classes_of(tree, bucket);
+   if (!w->state.pace.window || !(classes & w->state.quick_tasks))
+      return true;
+
+   devenq_setup(tree)->was_probed[bucket] = true;
+   return false;
+}
+
+/* Launches the probes of new buckets or, if there are none, as much as the window allows. Probes
+ * have a round to themselves, as their time would otherwise tell nothing.
+ */
+static DEVENQ_INLINE void
+launch_batches(global struct devenq_tree *tree, local struct workspace *w, struct round *r)
+{
+   local struct devenq_state *state = &w->state;
+   const bool is_timed = DEVENQ_HAS_TIMEOUT && !devenq_setup(tree)->batches[0].runs_in_place;
+   const uint window = is_timed ? state->pace.window : 1u << 24;
+   const uint num_batches = state->num_batches;
+   uint next_batch = state->next_batch, probed_tasks = 0;
+
+   r->may_relay &= next_batch + 1 == num_batches && !state->closed_top;
+
+#pragma nounroll
+   for (r->is_probe = is_timed;; r->is_probe = false) {
+#pragma nounroll
+      for (uint i = next_batch; i < num_batches && r->num_dispatches < DEVENQ_ROUND_DISPATCHES;
            i++) {
-         if (probes) {
-            const uint bucket = tree->batches[i].bucket;
-            if (!needs_probe(pace, bucket))
-               continue;
-            probed_tasks |= bucket < DEVENQ_TASK_CLASSES ? 1u << bucket : 0;
-            probed_tasks |=
-               num_batches == 1 && bucket > DEVENQ_IN_PLACE_BUCKET ? tree->running_tasks : 0;
-         }
+         const uint bucket = r->is_probe ? devenq_setup(tree)->batches[i].bucket : 0;
+         if (r->is_probe && !needs_probe(tree, w, bucket))
+            continue;
 
-         const bool is_done = launch_batch(tree, l, i, probes ? 1 : window - l->num_groups);
+         const uint before = r->num_dispatches;
+         const bool is_done = launch_batch(tree, w, r, i, r->is_probe ? 1 : window - r->num_groups);
          next_batch += is_done && i == next_batch;
+
+         if (r->is_probe && r->num_dispatches > before) {
+            devenq_setup(tree)->was_probed[bucket] = true;
+            probed_tasks |= classes_of(tree, bucket);
+         }
       }
-      if (l->num_dispatches || !probes)
+      if (r->num_dispatches || !r->is_probe)
          break;
    }
 
-   tree->next_batch = next_batch;
-   pace->was_probe = probes;
-   pace->probed_tasks = probed_tasks;
+   local const struct devenq_counters *counters = &w->desk.board.counters;
 
-   /* The time of many rounds in place says nothing about a window. */
-   if (is_in_place)
-      l->num_groups = 0;
+   state->next_batch = next_batch;
+   state->needs_timing = is_timed;
+   state->was_probe = r->is_probe;
+   state->probed_tasks = probed_tasks;
+   state->num_open_units = r->num_open_units;
+   state->commands_before = DEVENQ_RANK_COMMANDS(counters->top) + counters->num_parked;
+   state->events_before = counters->num_events;
 }
 
 /* Launches the groups that the last round's cutoff kept from running, and no others. */
-static void
-launch_postponed(global struct devenq_tree *tree, struct launches *l)
+static DEVENQ_INLINE void
+launch_postponed(global struct devenq_tree *tree, local struct workspace *w, struct round *r)
 {
-   for (uint i = 0; i < tree->pace.num_dispatches; i++) {
-      struct devenq_dispatch dispatch = tree->dispatches[i];
+   local struct devenq_state *state = &w->state;
 
-      dispatch.list ^= DEVENQ_ROUND_GROUPS;
-      dispatch.is_relaunch = true;
-      if (dispatch.num_postponed)
-         add_dispatch(tree, l, dispatch, dispatch.num_postponed);
+#pragma nounroll
+   for (uint slot = state->first_slot; slot < state->first_slot + state->num_dispatches; slot++) {
+      global struct devenq_dispatch *dispatches = devenq_setup(tree)->dispatches;
+      struct devenq_launch launch = dispatches[slot].launch;
+
+      launch.list ^= DEVENQ_ROUND_GROUPS;
+      launch.flags = DEVENQ_IS_RELAUNCH;
+      launch.num_groups = tree->claims.num_postponed[slot];
+      if (launch.num_groups) {
+         tree->claims.num_postponed[slot] = 0;
+         dispatches[r->num_dispatches] = dispatches[slot];
+         add_launch(tree, r, launch);
+      }
    }
 
-   /* As many as did start are at least enough to fill the GPU. */
-   tree->pace.window = tree->pace.num_groups - l->num_groups;
-   tree->pace.was_cut = false;
+   state->pace = devenq_pace_after_cutoff(state->pace, state->num_groups - r->num_groups);
+   state->needs_timing = true;
+   tree->claims.was_cut = false;
 }
 
-/* Returns the number of dispatches. */
-static uint
-launch_round(global struct devenq_tree *tree)
+/* Returns the capacity that the store should have before any more is launched, or 0. */
+static DEVENQ_INLINE uint
+ask_for_room(global struct devenq_tree *tree, local struct workspace *w, uint room)
 {
-   struct launches l = {.start_ticks = DEVENQ_HAS_TIMEOUT ? devenq_clock() : 0};
+   constant struct devenq_store *store = &devenq_setup(tree)->store;
+   global const struct devenq_batch *batch = &devenq_setup(tree)->batches[w->state.next_batch];
+   const uint claims = devenq_unit_claims(batch->needs.commands, w->state.margin.commands);
+   const bool is_short =
+      !batch->runs_in_place && (batch->span.num_units - batch->num_launched) * claims > room;
 
-   if (DEVENQ_HAS_TIMEOUT && tree->pace.was_cut)
-      launch_postponed(tree, &l);
-   else
-      launch_batches(tree, &l);
+   w->state.cramped_rounds += is_short;
+   const uint wanted = devenq_capacity_wanted((struct devenq_crowding){
+      store->capacity, store->cheap_capacity, store->max_capacity, room,
+      batch->runs_in_place ? 0 : claims, is_short, w->state.cramped_rounds});
 
-   tree->pace.launch_ticks = l.start_ticks;
-   tree->pace.num_dispatches = l.num_dispatches;
-   tree->pace.num_groups = l.num_groups;
-   return l.num_dispatches;
+   if (wanted)
+      w->state.cramped_rounds = 0;
+   return wanted;
 }
 
-static void
-launch(struct round *r)
+/* The offer is made afresh each time, as the store may have moved at a yield. */
+static DEVENQ_INLINE void
+make_offer(global struct devenq_tree *tree, local struct devenq_board *board, uint room)
 {
-   global struct devenq_tree *tree = r->tree;
+   board->offer.bottom_B = bottom_of(tree, devenq_stack_of(board->offer.stride_B));
+   board->offer.limit = DEVENQ_RANK_COMMANDS(board->counters.top) + room;
+   board->offer.parked.limit =
+      devenq_setup(tree)->num_events ? board->counters.num_parked + room : 0;
+}
 
-   /* The kernel driver resets the GPU if a submission takes too long. One that is overdue
-    * yields even if the tree has nothing left, since other launches may follow in it.
+static DEVENQ_INLINE void
+write_report(global struct devenq_tree *tree, local const struct workspace *w,
+             enum devenq_outcome outcome, uint wanted_capacity)
+{
+   global struct devenq_report *report = devenq_setup(tree)->report;
+   const uint open = devenq_stack_of(w->desk.board.offer.stride_B);
+
+   report->wanted_capacity = wanted_capacity;
+   report->heights[open] = DEVENQ_RANK_COMMANDS(w->desk.board.counters.top);
+   report->heights[!open] = DEVENQ_RANK_COMMANDS(w->state.closed_top) + w->state.num_planned;
+   report->num_stuck = outcome == DEVENQ_DONE ? count_parked(&w->desk.board) : 0;
+   report->has_overflowed = w->desk.board.counters.has_overflowed;
+   report->refusals = tree->claims.refusals;
+   report->outcome = outcome;
+}
+
+static DEVENQ_INLINE void
+end_run(global struct devenq_tree *tree, local struct workspace *w)
+{
+   local struct devenq_state *state = &w->state;
+   const ulong now_ticks = w->desk.now_ticks;
+   const bool has_more = has_more_to_launch(w);
+
+   /* A job that is overdue ends even if the tree has nothing left, since other launches may follow
+    * in it. The first round after a yield always runs, so that every job gets somewhere.
     */
-   const ulong deadline =
-      tree->deadline_ticks ?: (tree->root_ticks ?: r->now_ticks) + tree->budget_ticks;
-   const bool is_overdue = r->now_ticks >= deadline + GRACE_MS * tree->clock_kHz;
-   const bool is_done = r->counters->overflow || (!has_more_to_launch(tree) && !is_overdue);
-   const uint num_dispatches = is_done || is_overdue ? 0 : launch_round(tree);
+   const bool is_overdue =
+      !state->has_yielded &&
+      now_ticks >= w->deadline_ticks + GRACE_MS * devenq_setup(tree)->clock_kHz;
+   const bool is_done = w->desk.board.counters.has_overflowed || (!has_more && !is_overdue);
 
-   const bool has_room = !tree->trace_capacity || trace_round(r, num_dispatches);
-   const enum devenq_state state = is_done                               ? DEVENQ_STATE_DONE
-                                   : r->now_ticks < deadline && has_room ? DEVENQ_STATE_RUNNING
-                                                                         : DEVENQ_STATE_YIELDED;
+   /* Postponed groups have their room already, and know where the store is. */
+   struct round r = {.room = room_left(tree, w).commands};
+   const uint wanted = has_more && !w->was_cut ? ask_for_room(tree, w, r.room) : 0;
+   const bool goes_on =
+      !is_done && !wanted && now_ticks < w->deadline_ticks && !devenq_trace_is_filling(tree);
 
-   /* A tree that is done leaves its deadline to the next one in the submission. */
-   tree->deadline_ticks = state == DEVENQ_STATE_YIELDED ? 0 : deadline;
-   tree->root_ticks = 0;
+   make_offer(tree, &w->desk.board, r.room);
+   if (!is_done && !is_overdue && !wanted) {
+      r.start_ticks = DEVENQ_HAS_TIMEOUT ? devenq_clock() : 0;
+      r.may_relay = goes_on;
+      if (DEVENQ_HAS_TIMEOUT && w->was_cut)
+         launch_postponed(tree, w, &r);
+      else
+         launch_batches(tree, w, &r);
 
-   if (is_done) {
-      tree->report->num_stuck = count_commands(tree);
-      tree->report->overflow = r->counters->overflow;
-      tree->report->refusals = tree->refusals;
+      state->launch_ticks = r.start_ticks;
+      state->first_slot = 0;
+      state->num_dispatches = r.num_dispatches;
+      state->num_groups = r.num_groups;
    }
-   if (state != DEVENQ_STATE_RUNNING)
-      tree->report->state = state;
 
-   emit_end(tree, num_dispatches, state);
+   if (devenq_setup(tree)->trace_capacity) {
+      devenq_trace_round(tree, now_ticks, r.num_dispatches,
+                         count_stacked(w) + count_parked(&w->desk.board));
+   }
+
+   state->has_yielded = !goes_on;
+   if (!goes_on)
+      write_report(tree, w, is_done ? DEVENQ_DONE : DEVENQ_YIELDED, wanted);
+
+   if (r.relays) {
+      tree->claims.num_ended = 0;
+      end_with_relay(tree, 0);
+      return;
+   }
+
+   if (!r.num_dispatches)
+      emit_nothing(tree, 0);
+   emit_end(tree, devenq_max(r.num_dispatches, 1u) - 1,
+            goes_on   ? DEVENQ_EXIT_LOOP
+            : is_done ? DEVENQ_EXIT_DONE
+                      : DEVENQ_EXIT_YIELD);
 }

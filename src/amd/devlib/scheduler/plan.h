@@ -3,148 +3,236 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Sorts the chosen children by bucket into the table of running children, from
- * which each group finds its wrap. It is a counting sort: rank the children
- * within their buckets, give each bucket its place, and scatter. Children that
- * are all alike, as siblings mostly are, need no sort.
+/* Makes a plan: takes as many commands off the top of a stack as there is room for the children of,
+ * and opens the other stack to those children.
+ *
+ * If the commands are all in one bucket, they are launched where they lie, and this reads only the
+ * stack's top and its marks. Their wraps are free again when the next plan is made.
  */
 
 #pragma once
 
+#include "enqueue/child.h"
 #include "in_place.h"
+#include "policy/fairness.h"
+#include "sort.h"
+#include "workspace.h"
 
-/* The chosen children that can share a dispatch. */
-struct bucket {
-   ulong total;     /* a rank */
-   uint max_groups; /* of one child */
-   union {
-      uint local_16B;   /* while they are counted */
-      uint first_child; /* once they have a place in the table */
-   };
-};
-
-static void
-raise_to(local uint *maximum, uint value)
+static DEVENQ_INLINE struct devenq_pile
+pile_of(global struct devenq_tree *tree, uint stack, ulong top)
 {
-   local atomic_uint *word = (local atomic_uint *)maximum;
+   const uint count = DEVENQ_RANK_COMMANDS(top);
 
-   if (__opencl_atomic_load(word, memory_order_relaxed, memory_scope_work_group) < value)
-      local_atomic(max, word, value);
+   return (struct devenq_pile){count,
+                               count ? entry_in_stack(tree, stack, count - 1)->generation : 0};
 }
 
-static void
-rank_children(struct round *r, local struct bucket *buckets, struct list list)
+/* The first wave does this. One of the stacks must have a command. */
+static DEVENQ_INLINE struct choice
+choose_stack(global struct devenq_tree *tree, local const struct workspace *w)
 {
-   const uint quick_tasks = r->counters->quick_tasks;
+   constant struct devenq_setup *setup = devenq_setup(tree);
+   const uint open = devenq_stack_of(w->desk.board.offer.stride_B);
+   const ulong open_top = w->desk.board.counters.top, closed_top = w->state.closed_top;
+   struct choice c = {.stack = open, .top = open_top, .room = room_left(tree, w), .generation = 1};
 
-   foreach_in_waves (r, i, list.count) {
-      const bool active = i < list.count;
-      const struct devenq_entry entry = list.entries[active ? i : 0];
-      const uint own = bucket_of(entry, quick_tasks);
+   /* With nothing held back there is no choice, and all generations are 0. */
+   if (devenq_uniform(closed_top || w->desk.board.offer.generation || w->state.drains_left)) {
+      const bool has_spare_room = 4 * c.room.events >= setup->num_events &&
+                                  (4 * c.room.commands >= setup->store.capacity ||
+                                   setup->store.capacity < setup->store.max_capacity);
+      const struct devenq_turn turn =
+         devenq_next_turn(pile_of(tree, open, open_top), pile_of(tree, !open, closed_top),
+                          w->state.drains_left, has_spare_room);
 
-      for (ulong left = devenq_ballot(active); left;) {
-         const uint index = devenq_read_lane(own, devenq_first_lane(left));
-         const bool is_member = active && own == index;
-         const ulong members = devenq_ballot(is_member);
-         const ulong rank = take_ranks(r, &buckets[index].total, members, entry.groups);
+      c.stack = turn.takes_open ? open : !open;
+      c.top = turn.takes_open ? open_top : closed_top;
+      c.other_top = turn.takes_open ? closed_top : open_top;
+      c.generation = turn.generation;
+      c.drains_left = turn.drains_left;
+   }
 
-         if (is_member) {
-            list.entries[i].rank = rank;
-            raise_to(&buckets[index].max_groups, entry.groups);
-            raise_to(&buckets[index].local_16B, entry.local_16B);
-         }
-         left &= ~members;
+   c.share = share_of(tree, c.room);
+   c.kinds = read_marks(tree, devenq_uniform(c.stack), devenq_uniform(w->state.quick_tasks));
+   return c;
+}
+
+/* How many commands from the top have room, if each unit may claim as much as any. At least one
+ * does: the launches see to it that its units take turns if they must.
+ */
+static DEVENQ_INLINE uint
+count_fitting(global struct devenq_tree *tree, local const struct workspace *w)
+{
+   const ulong top = w->choice.top;
+   const uint count = DEVENQ_RANK_COMMANDS(top);
+   const struct amounts claims = claims_of(w->choice.kinds.needs, w->state.margin);
+
+   if ((DEVENQ_RANK_UNITS(top) * claims.commands <= w->choice.share.commands &&
+        DEVENQ_RANK_UNITS(top) * claims.events <= w->choice.share.events) ||
+       count == 1 || devenq_setup(tree)->switches & DEVENQ_NO_DEFERRAL)
+      return count;
+
+   /* The command with the last unit that does not fit stays, and so does all that lies below. */
+   const uint fitting = devenq_min(devenq_units_in(w->choice.share.commands, claims.commands),
+                                   devenq_units_in(w->choice.share.events, claims.events));
+   const struct devenq_children children = children_of(tree, span_between(w->choice.stack, 0, top));
+   const struct devenq_place last = devenq_find_unit(devenq_setup(tree)->store.wraps, children,
+                                                     DEVENQ_RANK_UNITS(top) - fitting - 1);
+
+   return devenq_max(count - 1 - last.child, 1u);
+}
+
+/* On a mixed stack, a few commands that may claim much would hold back many that claim nothing. So
+ * this goes on from the top, a crew's worth at a time, and adds up what each really may claim.
+ */
+static DEVENQ_INLINE uint
+count_fitting_mixed(struct crew crew, local struct workspace *w)
+{
+   const uint count = DEVENQ_RANK_COMMANDS(w->choice.top), stack = w->choice.stack;
+   uint num_fitting = 0;
+
+#pragma nounroll
+   for (bool fits = true; fits && num_fitting < count;) {
+      if (num_fitting + crew.id < count) {
+         const struct devenq_entry entry =
+            *entry_in_stack(crew.tree, stack, count - 1 - num_fitting - crew.id);
+         const struct devenq_needs needs =
+            is_packed(entry.bucket)
+               ? needs_of_tasks(crew.tree, 1u << entry.bucket)
+               : needs_of_group(crew.tree, entry.bucket, *mark_of(crew.tree, stack, entry.bucket));
+         const struct amounts claims = claims_of(needs, w->state.margin);
+
+         if (claims.commands)
+            devenq_local_atomic(add, &w->commands_wanted, (ulong)entry.num_units * claims.commands);
+         if (claims.events)
+            devenq_local_atomic(add, &w->events_wanted, (ulong)entry.num_units * claims.events);
       }
+
+      /* Without these two, waves could read different sums and leave the loop apart. */
+      crew_barrier(crew);
+      fits = devenq_uniform(w->commands_wanted <= w->choice.share.commands &&
+                            w->events_wanted <= w->choice.share.events);
+      crew_barrier(crew);
+      num_fitting += fits ? crew.num_lanes : 0;
+   }
+   return devenq_min(num_fitting, count);
+}
+
+/* The first wave asks this of a plan that holds nothing back. If the plan is to run in place, this
+ * packs any commands that are not, and returns their work-items. If not, it returns 0.
+ */
+static DEVENQ_INLINE uint
+pack_for_running_in_place(global struct devenq_tree *tree, local const struct workspace *w)
+{
+   const struct kinds kinds = w->choice.kinds;
+   const uint count = DEVENQ_RANK_COMMANDS(w->choice.top);
+   const ulong num_units = DEVENQ_RANK_UNITS(w->choice.top);
+
+   if (devenq_uniform(!kinds.are_tasks || num_units > DEVENQ_MAX_IN_PLACE_ITEMS ||
+                      (!kinds.are_packed && count > devenq_wave_size()) ||
+                      devenq_setup(tree)->switches & DEVENQ_NO_IN_PLACE))
+      return 0;
+
+   const bool is_repacked = !kinds.are_packed && devenq_lane() < count;
+   global struct devenq_wrap *wrap =
+      devenq_wrap(tree, offset_in_stack(tree, w->choice.stack, is_repacked ? devenq_lane() : 0));
+   struct devenq_shares shares = {.total = w->choice.top};
+   uint own_items = 0;
+
+   if (devenq_uniform(!kinds.are_packed)) {
+      own_items = wrap->in_place_items;
+      if (devenq_ballot(is_repacked && !own_items))
+         return 0;
+      shares = devenq_share_rank(is_repacked, own_items);
+   }
+
+   /* The lanes that took no part have no total of their own. */
+   const uint num_items = devenq_read_lane(DEVENQ_RANK_UNITS(shares.total), 0);
+   const bool is_one_group = num_units == 1;
+   const struct amounts claims = claims_of(needs_of_tasks(tree, kinds.tasks), w->state.margin);
+   if (!(is_one_group || suits_one_group(num_items, kinds.tasks, w->state.quick_tasks)) ||
+       num_items > most_items_in_place(claims, w->choice.room))
+      return 0;
+
+   if (is_repacked) {
+      wrap->entry.first_unit = DEVENQ_RANK_UNITS(shares.before);
+      wrap->entry.num_units = own_items;
+      wrap->entry.bucket = wrap->task % DEVENQ_TASK_CLASSES;
+   }
+   return num_items;
+}
+
+/* One work-item does this. The commands from `cut` up are the plan. */
+static DEVENQ_INLINE void
+commit_plan(global struct devenq_tree *tree, local struct workspace *w, ulong cut, uint num_batches)
+{
+   local struct devenq_board *board = &w->desk.board;
+   const bool holds_back = cut || w->choice.other_top;
+
+   board->counters.top = w->choice.other_top;
+   board->offer.stride_B = stride_of(tree, !w->choice.stack);
+   board->offer.generation = holds_back ? w->choice.generation : 0;
+
+   w->state.closed_top = cut;
+   w->state.plan_ticks = w->desk.now_ticks;
+   w->state.num_planned = DEVENQ_RANK_COMMANDS(w->choice.top - cut);
+   w->state.planned_tasks = w->choice.kinds.tasks;
+   w->state.num_batches = num_batches;
+   w->state.drains_left = holds_back ? w->choice.drains_left : 0;
+
+   /* A larger store would not help a plan that was short of events. */
+   if (cut) {
+      const struct amounts claims = claims_of(w->choice.kinds.needs, w->state.margin);
+      w->state.cramped_rounds += (ulong)claims.commands * w->choice.share.events >=
+                                 (ulong)claims.events * w->choice.share.commands;
    }
 }
 
-/* One wave does this. It makes a batch of each bucket that has children. */
-static void
-place_buckets(struct round *r, local struct bucket *buckets)
+/* The crew is the first wave, unless the choice is mixed and has more commands than that. */
+static DEVENQ_INLINE void
+make_plan(struct crew crew, local struct workspace *w)
 {
-   global struct devenq_tree *tree = r->tree;
-   const uint num_buckets = DEVENQ_NUM_BUCKETS(devenq_setup(tree)->num_blocks);
-   uint num_batches = 0, num_running = 0;
+   global struct devenq_tree *tree = crew.tree;
+   const uint stack = devenq_uniform(w->choice.stack);
+   const bool is_mixed = devenq_uniform(w->choice.kinds.is_mixed);
+   const bool is_first_wave = devenq_uniform(crew.id < devenq_wave_size());
+   const uint height = devenq_uniform(DEVENQ_RANK_COMMANDS(w->choice.top));
 
-   for (uint base = 0; base < num_buckets; base += devenq_wave_size()) {
-      const uint mine = base + devenq_lane();
-
-      for (ulong left = devenq_ballot(mine < num_buckets && buckets[mine].total); left;
-           left &= left - 1) {
-         const uint index = base + devenq_first_lane(left);
-         const struct bucket bucket = buckets[index];
-         const uint num_children = bucket.total & DEVENQ_RANK_MASK;
-         const ulong num_groups = bucket.total >> DEVENQ_RANK_BITS;
-         const bool all_alike = num_groups == (ulong)num_children * bucket.max_groups;
-
-         if (mine == index) {
-            devenq_setup(tree)->batches[num_batches] = (struct devenq_batch){
-               .bucket = index,
-               .local_16B = bucket.local_16B,
-               .first_child = num_running,
-               .num_children = num_children,
-               .num_groups = num_groups,
-               .groups_per_child = all_alike ? bucket.max_groups : 0,
-            };
-            buckets[index].first_child = num_running;
-         }
-         num_batches++;
-         num_running += num_children;
-      }
+   uint count = devenq_uniform(count_fitting(tree, w));
+   ulong cut = 0;
+   if (count < height) {
+      if (is_mixed)
+         count = devenq_max(count, count_fitting_mixed(crew, w));
+      cut = DEVENQ_RANK(entry_in_stack(tree, stack, height - count)->first_unit, height - count);
    }
 
-   if (r->id == 0)
-      tree->num_batches = num_batches;
-}
+   /* Only a plan that the first wave makes alone can run in place. */
+   const bool may_stay = crew.num_lanes == devenq_wave_size() && count == height &&
+                         devenq_uniform(!w->choice.other_top);
+   const uint num_staying = devenq_uniform(may_stay ? pack_for_running_in_place(tree, w) : 0);
+   uint num_batches = 1;
 
-static void
-sort_children(struct round *r, local struct bucket *buckets, struct list list)
-{
-   foreach_in_lanes (r, i, DEVENQ_NUM_BUCKETS(setup(r)->num_blocks))
-      buckets[i] = (struct bucket){0};
-   step_barrier(r);
+   if (is_mixed && !num_staying) {
+      num_batches = sort_commands(crew, w->totals, span_between(stack, cut, w->choice.top),
+                                  w->choice.kinds.tasks, w->state.quick_tasks);
+   } else if (crew.id == 0) {
+      const ulong top = num_staying ? DEVENQ_RANK(num_staying, count) : w->choice.top;
 
-   rank_children(r, buckets, list);
-   step_barrier(r);
-
-   if (r->id < devenq_wave_size())
-      place_buckets(r, buckets);
-   step_barrier(r);
-
-   const uint quick_tasks = r->counters->quick_tasks;
-   foreach_in_lanes (r, i, list.count) {
-      const struct devenq_entry entry = list.entries[i];
-      const uint first = buckets[bucket_of(entry, quick_tasks)].first_child;
-
-      setup(r)->running[first + (entry.rank & DEVENQ_RANK_MASK)] =
-         table_row(entry.rank, entry.wrap);
+      devenq_setup(tree)->batches[0] = (struct devenq_batch){
+         .span = span_between(stack, cut, top),
+         .bucket = num_staying ? DEVENQ_SHARED_BUCKET : w->choice.kinds.bucket,
+         .local_B = w->choice.kinds.local_B,
+         .needs = w->choice.kinds.needs,
+         .runs_in_place = num_staying > 0,
+      };
    }
-}
-
-/* Leaves the batches that are to be launched in the tree. */
-static void
-plan(struct round *r, local struct bucket *buckets, const struct survey *s)
-{
-   struct devenq_batch batch = {.num_children = s->list.count};
-
-   if (fits_in_place(r, s) && !setup(r)->no_in_place) {
-      batch.bucket = DEVENQ_IN_PLACE_BUCKET;
-      batch.local_16B = (sizeof(struct in_place_memory) + 15) / 16;
-      batch.num_groups = s->tally.num_items;
-      batch.groups_per_child = plan_in_place(r, s);
-   } else if (!devenq_uniform(s->tally.needs_sort)) {
-      batch.bucket = bucket_of(s->first, r->counters->quick_tasks);
-      batch.local_16B = s->first.local_16B;
-      batch.num_groups = (ulong)s->first.groups * s->list.count;
-      batch.groups_per_child = s->first.groups;
-   } else {
-      sort_children(r, buckets, s->list);
+   if (!is_first_wave)
       return;
-   }
 
-   if (r->id == 0) {
-      r->counters->overflow = batch.num_groups >> (64 - DEVENQ_RANK_BITS) != 0;
-      setup(r)->batches[0] = batch;
-      r->tree->num_batches = 1;
-   }
+   /* Without this, a lane could clear a mark or change the state while another still read it. */
+   own_wave_barrier();
+   if (count == height)
+      clear_marks(tree, stack);
+   if (crew.id == 0)
+      commit_plan(tree, w, cut, num_batches);
 }

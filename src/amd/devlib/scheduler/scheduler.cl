@@ -3,84 +3,116 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The scheduler. It runs between rounds, with the GPU otherwise done with the
- * tree: it retires what ran, releases what that unblocks, and writes the
- * commands that launch what there is room and time for.
+/* The scheduler's own kernel. It runs between rounds, when nothing else of the tree is running.
  *
- * Every step walks a list of what changed, so the size of the queue costs nothing.
+ * Once a plan has run, it settles events and makes the next plan. It then launches what there is
+ * time and room for. Its first wave does nearly all of that, on a copy of the tree's counters and
+ * state in local memory. The other waves help with long lists of events and with sorting.
  */
 
+#include "events.h"
 #include "launch.h"
 #include "plan.h"
-#include "retire.h"
 
 /* NOLINTBEGIN(clang-analyzer-core.*): it cannot see what other waves put in local memory. */
 
-static void
-make_plan(struct round *r, local struct bucket *buckets)
+static DEVENQ_INLINE void
+begin(global struct devenq_tree *tree, local struct workspace *w)
 {
-   const struct list ready = retire(r);
-   struct survey chosen = {0};
+   const ulong now_ticks = devenq_clock(), deadline_ticks = deadline_of(tree);
+   const uint was_cut = DEVENQ_HAS_TIMEOUT ? tree->claims.was_cut : false;
 
-   if (r->id == 0)
-      r->tree->next_batch = r->tree->num_batches = 0;
+   load_board(&w->desk.board, tree);
+   copy_by_wave(local, &w->state, global, &tree->state);
 
-   if (ready.count) {
-      chosen = choose(r, ready);
-      plan(r, buckets, &chosen);
+   /* Without this, the first lane could read a word before the lane that copies it had done so. */
+   own_wave_barrier();
+   if (devenq_lane() == 0) {
+      w->desk.now_ticks = now_ticks;
+      w->desk.plan_ticks = w->state.plan_ticks;
+      w->deadline_ticks = deadline_ticks;
+      w->was_cut = was_cut;
+      w->num_event_items = 0;
+      measure_round(tree, w);
+
+      /* The wraps of a plan that has run are all freed by this. */
+      if (!has_more_to_launch(w)) {
+         w->state.num_planned = w->state.num_batches = w->state.next_batch = 0;
+         w->num_event_items = count_event_work(&w->desk.board);
+      }
    }
+}
 
-   end_round(r, ready, ready.count - chosen.list.count);
-   if (r->id == 0)
-      note_running(r, &chosen, ready.count);
+/* Returns whether a plan is to be made. */
+static DEVENQ_INLINE bool
+choose(global struct devenq_tree *tree, local struct workspace *w)
+{
+   /* Without this, the other lanes could miss what the first did to the board. */
+   own_wave_barrier();
+
+   const bool plans = devenq_uniform(!has_more_to_launch(w) && count_stacked(w) &&
+                                     !w->desk.board.counters.has_overflowed);
+   uint num_to_sort = 0;
+
+   if (plans) {
+      const struct choice choice = choose_stack(tree, w);
+
+      num_to_sort = choice.kinds.is_mixed ? DEVENQ_RANK_COMMANDS(choice.top) : 0;
+      if (devenq_lane() == 0) {
+         w->choice = choice;
+         w->commands_wanted = w->events_wanted = 0;
+      }
+   }
+   if (devenq_lane() == 0)
+      w->num_to_sort = num_to_sort;
+   return plans;
 }
 
 kernel __attribute__((reqd_work_group_size(DEVENQ_SCHEDULER_LANES, 1, 1))) void
 devenq_scheduler(global struct devenq_tree *tree)
 {
-   local struct counters counters;
-   local struct bucket buckets[DEVENQ_MAX_BUCKETS];
-   local uint needs_plan;
+   local struct workspace w;
+   struct crew crew = {tree, &w.desk, devenq_hw_local_id().x, devenq_wave_size(), false};
+   const uint first_id = devenq_uniform(crew.id & -devenq_wave_size());
 
-   struct round r = {
-      .tree = tree,
-      .counters = &counters,
-      .id = devenq_hw_local_id().x,
-      .num_queues = devenq_setup(tree)->num_queues,
-      .has_events = devenq_setup(tree)->waits_offset_B,
-   };
-   const uint first_id = devenq_uniform(r.id & -devenq_wave_size());
+   if (!first_id)
+      begin(tree, &w);
 
-   if (!first_id) {
-      r.now_ticks = devenq_clock();
-      if (DEVENQ_HAS_TIMEOUT && r.id == 0)
-         measure_round(&r);
-      begin_round(&r, r.now_ticks);
+   if (devenq_setup(tree)->num_events) {
+      /* Without this, the other waves could not know whether they are needed. */
+      devenq_partial_barrier(DEVENQ_SCHEDULER_LANES);
+      const uint num_items = devenq_uniform(w.num_event_items);
 
-      /* There may be some of the last plan left to launch. The first wave sees to that. */
-      first_wave_barrier();
-      if (r.id == 0) {
-         needs_plan = !has_more_to_launch(tree);
-         counters.work = needs_plan ? devenq_max(counters.work, 1u) : 1;
-      }
+      crew.num_lanes = num_items > devenq_wave_size() ? DEVENQ_SCHEDULER_LANES : devenq_wave_size();
+      if (num_items && first_id < crew.num_lanes)
+         settle_events(crew);
    }
-   devenq_partial_barrier(DEVENQ_SCHEDULER_LANES);
 
-   /* Waves with nothing to do leave at once. */
-   const uint work = devenq_uniform(counters.work);
-   if (first_id >= work)
+   const bool plans = !first_id && choose(tree, &w);
+
+   /* Without this, they could not know whether there are commands for them to sort. */
+   devenq_partial_barrier(DEVENQ_SCHEDULER_LANES);
+   const uint num_to_sort = devenq_uniform(devenq_max(w.num_to_sort, 1u));
+   if (first_id >= num_to_sort)
       return;
 
-   r.num_lanes = whole_waves(devenq_min(work, (uint)DEVENQ_SCHEDULER_LANES));
-   r.now_ticks = counters.now_ticks;
-   if (devenq_uniform(needs_plan))
-      make_plan(&r, buckets);
+   crew.num_lanes = devenq_min((num_to_sort + devenq_wave_size() - 1) & -devenq_wave_size(),
+                               (uint)DEVENQ_SCHEDULER_LANES);
+   if (plans || first_id)
+      make_plan(crew, &w);
+   if (first_id)
+      return;
 
-   if (!first_id) {
-      first_wave_barrier();
-      if (r.id == 0)
-         launch(&r);
-   }
+   /* Without these two, one lane could launch a batch, or copy a word back, before another had
+    * written it.
+    */
+   own_wave_barrier();
+   if (crew.id == 0)
+      end_run(tree, &w);
+   own_wave_barrier();
+
+   store_board(tree, &w.desk.board);
+   copy_by_wave(global, &tree->state, local, &w.state);
 }
 
 /* NOLINTEND(clang-analyzer-core.*) */

@@ -3,154 +3,189 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* What the parts of the scheduler share. It is one work-group, so its steps are
- * kept apart by barriers, and its counters are in local memory.
+/* What the parts of the scheduler share. Those parts run in three places:
  *
- * It is built twice: as a kernel of its own (scheduler.cl), and into a program's task
- * kernel (tasks.cl), where it lacks the parts that sort and launch.
+ *    scheduler.cl   a kernel of its own, which can do everything
+ *    tasks.cl       the one group that runs small rounds in place
+ *    relay.cl       the last wave of a small dispatch, which launches the next
  */
 
 #pragma once
 
 #include "enqueue/event.h"
+#include "enqueue/stack.h"
 
-/* How many of a pool a spawner claims. See room.h. */
-struct claims {
-   uint likely, most;
-};
+/* The local memory that the first two of those have in common. */
+struct desk {
+   struct devenq_board board;
 
-/* A devenq_pool, as the round found it. */
-struct pool_state {
-   uint num_claimed;
-   uint num_free;   /* on its stack; this grows as the round frees more */
-   uint num_unused; /* that have never been handed out */
-   uint capacity;
-   struct claims claims;
-};
+   /* When the plan that has just run was made, and when the scheduler started. */
+   ulong plan_ticks, now_ticks;
 
-/* The pools are numbered: first that of the events, and then those of the queues. */
-#define EVENT_POOL    0
-#define QUEUE_POOL(i) (1 + (i))
-
-/* Sums over a list of commands that differ. See survey.h. */
-struct tally {
-   uint is_mixed;
-   uint needs_sort;
-   uint num_spawners;
-   uint num_items;
-   uint tasks;
-};
-
-struct counters {
-   /* As the tree was when the round began. */
-   uint num_running;
-   uint num_changed;
-   uint num_deferred;
-   uint last_spawners;
-   uint quick_tasks;
-   uint work; /* the length of the longest list that the round starts with */
-
-   uint num_ready; /* the height of that stack */
+   /* The length of devenq_setup::fired. */
    uint num_fired;
-   uint overflow;    /* see devenq_report */
-   ulong item_total; /* a rank, for a round that runs in place */
-   ulong now_ticks;
-   struct tally tally;
-
-   struct pool_state pools[QUEUE_POOL(DEVENQ_MAX_QUEUES)];
 };
 
-struct round {
-   global struct devenq_tree *tree;
-   local struct counters *counters;
-   uint id;        /* of this work-item */
-   uint num_lanes; /* that take part */
-   uint num_queues;
-   bool has_events;
-   uint num_freed; /* wraps of the only queue that its pool_state does not count */
-   ulong now_ticks;
-};
-
-struct list {
-   global struct devenq_entry *entries;
-   uint count;
-};
-
-/* Runs with whole waves, so that their lanes can share atomics. The body must
- * check `i < count` itself.
+/* The lanes that share a step of the scheduler: either its first wave, or all that have not ended.
  */
-#define foreach_in_waves(r, i, count)                                                              \
-   _Pragma("nounroll") for (uint i = (r)->id; i - devenq_lane() < (count); i += (r)->num_lanes)
+struct crew {
+   global struct devenq_tree *tree;
+   local struct desk *desk;
+   uint id;
+   uint num_lanes;
+   bool is_in_place;
+};
 
-#define foreach_in_lanes(r, i, count)                                                              \
-   _Pragma("nounroll") for (uint i = (r)->id; i < (count); i += (r)->num_lanes)
+#define foreach_in_lanes(crew, i, count)                                                           \
+   _Pragma("nounroll") for (uint i = (crew).id; i < (count); i += (crew).num_lanes)
 
-static inline DEVENQ_CONSTANT struct devenq_tree *
-setup(struct round *r)
-{
-   return devenq_setup(r->tree);
-}
+/* Runs with whole waves, so that their lanes can share atomics. The body must check `i < count`. */
+#define foreach_in_waves(crew, i, count)                                                           \
+   _Pragma("nounroll") for (uint i = (crew).id; i - devenq_lane() < (count); i += (crew).num_lanes)
 
 static inline void
-step_barrier(struct round *r)
+crew_barrier(struct crew crew)
 {
-   devenq_partial_barrier(r->num_lanes);
+   devenq_partial_barrier(crew.num_lanes);
 }
 
-/* Orders memory among the lanes of the first wave, when the others are elsewhere. */
+/* Orders memory among the lanes of one wave, when the others are elsewhere. */
 static inline void
-first_wave_barrier(void)
+own_wave_barrier(void)
 {
    devenq_partial_barrier(devenq_wave_size());
 }
 
-#define local_atomic(operation, word, value)                                                       \
-   __opencl_atomic_fetch_##operation((local atomic_uint *)(word) + devenq_hidden_zero(), value,    \
-                                     memory_order_relaxed, memory_scope_work_group)
-
-static inline uint
-whole_waves(uint lanes)
-{
-   return (lanes + devenq_wave_size() - 1) & -devenq_wave_size();
-}
-
-static inline global struct devenq_pool *
-pool_of(struct round *r, uint number)
-{
-   return number == EVENT_POOL ? &r->tree->event_pool : &r->tree->queues[number - 1].wraps;
-}
-
-#define foreach_pool(r, number)                                                                    \
-   _Pragma("nounroll") for (uint number = (r)->has_events ? EVENT_POOL : QUEUE_POOL(0);            \
-                            number <= (r)->num_queues; number++)
-
-#define foreach_queue(r, queue)                                                                    \
-   _Pragma("nounroll") for (uint queue = 0; queue < (r)->num_queues; queue++)
-
-/* What kernels have enqueued on a queue since the last plan. */
-static inline struct list
-submitted_to(struct round *r, uint queue)
-{
-   const uint first = queue ? setup(r)->queues[queue].wraps.first : 0;
-   return (struct list){setup(r)->submitted + first,
-                        devenq_uniform(r->counters->pools[QUEUE_POOL(queue)].num_claimed)};
-}
-
-static inline void
-free_wrap(struct round *r, uint wrap)
-{
-   foreach_queue (r, i) {
-      DEVENQ_CONSTANT struct devenq_pool *pool = &setup(r)->queues[i].wraps;
-      const bool mine = wrap - pool->first < pool->capacity;
-      const uint position = devenq_take_number(&r->counters->pools[QUEUE_POOL(i)].num_free, mine);
-
-      if (mine)
-         setup(r)->free_wraps[pool->first + position] = wrap;
+/* A wave copies a struct between global and local memory, a word to a lane. A barrier must come
+ * before and after, as the words do not have the types of the fields.
+ */
+#define copy_by_wave(to_space, to, from_space, from)                                               \
+   _Pragma("unroll") for (uint word_ = 0; word_ < sizeof(*(to)) / sizeof(uint); word_ += 32)       \
+   {                                                                                               \
+      if (devenq_lane() < devenq_min(32u, (uint)(sizeof(*(to)) / sizeof(uint)) - word_))           \
+         ((to_space uint *)(to))[word_ + devenq_lane()] =                                          \
+            ((from_space const uint *)(from))[word_ + devenq_lane()];                              \
    }
+
+static DEVENQ_INLINE void
+load_board(local struct devenq_board *board, global const struct devenq_tree *tree)
+{
+   copy_by_wave(local, &board->offer, global, &tree->offer);
+   copy_by_wave(local, &board->counters, global, &tree->claims.counters);
+}
+
+static DEVENQ_INLINE void
+store_board(global struct devenq_tree *tree, local const struct devenq_board *board)
+{
+   copy_by_wave(global, &tree->offer, local, &board->offer);
+   copy_by_wave(global, &tree->claims.counters, local, &board->counters);
+}
+
+static inline int
+stride_of(global struct devenq_tree *tree, uint stack)
+{
+   return stack ? -devenq_setup(tree)->wrap_B : devenq_setup(tree)->wrap_B;
 }
 
 static inline uint
-running_wrap(struct round *r, uint i)
+bottom_of(global struct devenq_tree *tree, uint stack)
 {
-   return setup(r)->running[i] & DEVENQ_RANK_MASK;
+   return stack ? devenq_setup(tree)->store.bottom_B[1] : devenq_setup(tree)->store.bottom_B[0];
+}
+
+static inline uint
+offset_in_stack(global struct devenq_tree *tree, uint stack, uint place)
+{
+   return bottom_of(tree, stack) + place * stride_of(tree, stack);
+}
+
+/* This errs on the high side by more than the division can, so that the guess is exact at the first
+ * unit of each child when all have the same size.
+ */
+static inline uint
+slope_of(uint num_children, ulong num_units)
+{
+   return devenq_divide(num_children * 0x1.00001p31f, num_units);
+}
+
+/* The commands of a stack from one rank up to another. */
+static DEVENQ_INLINE struct devenq_span
+span_between(uint stack, ulong cut, ulong top)
+{
+   return (struct devenq_span){
+      .first_unit = DEVENQ_RANK_UNITS(cut),
+      .num_units = DEVENQ_RANK_UNITS(top - cut),
+      .stack = stack,
+      .first = DEVENQ_RANK_COMMANDS(cut),
+      .count = DEVENQ_RANK_COMMANDS(top - cut),
+   };
+}
+
+static DEVENQ_INLINE struct devenq_children
+children_of(global struct devenq_tree *tree, struct devenq_span span)
+{
+   return (struct devenq_children){
+      .first_unit = span.first_unit,
+      .table = span.is_sorted ? devenq_setup(tree)->store.sorted + span.first : NULL,
+      .first_B = offset_in_stack(tree, span.stack, span.is_sorted ? 0 : span.first),
+      .stride_B = stride_of(tree, span.stack),
+      .count = span.count,
+      .slope = slope_of(span.count, span.num_units),
+   };
+}
+
+static inline ulong
+deadline_of(global struct devenq_tree *tree)
+{
+#if DEVENQ_HAS_TIMEOUT
+   return devenq_setup(tree)->job->start_ticks + devenq_setup(tree)->budget_ticks;
+#else
+   return ULONG_MAX / 2;
+#endif
+}
+
+/* An amount of commands and one of events. */
+struct amounts {
+   uint commands, events;
+};
+
+static inline uint
+count_in_use(struct devenq_pool pool, uint num_claimed)
+{
+   return pool.num_used - pool.num_free + num_claimed;
+}
+
+/* What is free, if the stacks have that many commands. */
+static DEVENQ_INLINE struct amounts
+count_room(global struct devenq_tree *tree, uint num_stacked, uint num_parked, uint num_events)
+{
+   return (struct amounts){
+      __builtin_elementwise_sub_sat(devenq_setup(tree)->store.capacity, num_stacked + num_parked),
+      devenq_setup(tree)->num_events - num_events,
+   };
+}
+
+/* The part of that which one plan may promise. */
+static DEVENQ_INLINE struct amounts
+share_of(global struct devenq_tree *tree, struct amounts room)
+{
+   return (struct amounts){
+      devenq_share_of(room.commands, devenq_setup(tree)->store.capacity),
+      devenq_share_of(room.events, devenq_setup(tree)->num_events),
+   };
+}
+
+static DEVENQ_INLINE struct amounts
+claims_of(struct devenq_needs needs, struct devenq_margin margin)
+{
+   return (struct amounts){
+      devenq_unit_claims(needs.commands, margin.commands),
+      devenq_unit_claims(needs.events, margin.events),
+   };
+}
+
+static inline bool
+is_uncounted(struct devenq_needs needs)
+{
+   return needs.commands.least_margin | needs.events.least_margin;
 }

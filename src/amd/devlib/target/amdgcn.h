@@ -5,10 +5,11 @@
 
 #pragma once
 
-#define DEVENQ_CONSTANT           constant
+#define DEVENQ_ARGUMENTS          constant
 #define DEVENQ_PRIVATE_IS_GENERIC 0
 #define DEVENQ_HAS_TIMEOUT        1
 #define DEVENQ_IN_PLACE_LANES     256
+#define DEVENQ_EMIT_HEADER        "scheduler/emit_pm4.h"
 
 /* The library is built once for all generations, so the lowering supplies the
  * wave size. The scheduler is built for each chip.
@@ -134,10 +135,23 @@ devenq_partial_barrier(uint lanes)
          __builtin_amdgcn_fence(order, "");                                                        \
    } while (0)
 
+/* To prove that a load can be scalar, the back end walks back to all that may have written its
+ * memory. Where two paths join, it takes the last effect on each for a write without asking what
+ * that touches, unless it is a barrier (isClobberedInFunction). This barrier is no instruction.
+ */
+static inline void
+devenq_amdgcn_hide_effect(void)
+{
+   __builtin_amdgcn_wave_barrier();
+}
+
 static inline ulong
 devenq_clock(void)
 {
-   return __builtin_readsteadycounter();
+   const ulong ticks = __builtin_readsteadycounter();
+
+   devenq_amdgcn_hide_effect();
+   return ticks;
 }
 
 static inline float
@@ -205,14 +219,22 @@ devenq_dynamic_local_memory(void)
    return (local void *)address;
 }
 
+static inline _Noreturn void
+devenq_end_wave(void)
+{
+   __builtin_amdgcn_endpgm();
+}
+
 /* This borrows the first word of local memory, so it must come before the kernel's own code. */
 static inline bool
 devenq_group_agree(bool value)
 {
    local uint *word = devenq_dynamic_local_memory();
 
-   if (__builtin_amdgcn_workitem_id_x() == 0)
+   if (__builtin_amdgcn_workitem_id_x() == 0) {
       *word = value;
+      devenq_amdgcn_hide_effect();
+   }
    devenq_amdgcn_local_barrier();
    value = __builtin_amdgcn_readfirstlane(*word);
    devenq_amdgcn_local_barrier();

@@ -29,8 +29,8 @@
  * float devenq_divide(float, float)            quick, and good to a few units in the last place
  * uint3 devenq_hw_local_id(void)
  * uint3 devenq_hw_group_id(void)
- * DEVENQ_CONSTANT struct devenq_dispatch_sizes *devenq_hw_sizes(void)
- * DEVENQ_CONSTANT struct devenq_dispatch_offset *devenq_hw_offset(void)
+ * DEVENQ_ARGUMENTS struct devenq_dispatch_sizes *devenq_hw_sizes(void)
+ * DEVENQ_ARGUMENTS struct devenq_dispatch_offset *devenq_hw_offset(void)
  *
  * Not every GPU knows which lanes are active. So ballots and shuffles come after a
  * gather, a wave barrier or a partial barrier, and all of its lanes make each one.
@@ -38,9 +38,11 @@
  * DEVENQ_HAS_TIMEOUT says that the GPU is reset if a job takes too long. Such a target has:
  *
  * bool  devenq_group_agree(bool)               the first work-item's value, for all the group
+ * void  devenq_end_wave(void)                  all the wave's lanes end here
  *
  * DEVENQ_IN_PLACE_LANES is the size of the group that runs rounds in place.
- * DEVENQ_CONSTANT qualifies memory that holds still during a dispatch.
+ * DEVENQ_EMIT_HEADER names the header with the functions of scheduler/emit_pm4.h.
+ * DEVENQ_ARGUMENTS is the address space of a kernel's own arguments.
  * DEVENQ_PRIVATE_IS_GENERIC says that the two kinds of pointer are one type.
  */
 
@@ -58,6 +60,8 @@
 #else
 #include "amdgcn.h"
 #endif
+
+#define DEVENQ_INLINE inline __attribute__((always_inline))
 
 /* The scheduler has no libclc, and most programs can do without loading it. */
 #define devenq_min(a, b) __builtin_elementwise_min(a, b)

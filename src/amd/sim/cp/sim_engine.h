@@ -70,6 +70,7 @@ struct sim_cp {
    uint64_t indirect_base;
    /* Counts down to the packet of this buffer that AMDGPU_SIM_DROP is for, if there is one. */
    unsigned drop_countdown;
+   uint64_t num_chains;
    struct util_dynarray eop_events;
    struct util_dynarray transfers; /* the DMA_DATA packets that have yet to take effect */
 

@@ -179,7 +179,11 @@ indirect_buffer(struct sim_engine *engine, const uint32_t *body)
       cp->caller = cp->ib;
    }
    sim_cp_jump(engine, sim_qword(body), G_3F2_IB_SIZE(body[2]));
-   cp->drop_countdown = chain ? sim_options.dropped_nth : 0;
+
+   cp->num_chains += chain;
+   const bool drops = chain && cp->num_chains >= sim_options.first_dropping_chain &&
+                      cp->num_chains <= sim_options.last_dropping_chain;
+   cp->drop_countdown = drops ? sim_options.dropped_nth : 0;
 }
 
 static void

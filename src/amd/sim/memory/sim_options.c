@@ -64,6 +64,8 @@ sim_options_init(void)
       .fault_length = debug_get_num_option("AMDGPU_SIM_FAULT_LENGTH", 1),
       .dropped_ops = debug_get_flags_option("AMDGPU_SIM_DROP", sync_op_names, 0),
       .dropped_nth = debug_get_num_option("AMDGPU_SIM_DROP_NTH", 1),
+      .first_dropping_chain = debug_get_num_option("AMDGPU_SIM_DROP_FROM", 1),
+      .last_dropping_chain = debug_get_num_option("AMDGPU_SIM_DROP_TO", INT64_MAX),
    };
    for (unsigned i = 0; i < SIM_NUM_INJECTIONS; i++)
       sim_options.first_fault[i] = debug_get_num_option(injections[i].option, 0);

@@ -60,6 +60,9 @@ struct sim_options {
    /* In each chained buffer, the Nth packet that has these enum sim_sync_op does without them. */
    unsigned dropped_ops;
    unsigned dropped_nth;
+
+   /* That is only so in these buffers, counting each chain that a ring follows from 1. */
+   uint64_t first_dropping_chain, last_dropping_chain;
 };
 
 extern struct sim_options sim_options;

@@ -41,6 +41,7 @@
 extern "C" {
 #endif
 
+struct devenq_block;
 struct devenq_image_record;
 struct pipe_context;
 struct pipe_device_queue;
@@ -123,8 +124,11 @@ struct pipe_launch_tree_info {
    bool uses_events;
    bool traced;
 
-   /* At least one, all different. They must outlive the tree. Each tree may
-    * fill a queue by itself, so trees that share one do not wait for each other.
+   /* Each of these turns one of the scheduler's optimisations off. */
+   bool no_in_place, no_deferral, no_relay, no_growth;
+
+   /* At least one, all different. They must outlive the tree. Its root may enqueue as many commands
+    * as they hold together, so trees that share one do not wait for each other.
     */
    struct pipe_device_queue *const *queues;
    const uint64_t *queue_handles; /* what kernels know each of them as */
@@ -237,7 +241,7 @@ struct pipe_device_enqueue {
     * program never changes, so all contexts may launch its kernels at once.
     */
    struct pipe_native_program *(*create_program)(struct pipe_screen *screen, const void *code,
-                                                 size_t code_B, const uint32_t *block_offsets,
+                                                 size_t code_B, const struct devenq_block *blocks,
                                                  unsigned num_blocks);
 
    /* The GPU may still be running its kernels, but its trees must have been destroyed. */

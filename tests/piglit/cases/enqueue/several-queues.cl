@@ -3,8 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The lanes of a wave enqueue on eight queues, each with its own capacity, and
- * events cross between queues. The largest queue works.
+/* The lanes of a wave enqueue on eight queues, whose room they share, and events cross
+ * between queues. The largest queue works.
  */
 
 //! queue default 67108864
@@ -16,7 +16,8 @@
 //! queue f 16384
 //! queue g 49152
 //! launch flood 3200 64 a b c d e f g
-//! expect 0 : 400 128 256 128 128 128 128 384 0 1520
+//! expect 0 x8 : 400
+//! expect 9 : 0
 //! launch relay 1 1 a b
 //! expect 8 : 123
 

@@ -14,6 +14,7 @@ libradeonsi_vqueue = static_library(
     'si_vqueue_program.c',
     'si_vqueue_queue.c',
     'si_vqueue_screen.c',
+    'si_vqueue_store.c',
     'si_vqueue_tree.c',
   ),
   devenq_binaries_c,

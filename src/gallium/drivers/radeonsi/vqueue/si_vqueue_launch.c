@@ -276,6 +276,7 @@ add_buffers(struct si_context *sctx, const struct pipe_native_launch *launch,
 
    if (launch->tree) {
       radeon_add_to_buffer_list(sctx, cs, launch->tree->arena->data, SI_VQUEUE_READ_WRITE);
+      radeon_add_to_buffer_list(sctx, cs, launch->tree->store, SI_VQUEUE_READ_WRITE);
       radeon_add_to_buffer_list(sctx, cs, launch->tree->report, SI_VQUEUE_READ_WRITE);
    }
 }

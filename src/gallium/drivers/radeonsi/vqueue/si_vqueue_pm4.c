@@ -6,19 +6,27 @@
 /* The command stream that runs a tree without the host. Each box is a command
  * buffer, and each arrow an INDIRECT_BUFFER packet that chains:
  *
- *   context's        loop (host)            launches (scheduler)         exit (host)
+ *   context's        loop (host)            slots (scheduler)            yield (host)
  *  +---------+    +----------------+    +----------+    +----------+     +---------+
  *  | root    |    | barrier        |    | set up   |    | set up   | --> | barrier |
  *  | scratch | -> | scheduler      | -> | dispatch | -> | dispatch |     +---------+
  *  +---------+    | barrier        |    +----------+    +----------+
- *                 | REWIND         |         |               |
- *                 +----------------+ <-------|---------------+
- *                                            v
- *                                       done (host) -> the context's next commands
+ *                 | REWIND         |      |   |   ^           |
+ *                 +----------------+ <----|---|---|-----------+
+ *                                         |   v   |
+ *                                         |  +----------+
+ *                                         |  | barrier  |  relay (host)
+ *                                         |  | REWIND   |
+ *                                         v  +----------+
+ *                                    done (host) -> the context's next commands
  *
- * The last launch of a round goes back to the loop or, when the tree has used its
- * time, to the exit. That ends the submission, and so skips whatever the context
- * recorded behind the tree. A round that has nothing to launch goes on to that.
+ * The last slot of a round goes back to the loop or, when the job has used its time,
+ * to the yield. That ends the submission, and so skips whatever the context recorded
+ * behind the tree. A round that has nothing to launch goes on to that.
+ *
+ * A small round goes to a relay instead, which leads to a slot that the round's last
+ * wave may have filled (devlib/scheduler/relay.cl). If it has not, that slot leads to
+ * a copy of the loop that lacks the first barrier.
  *
  * Precedents:
  * - Chaining into commands that a shader wrote: radv_amdgpu_cs_chain_dgc_ib() in
@@ -37,6 +45,7 @@
 
 #define CHAIN_DW      (sizeof(struct devenq_pm4_chain) / 4)
 #define LAUNCH_DW     (sizeof(struct devenq_pm4_launch) / 4)
+#define HOST_IB_B     512 /* room for any of the command buffers that the host writes */
 #define REWIND_VALID  BITFIELD_BIT(31)
 #define SHADER_CACHES (SI_BARRIER_INV_SMEM | SI_BARRIER_INV_VMEM)
 
@@ -50,6 +59,21 @@ si_vqueue_ib_alignment(struct si_screen *sscreen)
 {
    return MAX3(sscreen->info.ip[AMD_IP_GFX].ib_alignment,
                sscreen->info.ip[AMD_IP_COMPUTE].ib_alignment, sizeof(struct devenq_pm4_launch));
+}
+
+/* The host writes one command buffer for each enum devenq_exit, after the tree's first contents. */
+static unsigned
+host_ib_offset(struct si_screen *sscreen, unsigned initial_B, unsigned exit)
+{
+   const unsigned alignment = si_vqueue_ib_alignment(sscreen);
+
+   return align(initial_B, alignment) + exit * align(HOST_IB_B, alignment);
+}
+
+unsigned
+si_vqueue_commands_size(struct si_screen *sscreen, unsigned initial_B)
+{
+   return host_ib_offset(sscreen, initial_B, DEVENQ_NUM_EXITS);
 }
 
 static struct devenq_pm4_chain
@@ -145,13 +169,13 @@ static void
 emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_launch_tree *tree)
 {
    const amd_kernel_code_t *kernel = si_vqueue_kernel_at(tree->scheduler, 0);
-   const uint64_t tree_va = tree->arena->data->gpu_address + tree->layout.tree;
+   const uint64_t tree_va = tree->arena->data->gpu_address;
    struct devenq_pm4_launch launch = si_vqueue_launch_template(sctx->screen, tree->scheduler, 0);
 
    /* Its one argument is the tree's address, which is the tree's own first field. */
    assert(!kernel->workitem_private_segment_byte_size);
    launch.rsrc2 = kernel->compute_pgm_resource_registers >> 32;
-   launch.lanes = sctx->gfx_level == GFX8 ? DEVENQ_GFX8_SCHEDULER_LANES : DEVENQ_SCHEDULER_LANES;
+   launch.lanes = DEVENQ_SCHEDULER_LANES;
    launch.limits = si_vqueue_resource_limits(sctx, launch.lanes, si_vqueue_wave_size(kernel));
    launch.args_lo = tree_va;
    launch.args_hi = tree_va >> 32;
@@ -161,61 +185,84 @@ emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_la
    radeon_end();
 }
 
-static struct radeon_cmdbuf
-begin_ib(struct pipe_launch_tree *tree, uint64_t offset)
+/* Waits for a shader that may have written a slot, and goes on to that slot. */
+static void
+end_with_slot(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_launch_tree *tree,
+              unsigned slot)
 {
-   return (struct radeon_cmdbuf){
-      .current = {.buf = (uint32_t *)(tree->commands_map + offset), .max_dw = SI_VQUEUE_IB_B / 4},
-   };
+   const struct devenq_pm4_chain chain = chain_to(
+      tree->arena->launches->gpu_address + slot * si_vqueue_ib_alignment(sctx->screen), LAUNCH_DW);
+
+   /* The command processor reads through L2 only since GFX9. */
+   emit_barrier(sctx, cs,
+                SHADER_CACHES | SI_BARRIER_PFP_SYNC_ME |
+                   (sctx->gfx_level == GFX8 ? SI_BARRIER_WB_L2 : 0));
+   if (!sctx->has_graphics) {
+      radeon_begin(cs);
+      radeon_emit(PKT3(PKT3_REWIND, 0, 0) | PKT3_SHADER_TYPE_S(1));
+      radeon_emit(REWIND_VALID);
+      radeon_end();
+   }
+   end_ib(sctx, cs, &chain);
+}
+
+static void
+write_host_ib(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_launch_tree *tree,
+              enum devenq_exit exit)
+{
+   switch (exit) {
+   case DEVENQ_EXIT_LOOP:
+      emit_barrier(sctx, cs, SHADER_CACHES);
+      FALLTHROUGH;
+   case DEVENQ_EXIT_SCHEDULER:
+      emit_scheduler(sctx, cs, tree);
+      end_with_slot(sctx, cs, tree, 0);
+      break;
+
+   case DEVENQ_EXIT_YIELD:
+      /* The next submission may start before this one's fence, so leave nothing running. That
+       * includes CP DMA, which si_flush_gfx_cs() waits for in the part that this skips.
+       */
+      emit_barrier(sctx, cs, 0);
+      si_cp_dma_wait_for_idle(sctx, cs);
+      end_ib(sctx, cs, NULL);
+      break;
+
+   case DEVENQ_EXIT_DONE:
+      /* The winsys writes this chain each time that the tree is recorded. */
+      end_ib(sctx, cs, &(struct devenq_pm4_chain){0});
+      tree->chain_back = cs->current.buf + cs->current.cdw - CHAIN_DW;
+      break;
+
+   default:
+      end_with_slot(sctx, cs, tree, exit - DEVENQ_EXIT_RELAY);
+   }
 }
 
 void
-si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree, struct devenq_pm4 *pm4)
+si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree)
 {
-   const uint64_t host_va = tree->commands->gpu_address;
+   struct devenq_pm4 *pm4 = &tree->initial->setup.pm4;
    const amd_kernel_code_t *block = tree->program->hungriest_block;
    const unsigned wave_size = block ? si_vqueue_wave_size(block) : 64;
 
    pm4->to_launch = chain_to(tree->arena->launches->gpu_address, LAUNCH_DW);
    pm4->skip_launch = NOP(LAUNCH_DW - CHAIN_DW);
    pm4->launch_B = si_vqueue_ib_alignment(sctx->screen);
-   pm4->templates = tree->arena->data->gpu_address + tree->layout.templates;
    for (unsigned shape = 0; shape < DEVENQ_NUM_SHAPES; shape++)
       pm4->limits[shape] = si_vqueue_resource_limits(sctx, DEVENQ_SHAPE_LANES(shape), wave_size);
 
-   struct radeon_cmdbuf loop = begin_ib(tree, tree->layout.loop);
-   emit_barrier(sctx, &loop, SHADER_CACHES);
-   emit_scheduler(sctx, &loop, tree);
+   for (unsigned exit = 0; exit < DEVENQ_NUM_EXITS; exit++) {
+      const unsigned offset = host_ib_offset(sctx->screen, tree->initial_B, exit);
+      struct radeon_cmdbuf cs = {
+         .current = {.buf = (uint32_t *)((char *)tree->initial + offset), .max_dw = HOST_IB_B / 4},
+      };
 
-   /* The command processor reads through L2 only since GFX9. */
-   emit_barrier(sctx, &loop,
-                SHADER_CACHES | SI_BARRIER_PFP_SYNC_ME |
-                   (sctx->gfx_level == GFX8 ? SI_BARRIER_WB_L2 : 0));
-   if (!sctx->has_graphics) {
-      radeon_begin(&loop);
-      radeon_emit(PKT3(PKT3_REWIND, 0, 0) | PKT3_SHADER_TYPE_S(1));
-      radeon_emit(REWIND_VALID);
-      radeon_end();
+      write_host_ib(sctx, &cs, tree, exit);
+      pm4->exits[exit] = chain_to(tree->commands->gpu_address + offset, cs.current.cdw);
+      if (exit == DEVENQ_EXIT_LOOP)
+         tree->loop_dw = cs.current.cdw;
    }
-   end_ib(sctx, &loop, &pm4->to_launch);
-
-   /* The next submission may start before this one's fence, so leave nothing running. That
-    * includes CP DMA, which si_flush_gfx_cs() waits for in the part that this skips.
-    */
-   struct radeon_cmdbuf exit = begin_ib(tree, tree->layout.exit);
-   emit_barrier(sctx, &exit, 0);
-   si_cp_dma_wait_for_idle(sctx, &exit);
-   end_ib(sctx, &exit, NULL);
-
-   /* The winsys writes this chain each time that the tree is recorded. */
-   struct radeon_cmdbuf done = begin_ib(tree, tree->layout.done);
-   end_ib(sctx, &done, &(struct devenq_pm4_chain){0});
-   tree->chain_back = done.current.buf + done.current.cdw - CHAIN_DW;
-
-   tree->loop_dw = loop.current.cdw;
-   pm4->to_loop = chain_to(host_va + tree->layout.loop, loop.current.cdw);
-   pm4->to_exit = chain_to(host_va + tree->layout.exit, exit.current.cdw);
-   pm4->to_done = chain_to(host_va + tree->layout.done, done.current.cdw);
 }
 
 void
@@ -234,6 +281,7 @@ si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree)
    radeon_emit(1);
    radeon_end();
 
-   sctx->ws->cs_chain_through(&sctx->gfx_cs, tree->commands->gpu_address + tree->layout.loop,
-                              tree->loop_dw, tree->chain_back);
+   const unsigned offset = host_ib_offset(sctx->screen, tree->initial_B, DEVENQ_EXIT_LOOP);
+   sctx->ws->cs_chain_through(&sctx->gfx_cs, tree->commands->gpu_address + offset, tree->loop_dw,
+                              tree->chain_back);
 }

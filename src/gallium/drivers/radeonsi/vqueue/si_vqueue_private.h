@@ -5,8 +5,8 @@
 
 #pragma once
 
+#include "devlib/abi/layout.h"
 #include "devlib/abi/pipe.h"
-#include "devlib/abi/tree.h"
 #include "pipe/p_device_enqueue.h"
 
 #include "amd_kernel_code_t.h"
@@ -26,7 +26,7 @@ struct pipe_native_program {
 
    /* What the scheduler needs of each block. Every tree starts with a copy. */
    unsigned num_blocks;
-   struct devenq_block_limits *limits;
+   struct devenq_block_info *blocks;
    unsigned max_group_size; /* of any block */
    struct devenq_pm4_launch *templates;
 
@@ -41,10 +41,11 @@ struct pipe_native_program {
  */
 struct si_vqueue_arena {
    struct list_head link;
-   struct si_resource *data;
+   struct si_resource *data;     /* see abi/layout.h */
    struct si_resource *launches; /* the command buffers that the scheduler writes */
 
-   /* The queue's lock guards these. */
+   /* The queue's lock guards these. A tree that outgrows the store may leave its own here. */
+   struct si_resource *store;
    unsigned num_trees;
    const struct si_context *last_context; /* that recorded one of them, or NULL */
    unsigned last_submission;              /* that context's num_gfx_cs_flushes then */
@@ -64,20 +65,6 @@ struct pipe_device_queue {
    struct list_head arenas;
 };
 
-/* Offsets into a tree's commands and its arena's data. */
-struct si_vqueue_layout {
-   /* In both: the host writes the first setup_B bytes, and the GPU copies them to the arena. */
-   uint64_t tree, limits, templates, setup_B;
-
-   uint64_t loop, exit, done, commands_B;
-
-   uint64_t dispatches, postponed, batches;
-   uint64_t wraps, free_wraps, submitted, ready, running;
-   uint64_t events, free_events, changed, fired, data_B;
-
-   unsigned wrap_B, waits_offset_B, trace_capacity;
-};
-
 /* The private memory of a dispatch. Both are zero if it has none. */
 struct si_vqueue_scratch {
    struct si_resource *buffer;
@@ -86,19 +73,23 @@ struct si_vqueue_scratch {
 
 struct pipe_launch_tree {
    const struct pipe_native_program *program, *scheduler;
-   struct si_vqueue_layout layout;
+   struct devenq_tree_shape shape;
+   unsigned trace_capacity;
 
    struct pipe_device_queue *owner; /* of the arena */
    struct si_vqueue_arena *arena;
-   bool shares_budget; /* with an earlier tree, which left its deadline in the arena */
+   struct si_resource *store; /* the arena's, until the tree outgrows that */
 
-   /* The tree's own buffers in system memory, and where the host sees them. */
+   /* The tree's own buffers in system memory, and where the host sees them. `commands` starts with
+    * the initial_B bytes that the GPU copies to the arena's data, and has the command buffers next.
+    */
    struct si_resource *commands, *report;
-   uint8_t *commands_map;
+   struct devenq_tree *initial;
    struct devenq_report *report_map;
+   unsigned initial_B;
 
    unsigned loop_dw;
-   uint32_t *chain_back; /* the last packet of the command buffer at layout.done */
+   uint32_t *chain_back; /* the last packet of the command buffer for DEVENQ_EXIT_DONE */
 
    struct si_vqueue_scratch scratch;
    struct pipe_resource **buffers;
@@ -113,7 +104,8 @@ bool si_vqueue_is_for_chip(struct si_screen *sscreen, const void *code, size_t c
 bool si_vqueue_get_kernel_info(struct pipe_screen *screen, const void *code, size_t code_B,
                                uint32_t offset, struct pipe_native_kernel_info *info);
 struct pipe_native_program *si_vqueue_create_program(struct pipe_screen *screen, const void *code,
-                                                     size_t code_B, const uint32_t *block_offsets,
+                                                     size_t code_B,
+                                                     const struct devenq_block *blocks,
                                                      unsigned num_blocks);
 void si_vqueue_destroy_program(struct pipe_native_program *program);
 void si_vqueue_use_program(struct si_context *sctx, const struct pipe_native_program *program);
@@ -184,15 +176,19 @@ bool si_vqueue_record_gate(struct pipe_context *ctx, const struct pipe_clock_che
 /* si_vqueue_queue.c */
 struct pipe_device_queue *si_vqueue_create_queue(struct pipe_screen *screen, unsigned size_B);
 void si_vqueue_destroy_queue(struct pipe_device_queue *queue);
-struct si_vqueue_layout si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity,
-                                          unsigned num_blocks,
-                                          const struct pipe_launch_tree_info *info);
-struct si_vqueue_arena *si_vqueue_get_arena(struct pipe_device_queue *queue,
-                                            const struct si_context *sctx, uint64_t data_B,
-                                            bool *is_shared);
+struct si_resource *si_vqueue_create_arena_buffer(struct si_screen *sscreen, uint64_t size_B);
+bool si_vqueue_get_arena(struct pipe_launch_tree *tree, const struct si_context *sctx,
+                         unsigned capacity);
+void si_vqueue_keep_store(struct pipe_launch_tree *tree);
 void si_vqueue_share_arena(struct pipe_device_queue *queue, struct si_vqueue_arena *arena,
                            const struct si_context *sctx);
 void si_vqueue_put_arena(struct pipe_device_queue *queue, struct si_vqueue_arena *arena);
+
+/* si_vqueue_store.c */
+struct devenq_store si_vqueue_describe_store(const struct pipe_launch_tree *tree, unsigned capacity,
+                                             bool may_grow);
+void si_vqueue_grow_store(struct si_context *sctx, struct pipe_launch_tree *tree,
+                          unsigned capacity);
 
 /* si_vqueue_tree.c */
 bool si_vqueue_has_room(struct pipe_context *ctx);
@@ -205,15 +201,13 @@ struct pipe_launch_tree_result si_vqueue_get_tree_result(struct pipe_launch_tree
 void si_vqueue_destroy_tree(struct pipe_launch_tree *tree);
 
 /* si_vqueue_pm4.c */
-#define SI_VQUEUE_IB_B 512 /* room for any of the command buffers that the host writes */
-
+unsigned si_vqueue_commands_size(struct si_screen *sscreen, unsigned initial_B);
 unsigned si_vqueue_ib_alignment(struct si_screen *sscreen);
 uint32_t si_vqueue_resource_limits(struct si_context *sctx, unsigned lanes, unsigned wave_size);
 struct devenq_pm4_launch si_vqueue_launch_template(struct si_screen *sscreen,
                                                    const struct pipe_native_program *program,
                                                    uint32_t offset);
-void si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree,
-                          struct devenq_pm4 *pm4);
+void si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree);
 void si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree);
 
 static inline unsigned

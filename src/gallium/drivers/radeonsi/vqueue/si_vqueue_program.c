@@ -5,6 +5,7 @@
 
 /* Programs: an ELF file that is read and uploaded once, for all contexts to launch. */
 
+#include "devlib/abi/program.h"
 #include "util/u_memory.h"
 
 #include "ac_rtld.h"
@@ -116,25 +117,27 @@ upload(struct si_screen *sscreen, const void *elf, size_t elf_B)
 
 static bool
 describe_blocks(struct si_screen *sscreen, struct pipe_native_program *program,
-                const uint32_t *offsets, unsigned num_blocks)
+                const struct devenq_block *blocks, unsigned num_blocks)
 {
    if (!num_blocks)
       return true;
 
    program->num_blocks = num_blocks;
-   program->limits = CALLOC(num_blocks, sizeof(*program->limits));
+   program->blocks = CALLOC(num_blocks, sizeof(*program->blocks));
    program->templates = align_malloc(num_blocks * sizeof(*program->templates), 16);
-   if (!program->limits || !program->templates)
+   if (!program->blocks || !program->templates)
       return false;
 
    for (unsigned i = 0; i < num_blocks; i++) {
-      const amd_kernel_code_t *block = si_vqueue_kernel_at(program, offsets[i]);
+      const amd_kernel_code_t *block = si_vqueue_kernel_at(program, blocks[i].code_offset);
       if (!block)
          return false;
 
-      program->limits[i].max_group_size = 1 << util_logbase2(max_group_size(sscreen, block));
-      program->limits[i].local_B = block->workgroup_group_segment_byte_size;
-      program->templates[i] = si_vqueue_launch_template(sscreen, program, offsets[i]);
+      program->blocks[i].max_group_size = 1 << util_logbase2(max_group_size(sscreen, block));
+      program->blocks[i].local_B = block->workgroup_group_segment_byte_size;
+      program->blocks[i].traits = blocks[i].traits;
+      program->blocks[i].bounds = (struct devenq_bounds){blocks[i].commands, blocks[i].events};
+      program->templates[i] = si_vqueue_launch_template(sscreen, program, blocks[i].code_offset);
 
       if (!i || block->workitem_private_segment_byte_size >
                    program->hungriest_block->workitem_private_segment_byte_size)
@@ -146,8 +149,8 @@ describe_blocks(struct si_screen *sscreen, struct pipe_native_program *program,
       program->hungriest_block->workitem_private_segment_byte_size > MAX_WIDE_PRIVATE_B;
    for (unsigned i = 0; i < num_blocks; i++) {
       if (is_hungry)
-         program->limits[i].max_group_size = DEVENQ_BASE_GROUP_SIZE;
-      program->max_group_size = MAX2(program->max_group_size, program->limits[i].max_group_size);
+         program->blocks[i].max_group_size = DEVENQ_BASE_GROUP_SIZE;
+      program->max_group_size = MAX2(program->max_group_size, program->blocks[i].max_group_size);
    }
    return true;
 }
@@ -172,14 +175,14 @@ load(struct si_screen *sscreen, struct pipe_native_program *program, const void 
 
 struct pipe_native_program *
 si_vqueue_create_program(struct pipe_screen *screen, const void *code, size_t code_B,
-                         const uint32_t *block_offsets, unsigned num_blocks)
+                         const struct devenq_block *blocks, unsigned num_blocks)
 {
    struct pipe_native_program *program = CALLOC_STRUCT(pipe_native_program);
    if (!program)
       return NULL;
 
    if (num_blocks > DEVENQ_MAX_KERNELS || !load(si_screen(screen), program, code, code_B) ||
-       !describe_blocks(si_screen(screen), program, block_offsets, num_blocks)) {
+       !describe_blocks(si_screen(screen), program, blocks, num_blocks)) {
       si_vqueue_destroy_program(program);
       return NULL;
    }
@@ -192,7 +195,7 @@ si_vqueue_destroy_program(struct pipe_native_program *program)
    si_resource_reference(&program->code, NULL);
    si_resource_reference(&program->debug_file, NULL);
    align_free(program->templates);
-   FREE(program->limits);
+   FREE(program->blocks);
    FREE(program->elf);
    FREE(program);
 }

@@ -13,89 +13,60 @@
 #define MIN_QUEUE_B (16 << 10)
 
 /* What a new queue allocates for. A program that needs more gets a larger arena. */
-#define TYPICAL_BLOCKS 32
-static const struct pipe_launch_tree_info typical_tree = {.payload_B = 48};
+static const struct devenq_tree_shape typical_shape = {.num_blocks = 32, .payload_B = 48};
 
-static uint64_t
-place(uint64_t *end, uint64_t size_B, unsigned alignment)
+/* The sizes of an arena's two large buffers. */
+struct sizes {
+   uint64_t data_B, store_B;
+};
+
+static struct sizes
+sizes_for(struct devenq_tree_shape shape, unsigned capacity)
 {
-   const uint64_t offset = align64(*end, alignment);
-
-   *end = offset + size_B;
-   return offset;
+   return (struct sizes){devenq_lay_out_data(shape).size_B,
+                         devenq_lay_out_store(shape, capacity).size_B};
 }
 
-struct si_vqueue_layout
-si_vqueue_lay_out(struct si_screen *sscreen, unsigned capacity, unsigned num_blocks,
-                  const struct pipe_launch_tree_info *info)
+struct si_resource *
+si_vqueue_create_arena_buffer(struct si_screen *sscreen, uint64_t size_B)
 {
-   const unsigned line = sscreen->info.tcc_cache_line_size, ib = si_vqueue_ib_alignment(sscreen);
-   const uint64_t wraps = capacity, blocks = num_blocks;
-   const uint64_t events = info->uses_events ? DEVENQ_MAX_EVENTS : 0;
-   struct si_vqueue_layout l = {.wrap_B = sizeof(struct devenq_wrap) + align(info->payload_B, 16)};
+   if (size_B > MIN2(DEVENQ_MAX_STORE_B, sscreen->info.max_heap_size_kb * 1024ull))
+      return NULL;
 
-   if (info->uses_events) {
-      l.waits_offset_B = l.wrap_B;
-      l.wrap_B += sizeof(struct devenq_waits);
-   }
-
-   l.tree = place(&l.setup_B, sizeof(struct devenq_tree), line);
-   l.limits = place(&l.setup_B, blocks * sizeof(struct devenq_block_limits), line);
-   l.templates = place(&l.setup_B, blocks * sizeof(struct devenq_pm4_launch), line);
-
-   l.commands_B = l.setup_B;
-   l.loop = place(&l.commands_B, SI_VQUEUE_IB_B, ib);
-   l.exit = place(&l.commands_B, SI_VQUEUE_IB_B, ib);
-   l.done = place(&l.commands_B, SI_VQUEUE_IB_B, ib);
-
-   /* A round may start and enqueue a queue's worth each. The scheduler yields at a quarter. */
-   l.trace_capacity = info->traced ? 3 * capacity + 65536 : 0;
-
-   uint64_t *end = &l.data_B;
-   *end = l.setup_B;
-   l.dispatches = place(end, DEVENQ_ROUND_DISPATCHES * sizeof(struct devenq_dispatch), line);
-   l.postponed = place(end, DEVENQ_NUM_POSTPONED * sizeof(uint32_t), line);
-   l.batches = place(end, DEVENQ_NUM_BUCKETS(blocks) * sizeof(struct devenq_batch), line);
-   l.wraps = place(end, wraps * l.wrap_B, line);
-   l.free_wraps = place(end, wraps * sizeof(uint32_t), line);
-   l.submitted = place(end, wraps * sizeof(struct devenq_entry), line);
-   l.ready = place(end, wraps * sizeof(struct devenq_entry), line);
-   l.events = place(end, events * sizeof(struct devenq_event), line);
-   l.free_events = place(end, events * sizeof(uint32_t), line);
-   l.changed = place(end, 2 * events * sizeof(uint32_t), line);
-   l.fired = place(end, events * sizeof(uint32_t), line);
-   l.running = place(end, wraps * sizeof(uint64_t), line);
-   return l;
+   return si_aligned_buffer_create(&sscreen->b,
+                                   SI_RESOURCE_FLAG_DRIVER_INTERNAL | PIPE_RESOURCE_FLAG_UNMAPPABLE,
+                                   PIPE_USAGE_DEFAULT, size_B, DEVENQ_PART_ALIGNMENT);
 }
 
 static void
 destroy_arena(struct si_vqueue_arena *arena)
 {
    si_resource_reference(&arena->data, NULL);
+   si_resource_reference(&arena->store, NULL);
    si_resource_reference(&arena->launches, NULL);
    FREE(arena);
 }
 
 static struct si_vqueue_arena *
-add_arena(struct pipe_device_queue *queue, uint64_t data_B)
+add_arena(struct pipe_device_queue *queue, struct sizes sizes)
 {
    struct si_screen *sscreen = queue->screen;
-   if (data_B > MIN2(UINT32_MAX, sscreen->info.max_heap_size_kb * 1024ull))
-      return NULL;
-
    struct si_vqueue_arena *arena = CALLOC_STRUCT(si_vqueue_arena);
    if (!arena)
       return NULL;
 
    /* Navi 14 can hang on command buffers outside the 32-bit window (amdgpu_ib_new_buffer).
-    * The data is a buffer of its own, as it could use up that window.
+    * They are a buffer of their own, as the rest could use up that window.
     */
-   const unsigned flags = SI_RESOURCE_FLAG_DRIVER_INTERNAL | PIPE_RESOURCE_FLAG_UNMAPPABLE;
+   const unsigned flags =
+      SI_RESOURCE_FLAG_DRIVER_INTERNAL | SI_RESOURCE_FLAG_32BIT | PIPE_RESOURCE_FLAG_UNMAPPABLE;
    const unsigned ib = si_vqueue_ib_alignment(sscreen);
-   arena->data = si_aligned_buffer_create(&sscreen->b, flags, PIPE_USAGE_DEFAULT, data_B, ib);
-   arena->launches = si_aligned_buffer_create(&sscreen->b, flags | SI_RESOURCE_FLAG_32BIT,
-                                              PIPE_USAGE_DEFAULT, DEVENQ_ROUND_DISPATCHES * ib, ib);
-   if (!arena->data || !arena->launches) {
+
+   arena->data = si_vqueue_create_arena_buffer(sscreen, sizes.data_B);
+   arena->store = si_vqueue_create_arena_buffer(sscreen, sizes.store_B);
+   arena->launches = si_aligned_buffer_create(&sscreen->b, flags, PIPE_USAGE_DEFAULT,
+                                              DEVENQ_ROUND_DISPATCHES * ib, ib);
+   if (!arena->data || !arena->store || !arena->launches) {
       destroy_arena(arena);
       return NULL;
    }
@@ -104,46 +75,66 @@ add_arena(struct pipe_device_queue *queue, uint64_t data_B)
    return arena;
 }
 
+static bool
+is_large_enough(const struct si_vqueue_arena *arena, struct sizes sizes)
+{
+   return arena->data->b.b.width0 >= sizes.data_B && arena->store->b.b.width0 >= sizes.store_B;
+}
+
 /* Returns an arena that the submission which is being recorded already has, or an idle one. */
 static struct si_vqueue_arena *
-choose_arena(struct pipe_device_queue *queue, const struct si_context *sctx, uint64_t data_B)
+choose_arena(struct pipe_device_queue *queue, const struct si_context *sctx, struct sizes sizes)
 {
    struct si_vqueue_arena *idle = NULL;
 
    list_for_each_entry (struct si_vqueue_arena, arena, &queue->arenas, link) {
       if (!arena->num_trees) {
-         if (!idle || arena->data->b.b.width0 > idle->data->b.b.width0)
+         if (!idle || !is_large_enough(idle, sizes))
             idle = arena;
       } else if (arena->last_context == sctx &&
                  arena->last_submission == sctx->num_gfx_cs_flushes &&
-                 arena->data->b.b.width0 >= data_B) {
+                 is_large_enough(arena, sizes)) {
          return arena;
       }
    }
 
-   if (idle && idle->data->b.b.width0 >= data_B)
+   if (idle && is_large_enough(idle, sizes))
       return idle;
 
-   /* Replace an arena that is too small, so that they do not pile up. */
-   struct si_vqueue_arena *arena = add_arena(queue, data_B);
+   /* An arena that is too small is replaced, so that they do not pile up. The new one is no smaller
+    * in either part, or two programs could replace it in turns for ever.
+    */
    if (idle) {
+      sizes.data_B = MAX2(sizes.data_B, idle->data->b.b.width0);
+      sizes.store_B = MAX2(sizes.store_B, idle->store->b.b.width0);
       list_del(&idle->link);
       destroy_arena(idle);
    }
-   return arena;
+   return add_arena(queue, sizes);
 }
 
-struct si_vqueue_arena *
-si_vqueue_get_arena(struct pipe_device_queue *queue, const struct si_context *sctx, uint64_t data_B,
-                    bool *is_shared)
+/* Lends the tree an arena whose store holds at least that many commands. */
+bool
+si_vqueue_get_arena(struct pipe_launch_tree *tree, const struct si_context *sctx, unsigned capacity)
 {
-   simple_mtx_lock(&queue->lock);
-   struct si_vqueue_arena *arena = choose_arena(queue, sctx, data_B);
-   if (arena)
-      *is_shared = arena->num_trees++ > 0;
-   simple_mtx_unlock(&queue->lock);
+   simple_mtx_lock(&tree->owner->lock);
+   tree->arena = choose_arena(tree->owner, sctx, sizes_for(tree->shape, capacity));
+   if (tree->arena) {
+      tree->arena->num_trees++;
+      si_resource_reference(&tree->store, tree->arena->store);
+   }
+   simple_mtx_unlock(&tree->owner->lock);
 
-   return arena;
+   return tree->arena;
+}
+
+/* Leaves the tree's store in its arena, so that later trees need not grow one again. */
+void
+si_vqueue_keep_store(struct pipe_launch_tree *tree)
+{
+   simple_mtx_lock(&tree->owner->lock);
+   si_resource_reference(&tree->arena->store, tree->store);
+   simple_mtx_unlock(&tree->owner->lock);
 }
 
 /* Opens the arena to the later trees of the submission that is being recorded. The GPU
@@ -180,10 +171,9 @@ si_vqueue_create_queue(struct pipe_screen *screen, unsigned size_B)
    simple_mtx_init(&queue->lock, mtx_plain);
    list_inithead(&queue->arenas);
 
-   const struct si_vqueue_layout layout =
-      si_vqueue_lay_out(queue->screen, queue->capacity, TYPICAL_BLOCKS, &typical_tree);
+   const unsigned capacity = devenq_first_capacity(typical_shape, queue->capacity);
    queue->scheduler = si_vqueue_upload_scheduler(queue->screen);
-   if (!queue->scheduler || !add_arena(queue, layout.data_B)) {
+   if (!queue->scheduler || !add_arena(queue, sizes_for(typical_shape, capacity))) {
       si_vqueue_destroy_queue(queue);
       return NULL;
    }

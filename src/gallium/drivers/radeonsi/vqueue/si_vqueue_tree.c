@@ -40,52 +40,6 @@ si_vqueue_has_room(struct pipe_context *ctx)
    return sctx->ws->cs_check_space(&sctx->gfx_cs, ROOM_DW + sctx->num_cs_dw_queries_suspend);
 }
 
-static void
-write_header(struct si_screen *sscreen, struct pipe_launch_tree *tree,
-             const struct pipe_launch_tree_info *info, struct devenq_tree *header)
-{
-   static uint32_t serial;
-   const struct si_vqueue_layout *l = &tree->layout;
-   const uint64_t va = tree->arena->data->gpu_address;
-   const uint64_t budget_us = debug_get_option_safe_mode() ? 0 : debug_get_option_budget_us();
-
-   *header = (struct devenq_tree){
-      .hidden = {va + l->tree, info->inherited[0], info->inherited[1]},
-      .default_queue = info->default_handle,
-      .num_queues = info->num_queues,
-      .num_blocks = tree->program->num_blocks,
-      .wrap_B = l->wrap_B,
-      .waits_offset_B = l->waits_offset_B,
-      /* Neither all zeros nor all ones, which are the handles of no event. */
-      .serial = p_atomic_inc_return(&serial) % (BITFIELD_MASK(24) - 1) + 1,
-      .clock_kHz = sscreen->info.clock_crystal_freq,
-      .budget_ticks = budget_us * sscreen->info.clock_crystal_freq / 1000,
-      .blocks = va + l->limits,
-      .report = tree->report->gpu_address,
-      .wraps = va + l->wraps,
-      .free_wraps = va + l->free_wraps,
-      .submitted = va + l->submitted,
-      .ready = va + l->ready,
-      .running = va + l->running,
-      .events = va + l->events,
-      .free_events = va + l->free_events,
-      .changed = va + l->changed,
-      .fired = va + l->fired,
-      .batches = va + l->batches,
-      .dispatches = va + l->dispatches,
-      .postponed = va + l->postponed,
-      .trace_capacity = l->trace_capacity,
-      .event_pool.capacity = info->uses_events ? DEVENQ_MAX_EVENTS : 0,
-   };
-
-   for (unsigned i = 0, first = 0; i < info->num_queues; first += info->queues[i++]->capacity) {
-      header->queues[i] = (struct devenq_queue){
-         .handle = info->queue_handles[i],
-         .wraps = {.capacity = info->queues[i]->capacity, .first = first},
-      };
-   }
-}
-
 /* Returns the new buffer's memory, or NULL. The winsys recycles small buffers cheaply. */
 static void *
 create_mapped(struct si_screen *sscreen, unsigned flags, unsigned size_B,
@@ -101,43 +55,64 @@ create_mapped(struct si_screen *sscreen, unsigned flags, unsigned size_B,
 }
 
 static bool
-allocate(struct si_context *sctx, struct pipe_launch_tree *tree)
+allocate(struct si_context *sctx, struct pipe_launch_tree *tree, unsigned capacity)
 {
-   const struct si_vqueue_layout *l = &tree->layout;
    const amd_kernel_code_t *hungriest = tree->program->hungriest_block;
 
    /* These flags are the winsys's for its own command buffers (amdgpu_ib_new_buffer). */
-   tree->commands_map =
+   tree->initial =
       create_mapped(sctx->screen, SI_RESOURCE_FLAG_32BIT | SI_RESOURCE_FLAG_GL2_BYPASS,
-                    l->commands_B, &tree->commands);
+                    si_vqueue_commands_size(sctx->screen, tree->initial_B), &tree->commands);
    tree->report_map = create_mapped(sctx->screen, 0,
                                     sizeof(struct devenq_report) +
-                                       l->trace_capacity * sizeof(struct devenq_trace_record),
+                                       tree->trace_capacity * sizeof(struct devenq_trace_record),
                                     &tree->report);
-   tree->arena = si_vqueue_get_arena(tree->owner, sctx, l->data_B, &tree->shares_budget);
 
-   return tree->commands_map && tree->report_map && tree->arena &&
+   return tree->initial && tree->report_map && si_vqueue_get_arena(tree, sctx, capacity) &&
           (!hungriest ||
            si_vqueue_get_scratch(sctx, hungriest, tree->program->max_group_size, &tree->scratch));
 }
 
 static void
 write_setup(struct si_context *sctx, struct pipe_launch_tree *tree,
-            const struct pipe_launch_tree_info *info)
+            const struct pipe_launch_tree_info *info, unsigned queued, unsigned capacity)
 {
+   static uint32_t serial;
    const struct pipe_native_program *program = tree->program;
-   struct devenq_tree *header = (struct devenq_tree *)(tree->commands_map + tree->layout.tree);
+   const unsigned clock_kHz = sctx->screen->info.clock_crystal_freq;
+   const uint64_t budget_us = debug_get_option_safe_mode() ? 0 : debug_get_option_budget_us();
+   struct devenq_setup *setup = &tree->initial->setup;
 
-   write_header(sctx->screen, tree, info, header);
-   si_vqueue_write_loop(sctx, tree, &header->pm4);
-   *tree->report_map = (struct devenq_report){.first_id = 1};
+   /* An earlier tree may have left a larger store than this one asks for. */
+   if (!info->no_growth && !info->traced)
+      capacity = devenq_capacity_in(tree->shape, tree->store->b.b.width0);
+
+   devenq_init_tree(tree->initial, tree->arena->data->gpu_address, tree->shape, program->blocks,
+                    si_vqueue_describe_store(tree, capacity, !info->no_growth), queued);
+
+   setup->hidden.printf_buffer = info->inherited[0];
+   setup->hidden.globals = info->inherited[1];
+   setup->default_queue = info->default_handle;
+   setup->num_queues = info->num_queues;
+   memcpy(setup->queues, info->queue_handles, info->num_queues * sizeof(*setup->queues));
+
+   /* Neither all zeros nor all ones, which are the handles of no event. */
+   setup->serial = p_atomic_inc_return(&serial) % (BITFIELD_MASK(24) - 1) + 1;
+   setup->switches |= (info->no_in_place ? DEVENQ_NO_IN_PLACE : 0) |
+                      (info->no_deferral ? DEVENQ_NO_DEFERRAL : 0) |
+                      (info->no_relay ? DEVENQ_NO_RELAY : 0);
+   setup->clock_kHz = clock_kHz;
+   setup->trace_capacity = tree->trace_capacity;
+   setup->budget_ticks = budget_us * clock_kHz / 1000;
+   setup->job = si_vqueue_job_address(sctx);
+   setup->report = tree->report->gpu_address;
 
    if (program->num_blocks) {
-      memcpy(tree->commands_map + tree->layout.limits, program->limits,
-             program->num_blocks * sizeof(*program->limits));
-      memcpy(tree->commands_map + tree->layout.templates, program->templates,
+      memcpy((char *)tree->initial + devenq_lay_out_data(tree->shape).templates, program->templates,
              program->num_blocks * sizeof(*program->templates));
    }
+   si_vqueue_write_loop(sctx, tree);
+   *tree->report_map = (struct devenq_report){.first_id = 1};
 }
 
 struct pipe_launch_tree *
@@ -152,21 +127,28 @@ si_vqueue_create_tree(struct pipe_context *ctx, const struct pipe_launch_tree_in
    if (!tree)
       return NULL;
 
-   unsigned capacity = 0;
+   unsigned queued = 0;
    for (unsigned i = 0; i < info->num_queues; i++)
-      capacity += info->queues[i]->capacity;
+      queued += info->queues[i]->capacity;
 
    tree->program = info->program;
    tree->owner = info->queues[0];
    tree->scheduler = tree->owner->scheduler;
-   tree->layout = si_vqueue_lay_out(sctx->screen, capacity, info->program->num_blocks, info);
-   if (!allocate(sctx, tree)) {
+   tree->shape =
+      (struct devenq_tree_shape){info->program->num_blocks, info->payload_B, info->uses_events};
+   tree->initial_B = devenq_lay_out_data(tree->shape).initial_B;
+
+   /* See devenq_trace_is_filling(). */
+   const unsigned capacity = devenq_first_capacity(tree->shape, queued);
+   tree->trace_capacity = info->traced ? 3 * capacity + 65536 : 0;
+
+   if (!allocate(sctx, tree, capacity)) {
       si_vqueue_destroy_tree(tree);
       return NULL;
    }
 
-   write_setup(sctx, tree, info);
-   *address = tree->arena->data->gpu_address + tree->layout.tree;
+   write_setup(sctx, tree, info, queued, capacity);
+   *address = tree->arena->data->gpu_address;
    return tree;
 }
 
@@ -179,17 +161,11 @@ si_vqueue_destroy_tree(struct pipe_launch_tree *tree)
    for (unsigned i = 0; i < tree->num_buffers; i++)
       pipe_resource_reference(&tree->buffers[i], NULL);
    si_resource_reference(&tree->scratch.buffer, NULL);
+   si_resource_reference(&tree->store, NULL);
    si_resource_reference(&tree->commands, NULL);
    si_resource_reference(&tree->report, NULL);
    FREE(tree->buffers);
    FREE(tree);
-}
-
-static void
-copy_setup(struct si_context *sctx, struct pipe_launch_tree *tree, unsigned start, unsigned end)
-{
-   si_cp_dma_copy_buffer(sctx, &tree->arena->data->b.b, &tree->commands->b.b, start, start,
-                         end - start);
 }
 
 /* Keeps the root's buffers for its descendants, and records what must come before it. */
@@ -206,15 +182,8 @@ si_vqueue_begin_tree(struct si_context *sctx, const struct pipe_native_launch *r
    for (unsigned i = 0; i < root->num_buffers; i++)
       pipe_resource_reference(&tree->buffers[i], root->buffers[i]);
 
-   if (tree->shares_budget) {
-      const unsigned deadline = tree->layout.tree + offsetof(struct devenq_tree, deadline_ticks);
-
-      copy_setup(sctx, tree, 0, deadline);
-      copy_setup(sctx, tree, deadline + sizeof(uint64_t), tree->layout.setup_B);
-   } else {
-      copy_setup(sctx, tree, 0, tree->layout.setup_B);
-   }
-
+   si_cp_dma_copy_buffer(sctx, &tree->arena->data->b.b, &tree->commands->b.b, 0, 0,
+                         tree->initial_B);
    si_barrier_after_simple_buffer_op(sctx, 0, &tree->arena->data->b.b, &tree->commands->b.b);
    return true;
 }
@@ -229,6 +198,7 @@ add_buffers(struct si_context *sctx, struct pipe_launch_tree *tree)
    radeon_add_to_buffer_list(sctx, cs, tree->commands, RADEON_USAGE_READ | RADEON_PRIO_IB);
    radeon_add_to_buffer_list(sctx, cs, tree->report, SI_VQUEUE_READ_WRITE);
    radeon_add_to_buffer_list(sctx, cs, tree->arena->data, SI_VQUEUE_READ_WRITE);
+   radeon_add_to_buffer_list(sctx, cs, tree->store, SI_VQUEUE_READ_WRITE);
    radeon_add_to_buffer_list(sctx, cs, tree->arena->launches, SI_VQUEUE_READ_WRITE);
 
    for (unsigned i = 0; i < tree->num_buffers; i++)
@@ -246,8 +216,11 @@ si_vqueue_record_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree)
    struct devenq_report *report = tree->report_map;
 
    /* After a yield the GPU is idle. Before the first share, the root may not be. */
-   if (report->state == DEVENQ_STATE_YIELDED) {
-      report->state = DEVENQ_STATE_RUNNING;
+   if (report->outcome == DEVENQ_YIELDED) {
+      if (report->wanted_capacity)
+         si_vqueue_grow_store(sctx, tree, report->wanted_capacity);
+
+      report->outcome = DEVENQ_RUNNING;
       report->first_id += report->num_records;
       report->num_records = 0;
    }
@@ -265,7 +238,7 @@ si_vqueue_get_tree_result(struct pipe_launch_tree *tree)
 {
    const struct devenq_report *report = tree->report_map;
    const struct devenq_refusals refusals = report->refusals;
-   const unsigned num_records = MIN2(report->num_records, tree->layout.trace_capacity);
+   const unsigned num_records = MIN2(report->num_records, tree->trace_capacity);
    struct pipe_launch_tree_result result = {
       .state = PIPE_LAUNCH_TREE_LOST,
       .error = report->error,
@@ -279,9 +252,9 @@ si_vqueue_get_tree_result(struct pipe_launch_tree *tree)
       .clock_kHz = tree->owner->screen->info.clock_crystal_freq,
    };
 
-   if (report->state == DEVENQ_STATE_YIELDED)
+   if (report->outcome == DEVENQ_YIELDED)
       result.state = PIPE_LAUNCH_TREE_YIELDED;
-   else if (report->state == DEVENQ_STATE_DONE)
-      result.state = report->overflow ? PIPE_LAUNCH_TREE_OVERFLOW : PIPE_LAUNCH_TREE_DONE;
+   else if (report->outcome == DEVENQ_DONE)
+      result.state = report->has_overflowed ? PIPE_LAUNCH_TREE_OVERFLOW : PIPE_LAUNCH_TREE_DONE;
    return result;
 }

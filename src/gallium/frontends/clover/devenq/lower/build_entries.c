@@ -119,13 +119,7 @@ build_kernel(struct devenq_lowering *l, const struct devenq_body *body,
 
    LLVMValueRef non_uniform = devenq_imm(l, kernel->non_uniform);
    devenq_build_call(l, "__devenq_enter_kernel", l->void_type, &non_uniform, 1);
-
-   const bool is_root = l->blocks.size && kernel->hidden & BITFIELD_BIT(DEVENQ_HIDDEN_TREE);
-   LLVMValueRef start =
-      is_root ? devenq_build_call(l, "__devenq_start_root", l->i64, NULL, 0) : NULL;
    build_body_call(l, body, args);
-   if (is_root)
-      devenq_build_call(l, "__devenq_end_root", l->void_type, &start, 1);
 
    LLVMBuildRetVoid(l->builder);
    return entry;
@@ -162,7 +156,7 @@ build_literal(struct devenq_lowering *l, const struct devenq_body *body)
 void
 devenq_build_task_switch(struct devenq_lowering *l)
 {
-   LLVMTypeRef params[] = {l->i32, devenq_pointer_type(l, l->target->dispatch_space)};
+   LLVMTypeRef params[] = {l->i32, devenq_pointer_type(l, DEVENQ_AS_GLOBAL)};
    LLVMValueRef function =
       LLVMAddFunction(l->module, TASK_SWITCH, LLVMFunctionType(l->void_type, params, 2, false));
    LLVMBasicBlockRef top = LLVMAppendBasicBlockInContext(l->context, function, "");
@@ -219,26 +213,13 @@ begin_child_entry(struct devenq_lowering *l, const struct devenq_body *body)
    return entry;
 }
 
-/* Returns the group's number, with the builder where the group runs. One that starts
- * too late in its round goes straight to `end`, and is left to the next round.
- */
+/* Returns the group's number. A group that starts too late in its round ends here instead. */
 static LLVMValueRef
-build_group_start(struct devenq_lowering *l, const struct entry *entry, LLVMBasicBlockRef *end)
+build_group_start(struct devenq_lowering *l, const struct entry *entry)
 {
    LLVMValueRef dispatch = LLVMGetParam(entry->function, 0);
-   LLVMBasicBlockRef enter = LLVMAppendBasicBlockInContext(l->context, entry->function, "enter");
-   *end = LLVMAppendBasicBlockInContext(l->context, entry->function, "end");
 
-   LLVMValueRef group = devenq_build_call(l, "__devenq_start_group", l->i32, &dispatch, 1);
-   LLVMBuildCondBr(l->builder, LLVMBuildICmp(l->builder, LLVMIntSGE, group, devenq_imm(l, 0), ""),
-                   enter, *end);
-
-   LLVMPositionBuilderAtEnd(l->builder, *end);
-   devenq_build_call(l, "__devenq_end_group", l->void_type, (LLVMValueRef[]){dispatch, group}, 2);
-   LLVMBuildRetVoid(l->builder);
-
-   LLVMPositionBuilderAtEnd(l->builder, enter);
-   return group;
+   return devenq_build_call(l, "__devenq_start_group", l->i32, &dispatch, 1);
 }
 
 static struct entry
@@ -255,14 +236,18 @@ build_task_kernel(struct devenq_lowering *l)
       return entry;
    }
 
-   LLVMBasicBlockRef end;
+   unsigned common_traits = ~0u;
+   util_dynarray_foreach (&l->blocks, struct devenq_body, block)
+      common_traits &= block->traits & DEVENQ_BLOCK_IS_TASK ? block->traits : ~0u;
+
    LLVMValueRef args[] = {
       LLVMGetParam(entry.function, 0),
-      build_group_start(l, &entry, &end),
+      build_group_start(l, &entry),
+      devenq_imm(l, common_traits),
       devenq_imm(l, l->options->trace),
    };
    devenq_build_call(l, l->task_runner, l->void_type, args, ARRAY_SIZE(args));
-   LLVMBuildBr(l->builder, end);
+   LLVMBuildRetVoid(l->builder);
 
    LLVMSetLinkage(LLVMGetNamedFunction(l->module, TASK_SWITCH), LLVMInternalLinkage);
    return entry;
@@ -279,26 +264,31 @@ build_block(struct devenq_lowering *l, const struct devenq_body *body)
       return entry;
    }
 
-   LLVMTypeRef constant = devenq_pointer_type(l, l->target->dispatch_space);
+   LLVMTypeRef global = devenq_pointer_type(l, DEVENQ_AS_GLOBAL);
    LLVMValueRef literal = build_literal(l, body);
-   LLVMValueRef payload = LLVMBuildAlloca(l->builder, constant, "payload");
-   LLVMBasicBlockRef end;
+   LLVMValueRef payload = LLVMBuildAlloca(l->builder, global, "payload");
    LLVMValueRef args[] = {
-      LLVMGetParam(entry.function, 0),
-      build_group_start(l, &entry, &end),
-      payload,
-      devenq_imm(l, l->options->trace),
+      LLVMGetParam(entry.function, 0), build_group_start(l, &entry),     payload,
+      devenq_imm(l, body->traits),     devenq_imm(l, l->options->trace),
    };
 
    /* A dispatch has one group size, so the lanes that a smaller group does not need are idle. */
    LLVMValueRef active =
       devenq_build_call(l, "__devenq_enter_block", l->i32, args, ARRAY_SIZE(args));
-   LLVMBasicBlockRef run = LLVMInsertBasicBlockInContext(l->context, end, "run");
+   LLVMBasicBlockRef run = LLVMAppendBasicBlockInContext(l->context, entry.function, "run");
+   LLVMBasicBlockRef end = LLVMAppendBasicBlockInContext(l->context, entry.function, "end");
    LLVMBuildCondBr(l->builder, LLVMBuildIsNotNull(l->builder, active, ""), run, end);
 
    LLVMPositionBuilderAtEnd(l->builder, run);
-   build_block_call(l, body, literal, LLVMBuildLoad2(l->builder, constant, payload, ""));
+   build_block_call(l, body, literal, LLVMBuildLoad2(l->builder, global, payload, ""));
+   if (l->program->uses_events)
+      devenq_build_call(l, "__devenq_leave_block", l->void_type, NULL, 0);
    LLVMBuildBr(l->builder, end);
+
+   LLVMPositionBuilderAtEnd(l->builder, end);
+   if (body->traits & DEVENQ_BLOCK_SPAWNS)
+      devenq_build_call(l, "__devenq_relay", l->void_type, args, 1);
+   LLVMBuildRetVoid(l->builder);
    return entry;
 }
 
@@ -352,6 +342,8 @@ resolve_placeholders(struct devenq_lowering *l, const struct entry *entry, LLVMV
          devenq_replace_instr(*instr, entry->item);
       else if (!strcmp(name, "__devenq_wave_size"))
          devenq_replace_instr(*instr, devenq_imm(l, l->options->wave_size));
+      else if (!strcmp(name, "__devenq_uses_events"))
+         devenq_replace_instr(*instr, devenq_imm(l, l->program->uses_events));
       else if (!strcmp(name, "__devenq_shuffle_reach"))
          devenq_replace_instr(*instr, devenq_imm(l, shuffle_reach(l)));
       else if (!strcmp(name, "__devenq_group_scratch"))
@@ -385,11 +377,10 @@ devenq_entry_helpers(struct devenq_lowering *l)
 
    *end++ = "__devenq_enter_kernel";
    if (l->blocks.size) {
-      *end++ = "__devenq_start_root";
-      *end++ = "__devenq_end_root";
       *end++ = "__devenq_start_group";
       *end++ = "__devenq_enter_block";
-      *end++ = "__devenq_end_group";
+      *end++ = "__devenq_leave_block";
+      *end++ = "__devenq_relay";
       *end = l->task_runner;
    }
    return names;

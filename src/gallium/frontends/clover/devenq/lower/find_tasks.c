@@ -121,7 +121,7 @@ choose_runner(struct devenq_lowering *l)
 
    util_dynarray_foreach (&l->blocks, struct devenq_body, block)
       block->traits |= block->traits & DEVENQ_BLOCK_IS_TASK ? DEVENQ_BLOCK_IN_PLACE : 0;
-   return l->program->uses_events ? "__devenq_run_in_place_with_events" : "__devenq_run_in_place";
+   return "__devenq_run_in_place";
 }
 
 void

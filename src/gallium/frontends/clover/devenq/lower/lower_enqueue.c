@@ -8,8 +8,9 @@
  * instead, so this numbers the blocks, drops those kernels, and makes each call
  * into two:
  *
- *    ticket = __enqueue_prep_N(...)              checks, reserves a wrap, copies the captures
- *    status = __enqueue_internal_N[_events](ticket, ...)   fills it in and publishes it
+ *    ticket = __enqueue_prep_N(...)               checks, claims a wrap and any event, and copies
+ *                                                 the captures and the wait list
+ *    status = __enqueue_internal_N(ticket, ...)   fills in the range and the local arguments
  *
  * N is the number of local-memory arguments.
  */
@@ -190,7 +191,7 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
    LLVMValueRef header_B = devenq_imm(l, DEVENQ_LITERAL_HEADER_B);
    LLVMPositionBuilderBefore(l->builder, call);
 
-   /* Both halves take these; the plain second half leaves off the last three. */
+   /* Both halves take these; the second half leaves off the last three. */
    LLVMValueRef args[] = {
       LLVMGetOperand(call, 0), /* the queue, and then the ticket */
       imm_number,
@@ -211,10 +212,8 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
    const char *prep = ralloc_asprintf(l->mem_ctx, "__enqueue_prep_%u", n);
    args[0] = devenq_build_call(l, prep, l->i64, args, ARRAY_SIZE(args));
 
-   const char *internal =
-      ralloc_asprintf(l->mem_ctx, "__enqueue_internal_%u%s", n, form->has_events ? "_events" : "");
-   LLVMValueRef status =
-      devenq_build_call(l, internal, l->i32, args, ARRAY_SIZE(args) - (form->has_events ? 0 : 3));
+   const char *internal = ralloc_asprintf(l->mem_ctx, "__enqueue_internal_%u", n);
+   LLVMValueRef status = devenq_build_call(l, internal, l->i32, args, ARRAY_SIZE(args) - 3);
 
    if (l->options->trace) {
       LLVMValueRef traced[] = {

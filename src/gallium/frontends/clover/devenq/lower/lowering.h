@@ -27,7 +27,7 @@ struct devenq_lowering;
 struct devenq_target {
    LLVMCallConv kernel_convention;
    enum devenq_address_space private_space;
-   enum devenq_address_space dispatch_space; /* the library's DEVENQ_CONSTANT */
+   enum devenq_address_space dispatch_space; /* of a child kernel's arguments */
    bool has_generic_pointers;
    bool has_timeout; /* the GPU is reset if a job takes too long */
    bool has_calls;   /* the library works in a function that is not inlined */

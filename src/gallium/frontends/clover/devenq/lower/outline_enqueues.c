@@ -6,7 +6,7 @@
 /* An enqueue is some 500 instructions once it is inlined, and LLVM's time grows faster than a
  * function's size. So a kernel or block with many of them calls one shared copy instead.
  *
- * That copy has no entry point of its own to give it the tree and the work-item's scope, and so
+ * That copy has no entry point of its own to give it the tree and the work-item's context, and so
  * takes them as arguments. The range and the captures are passed in two variables that all the
  * calls share, or each would add to the kernel's private memory.
  */
@@ -26,12 +26,13 @@ enum {
    ARG_RANGE = 2,
    ARG_CAPTURES = DEVENQ_ENQUEUE_CAPTURES_ARG,
    ARG_CAPTURES_B,
-   NUM_PREP_ARGS = ARG_CAPTURES + 6,
+   ARG_NUM_WAITS = ARG_CAPTURES + 3,
+   NUM_PREP_ARGS = ARG_NUM_WAITS + 3,
 
    /* The shared copy takes these too. */
    ARG_LINE = NUM_PREP_ARGS,
    ARG_IS_IGNORED,
-   ARG_SCOPE,
+   ARG_CONTEXT,
    ARG_TREE,
    NUM_ARGS,
 };
@@ -62,8 +63,13 @@ repeat_call(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef *args)
 static LLVMValueRef
 shared_copy(struct devenq_lowering *l, struct site site, const LLVMValueRef *site_args)
 {
-   const char *name = ralloc_asprintf(l->mem_ctx, DEVENQ_OUTLINED_PREFIX "%s",
-                                      devenq_name(devenq_callee(site.internal)));
+   bool has_events = false;
+   for (unsigned i = ARG_NUM_WAITS; i < NUM_PREP_ARGS; i++)
+      has_events |= !LLVMIsNull(site_args[i]);
+
+   const char *name =
+      ralloc_asprintf(l->mem_ctx, DEVENQ_OUTLINED_PREFIX "%s%s",
+                      devenq_name(devenq_callee(site.internal)), has_events ? "_events" : "");
    LLVMValueRef function = LLVMGetNamedFunction(l->module, name), args[NUM_ARGS];
    LLVMTypeRef types[NUM_ARGS];
 
@@ -81,12 +87,12 @@ shared_copy(struct devenq_lowering *l, struct site site, const LLVMValueRef *sit
 
    LLVMPositionBuilderAtEnd(l->builder, LLVMAppendBasicBlockInContext(l->context, function, ""));
    LLVMSetCurrentDebugLocation2(l->builder, NULL);
-   devenq_build_call(l, "__devenq_set_scope", l->void_type, &args[ARG_SCOPE], 1);
+   devenq_build_call(l, "__devenq_set_context", l->void_type, &args[ARG_CONTEXT], 1);
    args[ARG_CAPTURES] = LLVMBuildPointerCast(l->builder, args[ARG_CAPTURES],
                                              devenq_pointer_type(l, DEVENQ_AS_GENERIC), "");
 
    /* Without this the copy would keep the code for events, which it is never given. */
-   for (unsigned i = LLVMGetNumArgOperands(site.internal); i < NUM_PREP_ARGS; i++)
+   for (unsigned i = ARG_NUM_WAITS; !has_events && i < NUM_PREP_ARGS; i++)
       args[i] = LLVMConstNull(types[i]);
 
    args[0] = repeat_call(l, site.prep, args);
@@ -151,15 +157,19 @@ outline(struct devenq_lowering *l, struct site site, LLVMValueRef range, LLVMVal
    args[ARG_CAPTURES] = captures;
    args[ARG_LINE] = LLVMGetOperand(site.note, 1);
    args[ARG_IS_IGNORED] = LLVMGetOperand(site.note, 2);
-   args[ARG_SCOPE] = devenq_build_call(l, "__devenq_scope", l->i32, NULL, 0);
+   args[ARG_CONTEXT] = devenq_build_call(l, "__devenq_get_context", l->i32, NULL, 0);
    args[ARG_TREE] =
       devenq_build_call(l, "__devenq_tree", devenq_pointer_type(l, DEVENQ_AS_GLOBAL), NULL, 0);
 
    LLVMValueRef function = shared_copy(l, site, args);
    LLVMPositionBuilderBefore(l->builder, site.prep);
    LLVMInstructionEraseFromParent(site.note);
-   devenq_replace_instr(site.internal, LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(function),
-                                                      function, args, NUM_ARGS, ""));
+   LLVMValueRef status =
+      LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(function), function, args, NUM_ARGS, "");
+   if (l->program->uses_events)
+      devenq_build_call(l, "__devenq_count_command", l->void_type, &status, 1);
+
+   devenq_replace_instr(site.internal, status);
    LLVMInstructionEraseFromParent(site.prep);
 }
 

@@ -7,7 +7,8 @@
  * new built-in is safe until someone has thought about it.
  *
  * Left out on purpose are barriers, fences, and the functions of a group or a sub-group, which work
- * on the hardware's lanes; and traps, which end a whole wave.
+ * on the hardware's lanes; traps, which end a whole wave; and clang's pointer to the dispatch
+ * packet, which would read as constant a wrap that the task kernel rewrites.
  */
 
 #include <stdlib.h>
@@ -54,14 +55,13 @@ static const char plain_built_ins[] =
    " get_image_array_size get_image_channel_data_type get_image_channel_order"
 
    /* What the earlier passes have made of printf, of variables and of clang's own built-ins. */
-   " __devenq_printf_write __devenq_globals __devenq_local_id __devenq_group_id __devenq_sizes"
-   " __devenq_offset ";
+   " __devenq_printf_write __devenq_globals __devenq_local_id __devenq_group_id ";
 
 static const char built_ins_with_handles[] =
    /* Enqueues and events, and what the earlier passes have made of them. */
    " get_default_queue ndrange_#D create_user_event retain_event release_event"
    " set_user_event_status capture_event_profiling_info __enqueue_prep_# __enqueue_internal_#"
-   " __enqueue_internal_#_events __enqueue_marker __devenq_build_ndrange_#D __devenq_block_traits"
+   " __enqueue_marker __devenq_build_ndrange_#D __devenq_block_traits"
    " __devenq_block_group_size __devenq_block_sub_groups __devenq_block_sub_group_size"
    " __devenq_wave_size __devenq_note_refusal __devenq_trace_enqueue __devenq_trace_marker"
 

@@ -14,16 +14,9 @@ static bool
 upload_machine_code(struct devenq_code *code)
 {
    const struct devenq_program *program = code->program;
-   uint32_t *offsets = ralloc_array(code, uint32_t, program->num_blocks);
-   if (!offsets)
-      return false;
-
-   for (unsigned i = 0; i < program->num_blocks; i++)
-      offsets[i] = program->blocks[i].code_offset;
 
    code->native = code->dev->driver->create_program(code->dev->screen, code->elf, code->elf_B,
-                                                    offsets, program->num_blocks);
-   ralloc_free(offsets);
+                                                    program->blocks, program->num_blocks);
    return code->native;
 }
 

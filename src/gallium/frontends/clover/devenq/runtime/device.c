@@ -19,6 +19,10 @@ static const struct debug_named_value debug_names[] = {
     "Use the protocol for both ends of a pipe in every launch"},
    {"nopack", DEVENQ_DEBUG_NO_PACK,
     "Build programs without tasks, so that no children share a wave"},
+   {"noinplace", DEVENQ_DEBUG_NO_IN_PLACE, "Launch every round, however small"},
+   {"norelay", DEVENQ_DEBUG_NO_RELAY, "Run the scheduler's own kernel after every round"},
+   {"nodefer", DEVENQ_DEBUG_NO_DEFERRAL, "Hold no ready command back for want of room"},
+   {"nogrowth", DEVENQ_DEBUG_NO_GROWTH, "Keep the store of commands at its first size"},
    DEBUG_NAMED_VALUE_END,
 };
 

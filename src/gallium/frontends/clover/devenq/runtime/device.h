@@ -43,6 +43,10 @@ enum devenq_debug_flag {
    DEVENQ_DEBUG_SHARED_PIPES = 1 << 1,
    DEVENQ_DEBUG_BOUNDS = 1 << 2,
    DEVENQ_DEBUG_NO_PACK = 1 << 3,
+   DEVENQ_DEBUG_NO_IN_PLACE = 1 << 4,
+   DEVENQ_DEBUG_NO_RELAY = 1 << 5,
+   DEVENQ_DEBUG_NO_DEFERRAL = 1 << 6,
+   DEVENQ_DEBUG_NO_GROWTH = 1 << 7,
 };
 
 bool devenq_debug(enum devenq_debug_flag flag);
