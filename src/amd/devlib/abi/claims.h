@@ -35,7 +35,7 @@ DEVENQ_ASSERT_SIZE(devenq_counters, 32);
 /* What kernels say of the commands that they put on a stack, so that the scheduler need not read
  * those. It clears a stack's marks when it empties the stack.
  */
-struct devenq_mark {
+struct devenq_stack_mark {
    uint32_t is_present;
 
    /* The most that one group of any such command has. A group of one row leaves `rows` alone, and
@@ -45,8 +45,8 @@ struct devenq_mark {
 };
 
 /* Each bucket has one of these. */
-struct devenq_marks {
-   struct devenq_mark of_stack[2];
+struct devenq_bucket_marks {
+   struct devenq_stack_mark of_stack[2];
 };
 
 struct devenq_claims {

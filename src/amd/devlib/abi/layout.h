@@ -70,7 +70,7 @@ devenq_lay_out_data(struct devenq_tree_shape shape)
    uint64_t end = sizeof(struct devenq_tree);
    struct devenq_data_layout l;
 
-   l.marks = devenq_place(&end, buckets * sizeof(struct devenq_marks));
+   l.marks = devenq_place(&end, buckets * sizeof(struct devenq_bucket_marks));
    l.was_probed = devenq_place(&end, buckets * sizeof(uint32_t));
    l.blocks = devenq_place(&end, blocks * sizeof(struct devenq_block_info));
    l.templates = devenq_place(&end, blocks * sizeof(struct devenq_pm4_launch));

@@ -92,7 +92,7 @@ struct devenq_setup {
    DEVENQ_PTR(struct devenq_block_info) blocks;
 
    /* One element for each bucket. */
-   DEVENQ_PTR(struct devenq_marks) marks;
+   DEVENQ_PTR(struct devenq_bucket_marks) marks;
    DEVENQ_PTR(uint32_t) was_probed;
    DEVENQ_PTR(struct devenq_batch) batches;
 

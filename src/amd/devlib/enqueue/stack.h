@@ -66,7 +66,8 @@ devenq_raise(global uint *maximum, uint value)
 static DEVENQ_INLINE void
 devenq_leave_mark(global struct devenq_tree *tree, uint stack, struct devenq_command command)
 {
-   global struct devenq_mark *mark = &devenq_setup(tree)->marks[command.bucket].of_stack[stack];
+   global struct devenq_stack_mark *mark =
+      &devenq_setup(tree)->marks[command.bucket].of_stack[stack];
 
    /* Stores to one word from all over the GPU would queue up, and a load of it can be cached. */
    if (!__opencl_atomic_load(devenq_atomic(&mark->is_present), memory_order_relaxed,

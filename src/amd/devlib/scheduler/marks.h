@@ -86,19 +86,19 @@ needs_of_tasks(global struct devenq_tree *tree, uint tasks)
 
 /* Of one group of a bucket that is not packed. */
 static DEVENQ_INLINE struct devenq_needs
-needs_of_group(global struct devenq_tree *tree, uint bucket, struct devenq_mark mark)
+needs_of_group(global struct devenq_tree *tree, uint bucket, struct devenq_stack_mark mark)
 {
    return needs_within(devenq_block_info(tree, DEVENQ_KERNEL_OF(bucket))->bounds,
                        DEVENQ_SHAPE_LANES(DEVENQ_SHAPE_OF(bucket)), devenq_max(mark.rows, 1u));
 }
 
 static DEVENQ_INLINE uint
-local_size_of(global struct devenq_tree *tree, uint bucket, struct devenq_mark mark)
+local_size_of(global struct devenq_tree *tree, uint bucket, struct devenq_stack_mark mark)
 {
    return devenq_max(mark.local_B, devenq_block_info(tree, DEVENQ_KERNEL_OF(bucket))->local_B);
 }
 
-static inline global struct devenq_mark *
+static inline global struct devenq_stack_mark *
 mark_of(global struct devenq_tree *tree, uint stack, uint bucket)
 {
    return &devenq_setup(tree)->marks[bucket].of_stack[stack];
@@ -121,8 +121,8 @@ read_marks(global struct devenq_tree *tree, uint stack, uint quick_tasks)
 #pragma nounroll
    for (uint base = 0; base < count_buckets(tree); base += devenq_wave_size()) {
       const uint own = base + devenq_lane();
-      const struct devenq_mark own_mark =
-         own < count_buckets(tree) ? *mark_of(tree, stack, own) : (struct devenq_mark){0};
+      const struct devenq_stack_mark own_mark =
+         own < count_buckets(tree) ? *mark_of(tree, stack, own) : (struct devenq_stack_mark){0};
 
 #pragma nounroll
       for (ulong left = devenq_ballot(own_mark.is_present); left; left &= left - 1) {
@@ -138,8 +138,8 @@ read_marks(global struct devenq_tree *tree, uint stack, uint quick_tasks)
             continue;
          }
 
-         const struct devenq_mark mark = {true, devenq_read_lane(own_mark.rows, lane),
-                                          devenq_read_lane(own_mark.local_B, lane)};
+         const struct devenq_stack_mark mark = {true, devenq_read_lane(own_mark.rows, lane),
+                                                devenq_read_lane(own_mark.local_B, lane)};
          const uint traits = devenq_block_info(tree, DEVENQ_KERNEL_OF(bucket))->traits;
 
          kinds.are_packed = false;
@@ -158,5 +158,5 @@ clear_marks(global struct devenq_tree *tree, uint stack)
 {
 #pragma nounroll
    for (uint bucket = devenq_lane(); bucket < count_buckets(tree); bucket += devenq_wave_size())
-      *mark_of(tree, stack, bucket) = (struct devenq_mark){0};
+      *mark_of(tree, stack, bucket) = (struct devenq_stack_mark){0};
 }

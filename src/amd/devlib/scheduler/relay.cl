@@ -57,7 +57,7 @@ launch_next(global struct devenq_tree *tree, struct devenq_batch batch, uint slo
    struct devenq_launch launch = assign_units(tree, slot, batch, batch.span.num_units);
    const bool relays = can_relay(tree, launch);
 
-   *mark_of(tree, stack, batch.bucket) = (struct devenq_mark){0};
+   *mark_of(tree, stack, batch.bucket) = (struct devenq_stack_mark){0};
    tree->claims.counters.top = 0;
    tree->claims.num_ended = 0;
 

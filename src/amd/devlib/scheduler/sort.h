@@ -69,7 +69,7 @@ place_buckets(struct crew crew, local ulong *totals, uint stack, uint shared_tas
             batch.needs = needs_of_tasks(crew.tree, bucket == DEVENQ_SHARED_BUCKET ? shared_tasks
                                                                                    : 1u << bucket);
          } else {
-            const struct devenq_mark mark = *mark_of(crew.tree, stack, bucket);
+            const struct devenq_stack_mark mark = *mark_of(crew.tree, stack, bucket);
 
             batch.needs = needs_of_group(crew.tree, bucket, mark);
             batch.local_B = local_size_of(crew.tree, bucket, mark);
