@@ -23,7 +23,8 @@
 
 /* What we add to a context of radeonsi's. It is that context's `priv`. */
 struct si_vqueue_context {
-   struct si_resource *job; /* a struct devenq_job */
+   struct si_resource *job;     /* a struct devenq_job */
+   struct si_resource *scratch; /* or NULL */
 
    /* The context's num_gfx_cs_flushes in the last submission that started the clock. */
    unsigned timed_submission;
@@ -50,6 +51,7 @@ destroy_context(struct pipe_context *ctx)
          si_vqueue_destroy_program(ours->kernels[i]);
    }
    si_resource_reference(&ours->job, NULL);
+   si_resource_reference(&ours->scratch, NULL);
    FREE(ours);
 }
 
@@ -102,6 +104,12 @@ si_vqueue_own_kernel(struct si_context *sctx, enum si_vqueue_kernel kernel)
          si_vqueue_create_program(sctx->b.screen, elf->data, elf->size_B, NULL, 0);
    }
    return ours->kernels[kernel];
+}
+
+struct si_resource **
+si_vqueue_scratch_slot(struct si_context *sctx)
+{
+   return &((struct si_vqueue_context *)sctx->b.priv)->scratch;
 }
 
 uint64_t

@@ -24,6 +24,30 @@ static_assert(DEVENQ_SLICE_OFFSET == DISPATCH_PACKET_B, "a slice follows the pac
  */
 #define INPUT_ALIGNMENT 256
 
+/* Fewer waves get scratch at a time if they would take more than this. */
+#define MAX_SCRATCH_B (256u << 20)
+
+/* Returns the context's scratch buffer, made at least that large, or NULL. */
+static struct si_resource *
+grow_scratch(struct si_context *sctx, uint64_t size_B)
+{
+   const struct radeon_info *info = &sctx->screen->info;
+   struct si_resource **buffer = si_vqueue_scratch_slot(sctx);
+
+   if (size_B > MIN2(UINT32_MAX, info->max_heap_size_kb * 1024ull))
+      return NULL;
+
+   if (!*buffer || (*buffer)->b.b.width0 < size_B) {
+      si_resource_reference(buffer, NULL);
+      *buffer =
+         si_aligned_buffer_create(sctx->b.screen,
+                                  PIPE_RESOURCE_FLAG_UNMAPPABLE | SI_RESOURCE_FLAG_DRIVER_INTERNAL |
+                                     SI_RESOURCE_FLAG_DISCARDABLE,
+                                  PIPE_USAGE_DEFAULT, size_B, info->pte_fragment_size);
+   }
+   return *buffer;
+}
+
 /* A barrier follows every launch and every tree, so each can use the context's
  * scratch buffer with a stride of its own. The caller gets a reference to it.
  */
@@ -42,14 +66,48 @@ si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *kernel,
    if (wave_B >= 8 << 20)
       return false;
 
+   const struct radeon_info *info = &sctx->screen->info;
    unsigned stride_B = 0;
-   ac_get_scratch_tmpring_size(&sctx->screen->info, wave_B, &stride_B, &scratch->tmpring_size);
-   if (!si_alloc_compute_scratch(sctx, stride_B, DIV_ROUND_UP(group_lanes, wave_size),
-                                 &scratch->tmpring_size))
-      return false;
+   ac_get_scratch_tmpring_size(info, wave_B, &stride_B, &scratch->tmpring_size);
 
-   si_resource_reference(&scratch->buffer, sctx->compute_scratch_buffer);
-   return true;
+   /* Each shader engine has an equal share of the slots, which must hold at least one group. From
+    * GFX11 the register counts the slots of one engine.
+    */
+   const unsigned engine_waves =
+      MAX2(MIN2(info->max_scratch_waves, MAX_SCRATCH_B / stride_B) / info->max_se,
+           DIV_ROUND_UP(group_lanes, wave_size));
+   const unsigned waves = engine_waves * info->max_se;
+
+   scratch->tmpring_size &= C_00B860_WAVES;
+   scratch->tmpring_size |= S_00B860_WAVES(sctx->gfx_level >= GFX11 ? engine_waves : waves);
+   si_resource_reference(&scratch->buffer, grow_scratch(sctx, (uint64_t)stride_B * waves));
+   return scratch->buffer;
+}
+
+/* Before GFX11, a kernel reaches scratch through a buffer descriptor in its first user SGPRs. It
+ * has no limit, and interleaves the lanes of a wave by dwords. The fields are those that LLVM gives
+ * its own such descriptors, in SIInstrInfo::getScratchRsrcWords23().
+ */
+static void
+emit_scratch_descriptor(struct si_context *sctx, const amd_kernel_code_t *kernel, uint64_t va)
+{
+   uint32_t word3 =
+      S_008F0C_ADD_TID_ENABLE(1) | S_008F0C_INDEX_STRIDE(si_vqueue_wave_size(kernel) == 32 ? 2 : 3);
+
+   if (sctx->gfx_level == GFX8) {
+      word3 |= S_008F0C_ELEMENT_SIZE(1);
+   } else if (sctx->gfx_level >= GFX10) {
+      word3 |= S_008F0C_FORMAT_GFX10(V_008F0C_GFX10_FORMAT_32_FLOAT) |
+               S_008F0C_OOB_SELECT(V_008F0C_OOB_SELECT_RAW) | S_008F0C_RESOURCE_LEVEL(1);
+   }
+
+   radeon_begin(&sctx->gfx_cs);
+   radeon_set_sh_reg_seq(R_00B900_COMPUTE_USER_DATA_0, 4);
+   radeon_emit(va);
+   radeon_emit(S_008F04_BASE_ADDRESS_HI(va >> 32) | S_008F04_SWIZZLE_ENABLE_GFX6(1));
+   radeon_emit(UINT32_MAX);
+   radeon_emit(word3);
+   radeon_end();
 }
 
 /* Sets up scratch for the dispatches that follow, which radeonsi does not know of.
@@ -77,8 +135,8 @@ si_vqueue_begin_dispatches(struct si_context *sctx, const amd_kernel_code_t *ker
    if (scratch->buffer) {
       radeon_add_to_buffer_list(sctx, &sctx->gfx_cs, scratch->buffer,
                                 RADEON_USAGE_READWRITE | RADEON_PRIO_SCRATCH_BUFFER);
-      if (si_vqueue_has_scratch_descriptor(kernel))
-         setup_scratch_rsrc_user_sgprs(sctx, kernel, scratch->buffer->gpu_address, 0);
+      if (sctx->gfx_level < GFX11 && si_vqueue_has_scratch_descriptor(kernel))
+         emit_scratch_descriptor(sctx, kernel, scratch->buffer->gpu_address);
    }
 }
 

@@ -157,6 +157,9 @@ void si_vqueue_restart(struct pipe_context *ctx);
 
 void si_vqueue_emit_timestamp(struct si_context *sctx, uint64_t va);
 
+/* Where the context keeps its scratch buffer. */
+struct si_resource **si_vqueue_scratch_slot(struct si_context *sctx);
+
 /* The address of the context's struct devenq_job. This records nothing. */
 uint64_t si_vqueue_job_address(struct si_context *sctx);
 

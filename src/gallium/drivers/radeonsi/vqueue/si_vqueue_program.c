@@ -8,25 +8,34 @@
 #include "devlib/abi/program.h"
 #include "util/u_memory.h"
 
+#include "ac_binary.h"
 #include "ac_rtld.h"
 #include "si_vqueue_private.h"
 
 /* With this, the widest group takes 32 MiB of scratch on each shader engine. */
 #define MAX_WIDE_PRIVATE_B (32 << 10)
 
+/* The result points to `*code`, which must outlast it. */
+static bool
+open_elf(struct si_screen *sscreen, const char *const *code, const size_t *code_B,
+         struct ac_rtld_binary *rtld)
+{
+   return si_vqueue_is_for_chip(sscreen, *code, *code_B) &&
+          ac_rtld_open(rtld, (struct ac_rtld_open_info){.info = &sscreen->info,
+                                                        .shader_type = MESA_SHADER_COMPUTE,
+                                                        .num_parts = 1,
+                                                        .elf_ptrs = code,
+                                                        .elf_sizes = code_B});
+}
+
 /* Returns the file's .text section, which is a part of `code`, or NULL. */
 static const char *
-find_text(struct si_screen *sscreen, const void *code, size_t code_B, size_t *text_B)
+find_text(struct si_screen *sscreen, const char *code, size_t code_B, size_t *text_B)
 {
    struct ac_rtld_binary rtld;
    const char *text;
 
-   if (!si_vqueue_is_for_chip(sscreen, code, code_B) ||
-       !ac_rtld_open(&rtld, (struct ac_rtld_open_info){.info = &sscreen->info,
-                                                       .shader_type = MESA_SHADER_COMPUTE,
-                                                       .num_parts = 1,
-                                                       .elf_ptrs = (const char *const *)&code,
-                                                       .elf_sizes = &code_B}))
+   if (!open_elf(sscreen, &code, &code_B, &rtld))
       return NULL;
 
    const bool found = ac_rtld_get_section_by_name(&rtld, ".text", &text, text_B);
@@ -88,30 +97,42 @@ si_vqueue_kernel_at(const struct pipe_native_program *program, uint32_t offset)
              : NULL;
 }
 
-/* radeonsi uploads and dumps only shaders, so the code is one for the time of this call. */
-static struct si_resource *
-upload(struct si_screen *sscreen, const void *elf, size_t elf_B)
+/* A program has no symbol that it does not define. */
+static bool
+find_no_symbol(enum amd_gfx_level gfx_level, void *data, const char *name, uint64_t *value)
 {
-   struct si_compute *compute = CALLOC_STRUCT(si_compute);
-   if (!compute)
+   return false;
+}
+
+/* radeonsi's preamble puts the upper half of the 32-bit address window in COMPUTE_PGM_HI, so the
+ * code must be inside that. The hardware fetches instructions some way beyond its end.
+ */
+static struct si_resource *
+upload(struct si_screen *sscreen, const char *elf, size_t elf_B)
+{
+   struct radeon_winsys *ws = sscreen->ws;
+   struct ac_rtld_binary rtld;
+
+   if (!open_elf(sscreen, &elf, &elf_B, &rtld))
       return NULL;
 
-   struct si_shader *shader = &compute->shader;
-   compute->sel.screen = sscreen;
-   compute->sel.stage = MESA_SHADER_COMPUTE;
-   shader->selector = &compute->sel;
-   shader->wave_size = sscreen->b.device_enqueue->get_wave_size(&sscreen->b);
-   shader->binary.type = SI_SHADER_BINARY_ELF;
-   shader->binary.code_buffer = elf;
-   shader->binary.code_size = elf_B;
+   struct si_resource *code = si_aligned_buffer_create(
+      &sscreen->b, SI_RESOURCE_FLAG_DRIVER_INTERNAL | SI_RESOURCE_FLAG_32BIT, PIPE_USAGE_IMMUTABLE,
+      ac_align_shader_binary_for_prefetch(&sscreen->info, rtld.rx_size), 256);
+   const unsigned usage = PIPE_MAP_READ_WRITE | PIPE_MAP_UNSYNCHRONIZED | RADEON_MAP_TEMPORARY;
+   char *map = code ? ws->buffer_map(ws, code->buf, NULL, usage) : NULL;
+   const bool ok = map && ac_rtld_upload(&(struct ac_rtld_upload_info){
+                             .binary = &rtld,
+                             .rx_va = code->gpu_address,
+                             .rx_ptr = map,
+                             .get_external_symbol = find_no_symbol,
+                          }) >= 0;
 
-   if (si_shader_binary_upload(sscreen, shader, 0) < 0)
-      si_resource_reference(&shader->bo, NULL);
-   si_shader_dump(sscreen, shader, NULL, stderr, true);
-
-   struct si_resource *code = shader->bo;
-   free(shader->binary.uploaded_code);
-   FREE(compute);
+   if (map)
+      ws->buffer_unmap(ws, code->buf);
+   if (!ok)
+      si_resource_reference(&code, NULL);
+   ac_rtld_close(&rtld);
    return code;
 }
 
