@@ -43,7 +43,7 @@ overlap(struct test *t, cl_command_queue other, cl_program program, bool share_a
    cl_kernel set = TEST_KERNEL(program, "set", pipes[!share_a_pipe]);
    cl_int *flags = clSVMAlloc(t->context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 4 * sizeof(cl_int), 0);
 
-   /* The larger number takes seconds to run out, and most of the time that a job may have. */
+   /* The larger number leaves the host seconds to submit the second launch. */
    const cl_int tries = share_a_pipe ? 300000 : 20000000;
 
    memset(flags, 0, 4 * sizeof(cl_int));

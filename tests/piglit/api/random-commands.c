@@ -18,6 +18,13 @@ static const char *const source =
    "{\n"
    "   dst[get_global_id(0)] = dst[get_global_id(0)] * 3 + src[0] + src[get_global_id(0)];\n"
    "}\n"
+   "kernel void stir(global uint *dst, uint steps)\n"
+   "{\n"
+   "   uint word = dst[get_global_id(0)];\n"
+   "   for (uint step = 0; step < steps; step++)\n"
+   "      word = (word ^ word >> 7) * 9 + step;\n"
+   "   dst[get_global_id(0)] = word;\n"
+   "}\n"
    "kernel void grow(global uint *dst, uint links)\n"
    "{\n"
    "   const size_t first = get_global_offset(0), count = get_global_size(0);\n"
@@ -110,16 +117,18 @@ static cl_int
 enqueue_kernel(const struct command *c, cl_uint num_waits, const cl_event *waits, cl_event *event)
 {
    cl_kernel kernel = lanes[c->queue].kernels[c->kind];
-   const size_t first = c->first, count = c->count;
-   const cl_uint links = links_of(c);
+   const size_t first = c->first, count = c->count, one = 1;
+   const cl_uint links = links_of(c), steps = steps_of(c);
 
    set_memory(c, kernel, 0, c->dst);
    if (c->kind == KERNEL)
       set_memory(c, kernel, 1, c->src);
    if (c->kind == TREE)
       test_set_arg(kernel, 1, links);
-   return clEnqueueNDRangeKernel(lanes[c->queue].queue, kernel, 1, &first, &count, NULL, num_waits,
-                                 waits, event);
+   if (c->kind == LONG_KERNEL)
+      test_set_arg(kernel, 1, steps);
+   return clEnqueueNDRangeKernel(lanes[c->queue].queue, kernel, 1, &first, &count,
+                                 c->kind == LONG_KERNEL ? &one : NULL, num_waits, waits, event);
 }
 
 static cl_int
@@ -350,13 +359,16 @@ run_program(void)
 int
 main(void)
 {
-   static const char *const names[] = {[KERNEL] = "mix", [TREE] = "grow", [DOOMED_TREE] = "doomed"};
+   static const char *const names[] = {
+      [KERNEL] = "mix", [LONG_KERNEL] = "stir", [TREE] = "grow", [DOOMED_TREE] = "doomed"};
    cl_device_id devices[QUEUES];
    cl_command_queue device_queues[QUEUES];
    cl_uint num_devices;
 
-   /* So that the longer trees yield, with other commands behind them. */
+   /* So that the longer trees yield and the long launches are cut, with other commands behind them.
+    */
    setenv("DEVENQ_BUDGET_US", "50", false);
+   setenv("DEVENQ_CUT_US", "100", false);
 
    CHECK_CL(clGetPlatformIDs(1, &t.platform, NULL));
    CHECK_CL(clGetDeviceIDs(t.platform, CL_DEVICE_TYPE_ALL, QUEUES, devices, &num_devices));
@@ -387,7 +399,8 @@ main(void)
    }
 
    for (unsigned i = 0; i < QUEUES; i++) {
-      TEST_RELEASE(clReleaseKernel, lanes[i].kernels[0], lanes[i].kernels[1], lanes[i].kernels[2]);
+      for (unsigned kind = 0; kind < ARRAY_SIZE(names); kind++)
+         CHECK_CL(clReleaseKernel(lanes[i].kernels[kind]));
       TEST_RELEASE(clReleaseCommandQueue, lanes[i].queue, device_queues[i]);
    }
    CHECK_CL(clReleaseProgram(built));

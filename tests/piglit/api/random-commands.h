@@ -24,6 +24,7 @@
 
 enum kind {
    KERNEL,
+   LONG_KERNEL, /* groups of one, which often take too long for one submission */
    TREE,
    DOOMED_TREE, /* its root runs, and its child waits for an event that fails */
    READ,
@@ -150,6 +151,13 @@ links_of(const struct command *c)
    return c->value % 8 ? c->value % 3 : 20;
 }
 
+/* The driver's guess from the last launch is thus often far too short. */
+static inline unsigned
+steps_of(const struct command *c)
+{
+   return c->value % 2 ? 400 : 1;
+}
+
 static inline void
 apply(struct program *p, struct command *c)
 {
@@ -159,6 +167,8 @@ apply(struct program *p, struct command *c)
    for (unsigned i = c->first; i < c->first + c->count; i++) {
       if (c->kind == KERNEL)
          dst[i] = dst[i] * 3 + src[0] + src[i];
+      for (unsigned step = 0; c->kind == LONG_KERNEL && step < steps_of(c); step++)
+         dst[i] = (dst[i] ^ dst[i] >> 7) * 9 + step;
       for (unsigned link = 0; c->kind == TREE && link <= links_of(c); link++)
          dst[i] = dst[i] * 5 + links_of(c) - link;
       if (c->kind == DOOMED_TREE)
