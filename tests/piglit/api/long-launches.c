@@ -25,6 +25,10 @@ static const char source[] =
    "   return x;\n"
    "}\n"
    "kernel void advance(global uint *state) { state[1] = spin(state[1], state[0]); }\n"
+   "kernel void double_in_child(global uint *state) {\n"
+   "   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1),\n"
+   "                  ^{ state[1] = 2 * state[1] + 1; });\n"
+   "}\n"
 
    /* Each work-item adds what it knows of its place, so one that runs twice or never shows. */
    "uint place(void) {\n"
@@ -88,6 +92,7 @@ check_launches_that_become_slow(struct test *t, cl_program program)
    cl_int logged[2 * LAUNCHES];
    cl_uint x = 1;
 
+   /* These make the driver take the kernel for a quick one. */
    for (int i = 0; i < 8; i++)
       CHECK_CL(clReleaseEvent(test_launch(t->queue, advance, 1, 1)));
    write_words(t, state, (cl_uint[]){STEPS, x}, 2);
@@ -115,6 +120,33 @@ check_launches_that_become_slow(struct test *t, cl_program program)
 
    CHECK_CL(clReleaseKernel(advance));
    TEST_RELEASE(clReleaseMemObject, state, log, large);
+}
+
+/* A tree behind a launch that overruns the job must not start before its root has run. */
+static void
+check_trees_behind_slow_launches(struct test *t, cl_program program)
+{
+   enum {
+      PAIRS = 6,
+      STEPS = 2 * STEPS_PER_MS
+   };
+   cl_mem state = test_buffer(t, 8);
+   cl_kernel advance = TEST_KERNEL(program, "advance", state);
+   cl_kernel relay = TEST_KERNEL(program, "double_in_child", state);
+   cl_uint x = 1;
+
+   for (int slow = 0; slow < 2; slow++) {
+      write_words(t, state, (cl_uint[]){slow * STEPS, x}, 2);
+      for (int i = 0; i < PAIRS; i++) {
+         CHECK_CL(clReleaseEvent(test_launch(t->queue, advance, 1, 1)));
+         CHECK_CL(clReleaseEvent(test_launch(t->queue, relay, 1, 1)));
+         x = 2 * spin(x, slow * STEPS) + 1;
+      }
+      CHECK_EQ((cl_uint)test_read_int(t, state, 1), x);
+   }
+
+   TEST_RELEASE(clReleaseKernel, advance, relay);
+   CHECK_CL(clReleaseMemObject(state));
 }
 
 struct range {
@@ -194,10 +226,12 @@ main(int argc, char **argv)
    const struct range many = {{5, 6, 7}, {50, 27, 29}, {12, 5, 3}};
    const struct range few = {{0, 0, 0}, {6, 1, 1}, {1, 1, 1}};
 
+   check_trees_behind_slow_launches(&t, program);
    check_launches_that_become_slow(&t, program);
    check_range(&t, program, "by_waves", &few, 0, 2 * STEPS_PER_MS);
    check_range(&t, program, "by_waves", &many, 3, STEPS_PER_MS / 40);
    check_range(&t, program, "by_groups", &many, 3, STEPS_PER_MS / 40);
+   CHECK_EQ(check_range(&t, program, "root", &many, 3, STEPS_PER_MS / 40), 40);
 
    CHECK_CL(clReleaseProgram(program));
    CHECK_CL(clReleaseCommandQueue(device_queue));

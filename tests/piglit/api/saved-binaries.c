@@ -11,6 +11,8 @@
  *    devenq-run --sim vega10 api-saved-binaries save executable|object|spirv SOURCE OPTIONS >FILE
  */
 
+//! also DEVENQ_CUT_US=100
+
 #include "test.h"
 
 static void
@@ -140,6 +142,34 @@ check_object(struct test *t, const char *path, cl_mem pipe)
    CHECK_CL(clReleaseProgram(unit));
 }
 
+/* Stock Clover's code does not read the clock. So the driver starts with a slice of one group, and
+ * reads the clock for it between launches.
+ */
+static void
+check_slices(struct test *t)
+{
+   enum {
+      COUNT = 4096,
+      LAUNCHES = 20
+   };
+   static cl_int squares[COUNT];
+   cl_program program = built(load(t, TEST_DIR "/binaries/stock.bin", CL_SUCCESS));
+   cl_mem out = test_buffer(t, sizeof(squares));
+   cl_kernel kernel = TEST_KERNEL(program, "run", out);
+
+   CHECK_CL(clReleaseEvent(test_launch(t->queue, kernel, COUNT / 2, 16)));
+   for (size_t i = 1; i <= LAUNCHES; i++)
+      CHECK_CL(clReleaseEvent(test_launch(t->queue, kernel, COUNT - 16 * (LAUNCHES - i), 16)));
+
+   test_read(t, out, 0, COUNT, squares);
+   for (int i = 0; i < COUNT; i++)
+      CHECK_EQ(squares[i], i * i);
+
+   CHECK_CL(clReleaseKernel(kernel));
+   CHECK_CL(clReleaseMemObject(out));
+   CHECK_CL(clReleaseProgram(program));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -179,6 +209,7 @@ main(int argc, char **argv)
       check_object(&t, TEST_DIR "/binaries/00cbbbe-object.bin", pipes[ARRAY_SIZE(lowered)]);
       check_stock_object(&t);
       check_calls(&t);
+      check_slices(&t);
 
       for (unsigned i = 0; i < ARRAY_SIZE(pipes); i++)
          CHECK_CL(clReleaseMemObject(pipes[i]));

@@ -14,6 +14,9 @@
  *    while get_tree_result says that it yielded
  *    destroy_tree
  *
+ * A root may itself take several, each with a launch_grid for some of its groups. If a check stops
+ * the job before the last of them has run, the tree does not start, and has no result yet.
+ *
  * Trees can share a submission. What is recorded behind a tree runs only if the
  * tree ends in that share. If it yields, the GPU skips the rest of the submission:
  * the frontend destroys the later trees, and records their commands afresh behind

@@ -211,6 +211,12 @@ si_vqueue_note_check(struct si_context *sctx)
    sctx->b.memory_barrier(&sctx->b, PIPE_BARRIER_INDIRECT_BUFFER);
 }
 
+bool
+si_vqueue_may_be_stopped(const struct si_context *sctx)
+{
+   return ((const struct si_vqueue_context *)sctx->b.priv)->may_be_stopped;
+}
+
 void
 si_vqueue_restart(struct pipe_context *ctx)
 {

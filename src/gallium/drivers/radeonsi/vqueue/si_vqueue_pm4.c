@@ -260,28 +260,53 @@ si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree)
 
       write_host_ib(sctx, &cs, tree, exit);
       pm4->exits[exit] = chain_to(tree->commands->gpu_address + offset, cs.current.cdw);
-      if (exit == DEVENQ_EXIT_LOOP)
-         tree->loop_dw = cs.current.cdw;
    }
 }
 
-void
-si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree)
+/* If a launch has stopped the job, the tree's root has not run, or not all of it. So the scheduler
+ * runs for the first time from the context's own commands, where it can be passed over. The first
+ * slot then still holds what is written here, which ends the job as a yield does.
+ */
+static void
+emit_first_scheduler(struct si_context *sctx, struct pipe_launch_tree *tree)
 {
-   /* The loop begins and ends with a wait and these invalidations. It leaves out those
-    * that only the start of a submission needs.
-    */
-   sctx->barrier_flags &= ~(SI_BARRIER_SYNC_CS | SHADER_CACHES);
-   si_emit_barrier_direct(sctx);
-   sctx->compute_is_busy = false;
+   const struct devenq_pm4 *pm4 = &tree->initial->setup.pm4;
+   struct si_resource *slots = tree->arena->launches;
 
+   si_cp_write_data(sctx, slots, 0, sizeof(pm4->skip_launch), V_370_MEM, V_370_ME,
+                    &pm4->skip_launch);
+   si_cp_write_data(sctx, slots, offsetof(struct devenq_pm4_launch, chain),
+                    sizeof(struct devenq_pm4_chain), V_370_MEM, V_370_ME,
+                    &pm4->exits[DEVENQ_EXIT_YIELD]);
+
+   uint32_t *skippable = si_vqueue_begin_skippable(sctx);
+   emit_scheduler(sctx, &sctx->gfx_cs, tree);
+   si_vqueue_end_skippable(sctx, skippable);
+}
+
+void
+si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree, bool may_be_stopped)
+{
    radeon_begin(&sctx->gfx_cs);
    radeon_set_sh_reg_seq(R_00B820_COMPUTE_NUM_THREAD_Y, 2);
    radeon_emit(1);
    radeon_emit(1);
    radeon_end();
 
-   const unsigned offset = host_ib_offset(sctx->screen, tree->initial_B, DEVENQ_EXIT_LOOP);
-   sctx->ws->cs_chain_through(&sctx->gfx_cs, tree->commands->gpu_address + offset, tree->loop_dw,
-                              tree->chain_back);
+   if (may_be_stopped) {
+      emit_first_scheduler(sctx, tree);
+   } else {
+      /* The loop begins and ends with a wait and these invalidations. It leaves out those
+       * that only the start of a submission needs.
+       */
+      sctx->barrier_flags &= ~(SI_BARRIER_SYNC_CS | SHADER_CACHES);
+      si_emit_barrier_direct(sctx);
+   }
+   sctx->compute_is_busy = false;
+
+   const enum devenq_exit entry = may_be_stopped ? DEVENQ_EXIT_RELAY : DEVENQ_EXIT_LOOP;
+   sctx->ws->cs_chain_through(
+      &sctx->gfx_cs,
+      tree->commands->gpu_address + host_ib_offset(sctx->screen, tree->initial_B, entry),
+      G_3F2_IB_SIZE(tree->initial->setup.pm4.exits[entry].control), tree->chain_back);
 }

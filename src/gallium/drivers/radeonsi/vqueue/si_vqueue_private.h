@@ -88,7 +88,6 @@ struct pipe_launch_tree {
    struct devenq_report *report_map;
    unsigned initial_B;
 
-   unsigned loop_dw;
    uint32_t *chain_back; /* the last packet of the command buffer for DEVENQ_EXIT_DONE */
 
    struct si_vqueue_scratch scratch;
@@ -153,6 +152,7 @@ void si_vqueue_end_skippable(struct si_context *sctx, uint32_t *count);
 
 /* Says that the dispatches just recorded may stop the job. */
 void si_vqueue_note_check(struct si_context *sctx);
+bool si_vqueue_may_be_stopped(const struct si_context *sctx);
 void si_vqueue_restart(struct pipe_context *ctx);
 
 void si_vqueue_emit_timestamp(struct si_context *sctx, uint64_t va);
@@ -211,7 +211,8 @@ struct devenq_pm4_launch si_vqueue_launch_template(struct si_screen *sscreen,
                                                    const struct pipe_native_program *program,
                                                    uint32_t offset);
 void si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree);
-void si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree);
+void si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree,
+                          bool may_be_stopped);
 
 static inline unsigned
 si_vqueue_wave_size(const amd_kernel_code_t *kernel)

@@ -216,7 +216,8 @@ si_vqueue_record_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree)
    struct devenq_report *report = tree->report_map;
 
    /* After a yield the GPU is idle. Before the first share, the root may not be. */
-   if (report->outcome == DEVENQ_YIELDED) {
+   const bool has_yielded = report->outcome == DEVENQ_YIELDED;
+   if (has_yielded) {
       if (report->wanted_capacity)
          si_vqueue_grow_store(sctx, tree, report->wanted_capacity);
 
@@ -229,7 +230,7 @@ si_vqueue_record_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree)
    si_vqueue_use_job(sctx);
    add_buffers(sctx, tree);
    si_vqueue_begin_dispatches(sctx, tree->program->hungriest_block, &tree->scratch);
-   si_vqueue_enter_loop(sctx, tree);
+   si_vqueue_enter_loop(sctx, tree, !has_yielded && si_vqueue_may_be_stopped(sctx));
    si_vqueue_share_arena(tree->owner, tree->arena, sctx);
 }
 

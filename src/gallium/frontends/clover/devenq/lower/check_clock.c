@@ -172,12 +172,6 @@ devenq_check_clock(struct devenq_lowering *l)
       struct devenq_kernel *kernel = &l->program->kernels[i];
       LLVMValueRef function = LLVMGetNamedFunction(l->module, kernel->name);
 
-      /* The scheduler cannot yet wait for the rest of a root, so a root runs whole. */
-      if (kernel->hidden & BITFIELD_BIT(DEVENQ_HIDDEN_TREE)) {
-         kernel->may_wait = true;
-         continue;
-      }
-
       describe_time(l, function, kernel);
       if (kernel->check != DEVENQ_CHECK_NONE) {
          build_check(l, function, kernel->check == DEVENQ_CHECK_WAVE ? ADMIT_WAVE : ADMIT_GROUP);

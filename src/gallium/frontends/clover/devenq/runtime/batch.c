@@ -113,7 +113,6 @@ record(struct devenq_batch *batch, struct devenq_command *command)
       devenq_record_stamp(command, DEVENQ_STAMP_START);
    if (kind->record)
       command->error = kind->record(command, batch);
-   batch->may_stop |= command->serial;
    devenq_record_stamp(command, DEVENQ_STAMP_COMPLETE);
    return true;
 }
@@ -149,7 +148,6 @@ devenq_batch_submit(struct devenq_batch *batch, struct devenq_host_queue *queue,
       .queue = queue,
       .follows_host_write = running && running->writes_host,
       .follows_fine_write = running && running->writes_fine,
-      .follows_stop = running && running->may_stop,
    };
    list_inithead(&batch->commands);
 

@@ -54,9 +54,6 @@ struct devenq_batch {
    /* It has a launch that could take any time. */
    bool may_be_long;
 
-   /* A tree cannot yet follow a command that may stop the job, in this batch or the last. */
-   bool may_stop, follows_stop;
-
    /* A command of this batch will or may go on in the next one. */
    bool may_go_on;
 

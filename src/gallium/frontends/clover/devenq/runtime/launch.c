@@ -117,9 +117,6 @@ launch_fits(struct devenq_command *command, const struct devenq_batch *batch)
    command->expected_ns =
       groups ? devenq_pace_expected_ns(&pace, (double)groups * progress->group_waves) : 0;
 
-   if (is_tree(launch) && (batch->may_stop || batch->follows_stop))
-      return false;
-
    return !(launch->goes_alone && batch->has_work) &&
           batch->expected_ns + command->expected_ns <= devenq_batch_ns() &&
           batch->moved_B + slice_cost(launch) <= DEVENQ_MAX_MOVED_B &&
@@ -257,17 +254,15 @@ record_slice(struct launch *launch, struct devenq_batch *batch)
 {
    const struct devenq_kernel *kernel = launch->entry->kernel;
    const struct devenq_range *range = &launch->range;
-   const uint64_t cost_B = kernel->max_instructions ? slice_cost(launch) : DEVENQ_ANY_COST;
    struct pipe_group_box boxes[MAX_BOXES];
    struct pipe_clock_check check;
    uint64_t groups[3];
 
-   if (kernel->check) {
-      if (!devenq_describe_check(&launch->base, batch, &launch->progress, &check))
-         return false;
-   } else if (!is_tree(launch) && !devenq_spend(&launch->base, batch, cost_B)) {
+   if (kernel->check
+          ? !devenq_describe_check(&launch->base, batch, &launch->progress, &check)
+          : !devenq_spend(&launch->base, batch,
+                          kernel->max_instructions ? slice_cost(launch) : DEVENQ_ANY_COST))
       return false;
-   }
 
    struct pipe_grid_info grid = {
       .pc = kernel->code_offset,
@@ -359,11 +354,10 @@ launch_retire(struct devenq_command *command, double slowness)
 
    /* After every submission, so that a long launch neither fills the buffer nor stays silent. */
    const bool has_trapped = take_output(launch);
-   cl_int status = launch->progress.next < launch->progress.num_groups ? DEVENQ_AGAIN : CL_COMPLETE;
+   const cl_int status = launch->progress.next < launch->progress.num_groups ? DEVENQ_AGAIN
+                         : is_tree(launch) ? devenq_tree_retire(&launch->tree, command->queue)
+                                           : CL_COMPLETE;
 
-   /* A tree whose root was cut has yielded at once. */
-   if (is_tree(launch) && reaches_end(launch))
-      status = devenq_tree_retire(&launch->tree, command->queue);
    if (!has_trapped)
       return status;
 
