@@ -86,7 +86,7 @@ si_vqueue_create_context(struct pipe_screen *screen)
 }
 
 const struct pipe_native_program *
-si_vqueue_own_kernel(struct si_context *sctx, enum si_vqueue_kernel kernel)
+si_vqueue_own_kernel(struct si_context *sctx, enum si_vqueue_own_kernel kernel)
 {
    static const char *const names[SI_VQUEUE_NUM_KERNELS] = {
       [SI_VQUEUE_KERNEL_COPY] = "copy",

@@ -52,17 +52,17 @@ grow_scratch(struct si_context *sctx, uint64_t size_B)
  * scratch buffer with a stride of its own. The caller gets a reference to it.
  */
 bool
-si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *kernel,
+si_vqueue_get_scratch(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
                       unsigned group_lanes, struct si_vqueue_scratch *scratch)
 {
    *scratch = (struct si_vqueue_scratch){0};
-   if (!kernel->workitem_private_segment_byte_size)
+   if (!kernel->private_B)
       return true;
 
    /* The stride has 15 bits of 256 bytes from GFX11, and 13 bits of 1 KiB before. */
    const unsigned wave_size = si_vqueue_wave_size(kernel);
-   const uint64_t wave_B = align64((uint64_t)kernel->workitem_private_segment_byte_size * wave_size,
-                                   sctx->gfx_level >= GFX11 ? 256 : 1024);
+   const uint64_t wave_B =
+      align64((uint64_t)kernel->private_B * wave_size, sctx->gfx_level >= GFX11 ? 256 : 1024);
    if (wave_B >= 8 << 20)
       return false;
 
@@ -89,7 +89,7 @@ si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *kernel,
  * its own such descriptors, in SIInstrInfo::getScratchRsrcWords23().
  */
 static void
-emit_scratch_descriptor(struct si_context *sctx, const amd_kernel_code_t *kernel, uint64_t va)
+emit_scratch_descriptor(struct si_context *sctx, const struct si_vqueue_kernel *kernel, uint64_t va)
 {
    uint32_t word3 =
       S_008F0C_ADD_TID_ENABLE(1) | S_008F0C_INDEX_STRIDE(si_vqueue_wave_size(kernel) == 32 ? 2 : 3);
@@ -114,7 +114,7 @@ emit_scratch_descriptor(struct si_context *sctx, const amd_kernel_code_t *kernel
  * `kernel` is the one that the scratch was made for.
  */
 void
-si_vqueue_begin_dispatches(struct si_context *sctx, const amd_kernel_code_t *kernel,
+si_vqueue_begin_dispatches(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
                            const struct si_vqueue_scratch *scratch)
 {
    /* Its own shaders for copies and fills must set all their registers again. */
@@ -159,7 +159,7 @@ struct input {
 };
 
 static struct devenq_slice
-describe_slice(struct si_context *sctx, const amd_kernel_code_t *kernel,
+describe_slice(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
                const struct pipe_native_launch *launch)
 {
    const struct pipe_clock_check *check = launch->check;
@@ -185,7 +185,7 @@ describe_slice(struct si_context *sctx, const amd_kernel_code_t *kernel,
 }
 
 static bool
-upload_input(struct si_context *sctx, const amd_kernel_code_t *kernel,
+upload_input(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
              const struct pipe_native_launch *launch, struct input *input)
 {
    const struct pipe_grid_info *grid = launch->grid;
@@ -225,21 +225,22 @@ upload_input(struct si_context *sctx, const amd_kernel_code_t *kernel,
  * "Initial Kernel Execution State" in LLVM's AMDGPUUsage. We have no HSA queue to point to.
  */
 static void
-emit_pointers(struct si_context *sctx, const amd_kernel_code_t *kernel, const struct input *input)
+emit_pointers(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
+              const struct input *input)
 {
    const struct {
       uint32_t property;
       uint64_t va;
    } pointers[] = {
-      {AMD_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR, input->packet_va},
-      {AMD_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR, 0},
-      {AMD_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR, input->args_va},
+      {SI_VQUEUE_DISPATCH_POINTER, input->packet_va},
+      {SI_VQUEUE_QUEUE_POINTER, 0},
+      {SI_VQUEUE_ARGUMENTS_POINTER, input->args_va},
    };
    unsigned sgpr = si_vqueue_has_scratch_descriptor(kernel) ? 4 : 0;
 
    radeon_begin(&sctx->gfx_cs);
    for (unsigned i = 0; i < ARRAY_SIZE(pointers); i++) {
-      if (kernel->code_properties & pointers[i].property) {
+      if (kernel->properties & pointers[i].property) {
          radeon_set_sh_reg_seq(R_00B900_COMPUTE_USER_DATA_0 + 4 * sgpr, 2);
          radeon_emit(pointers[i].va);
          radeon_emit(pointers[i].va >> 32);
@@ -286,13 +287,13 @@ emit_box(struct si_context *sctx, const struct devenq_pm4_launch *pm4,
 }
 
 static void
-emit_dispatches(struct si_context *sctx, const amd_kernel_code_t *kernel,
+emit_dispatches(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
                 const struct pipe_native_launch *launch)
 {
    const struct pipe_grid_info *grid = launch->grid;
    const struct pipe_group_box all = {.size = {grid->grid[0], grid->grid[1], grid->grid[2]}};
    const unsigned local_granules =
-      G_00B84C_LDS_SIZE(kernel->compute_pgm_resource_registers >> 32) +
+      G_00B84C_LDS_SIZE(kernel->rsrc2) +
       DIV_ROUND_UP(grid->variable_shared_mem, DEVENQ_PM4_LOCAL_GRANULE_B);
 
    /* It starts as a child would, up to the size of its groups and its arguments. */
@@ -343,7 +344,7 @@ bool
 si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch *launch)
 {
    struct si_context *sctx = (struct si_context *)ctx;
-   const amd_kernel_code_t *kernel = si_vqueue_kernel_at(launch->program, launch->grid->pc);
+   const struct si_vqueue_kernel *kernel = si_vqueue_kernel_at(launch->program, launch->grid->pc);
    struct si_vqueue_scratch scratch = {0};
    struct input input = {0};
 

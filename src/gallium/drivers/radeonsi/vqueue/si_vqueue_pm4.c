@@ -132,7 +132,7 @@ struct devenq_pm4_launch
 si_vqueue_launch_template(struct si_screen *sscreen, const struct pipe_native_program *program,
                           uint32_t offset)
 {
-   const amd_kernel_code_t *kernel = si_vqueue_kernel_at(program, offset);
+   const struct si_vqueue_kernel *kernel = si_vqueue_kernel_at(program, offset);
 
    /* The lowering leaves a block two kinds of user SGPR: the scratch descriptor, on
     * chips that use one, and then the arguments' address.
@@ -146,8 +146,8 @@ si_vqueue_launch_template(struct si_screen *sscreen, const struct pipe_native_pr
       .set_program = SET_SH_REGS(R_00B830_COMPUTE_PGM_LO, 1),
       .program = (program->code->gpu_address + offset + sizeof(*kernel)) >> 8,
       .set_rsrc = SET_SH_REGS(R_00B848_COMPUTE_PGM_RSRC1, 2),
-      .rsrc1 = kernel->compute_pgm_resource_registers | privileged,
-      .rsrc2 = kernel->compute_pgm_resource_registers >> 32 & C_00B84C_LDS_SIZE,
+      .rsrc1 = kernel->rsrc1 | privileged,
+      .rsrc2 = kernel->rsrc2 & C_00B84C_LDS_SIZE,
       .set_rsrc3 = SET_SH_REGS(R_00B8A0_COMPUTE_PGM_RSRC3, 1),
       .set_limits = SET_SH_REGS(R_00B854_COMPUTE_RESOURCE_LIMITS, 1),
       .set_lanes = SET_SH_REGS(R_00B81C_COMPUTE_NUM_THREAD_X, 1),
@@ -168,13 +168,13 @@ si_vqueue_launch_template(struct si_screen *sscreen, const struct pipe_native_pr
 static void
 emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_launch_tree *tree)
 {
-   const amd_kernel_code_t *kernel = si_vqueue_kernel_at(tree->scheduler, 0);
+   const struct si_vqueue_kernel *kernel = si_vqueue_kernel_at(tree->scheduler, 0);
    const uint64_t tree_va = tree->arena->data->gpu_address;
    struct devenq_pm4_launch launch = si_vqueue_launch_template(sctx->screen, tree->scheduler, 0);
 
    /* Its one argument is the tree's address, which is the tree's own first field. */
-   assert(!kernel->workitem_private_segment_byte_size);
-   launch.rsrc2 = kernel->compute_pgm_resource_registers >> 32;
+   assert(!kernel->private_B);
+   launch.rsrc2 = kernel->rsrc2;
    launch.lanes = DEVENQ_SCHEDULER_LANES;
    launch.limits = si_vqueue_resource_limits(sctx, launch.lanes, si_vqueue_wave_size(kernel));
    launch.args_lo = tree_va;
@@ -243,7 +243,7 @@ void
 si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree)
 {
    struct devenq_pm4 *pm4 = &tree->initial->setup.pm4;
-   const amd_kernel_code_t *block = tree->program->hungriest_block;
+   const struct si_vqueue_kernel *block = tree->program->hungriest_block;
    const unsigned wave_size = block ? si_vqueue_wave_size(block) : 64;
 
    pm4->to_launch = chain_to(tree->arena->launches->gpu_address, LAUNCH_DW);

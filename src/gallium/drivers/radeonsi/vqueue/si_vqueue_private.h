@@ -9,9 +9,9 @@
 #include "devlib/abi/pipe.h"
 #include "pipe/p_device_enqueue.h"
 
-#include "amd_kernel_code_t.h"
 #include "si_pipe.h"
 #include "si_vqueue.h"
+#include "si_vqueue_kernel.h"
 
 #define SI_VQUEUE_READ_WRITE (RADEON_USAGE_READWRITE | RADEON_PRIO_SHADER_RW_BUFFER)
 
@@ -33,7 +33,7 @@ struct pipe_native_program {
    /* The block with the most private memory, or NULL if there are no blocks. Children
     * that run together share a scratch buffer, whose stride must be the same for all.
     */
-   const amd_kernel_code_t *hungriest_block;
+   const struct si_vqueue_kernel *hungriest_block;
 };
 
 /* The GPU memory that a tree works in. No data in it passes from one tree to the
@@ -108,8 +108,8 @@ struct pipe_native_program *si_vqueue_create_program(struct pipe_screen *screen,
                                                      unsigned num_blocks);
 void si_vqueue_destroy_program(struct pipe_native_program *program);
 void si_vqueue_use_program(struct si_context *sctx, const struct pipe_native_program *program);
-const amd_kernel_code_t *si_vqueue_kernel_at(const struct pipe_native_program *program,
-                                             uint32_t offset);
+const struct si_vqueue_kernel *si_vqueue_kernel_at(const struct pipe_native_program *program,
+                                                   uint32_t offset);
 
 /* si_vqueue_buffer.c */
 struct pipe_global_memory si_vqueue_get_memory(struct pipe_screen *screen);
@@ -133,7 +133,7 @@ void si_vqueue_describe_image(struct pipe_screen *screen, const struct pipe_line
 bool si_vqueue_copy_box(struct pipe_context *ctx, const struct pipe_box_copy *box);
 
 /* si_vqueue_job.c */
-enum si_vqueue_kernel {
+enum si_vqueue_own_kernel {
    SI_VQUEUE_KERNEL_COPY,
    SI_VQUEUE_KERNEL_GATE,
    SI_VQUEUE_NUM_KERNELS,
@@ -141,7 +141,7 @@ enum si_vqueue_kernel {
 
 /* One of the kernels in devlib/kernels, or NULL if memory is short. The context owns it. */
 const struct pipe_native_program *si_vqueue_own_kernel(struct si_context *sctx,
-                                                       enum si_vqueue_kernel kernel);
+                                                       enum si_vqueue_own_kernel kernel);
 struct pipe_context *si_vqueue_create_context(struct pipe_screen *screen);
 
 /* The GPU passes over the packets between these two if the job has been stopped. The first emits
@@ -169,9 +169,9 @@ uint64_t si_vqueue_job_address(struct si_context *sctx);
 uint64_t si_vqueue_use_job(struct si_context *sctx);
 
 /* si_vqueue_launch.c */
-bool si_vqueue_get_scratch(struct si_context *sctx, const amd_kernel_code_t *kernel,
+bool si_vqueue_get_scratch(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
                            unsigned group_lanes, struct si_vqueue_scratch *scratch);
-void si_vqueue_begin_dispatches(struct si_context *sctx, const amd_kernel_code_t *kernel,
+void si_vqueue_begin_dispatches(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
                                 const struct si_vqueue_scratch *scratch);
 bool si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch *launch);
 bool si_vqueue_record_gate(struct pipe_context *ctx, const struct pipe_clock_check *check);
@@ -213,16 +213,3 @@ struct devenq_pm4_launch si_vqueue_launch_template(struct si_screen *sscreen,
 void si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree);
 void si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree,
                           bool may_be_stopped);
-
-static inline unsigned
-si_vqueue_wave_size(const amd_kernel_code_t *kernel)
-{
-   return kernel->code_properties & AMD_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32 ? 32 : 64;
-}
-
-/* Whether the kernel's first four user SGPRs are for a descriptor of the scratch buffer. */
-static inline bool
-si_vqueue_has_scratch_descriptor(const amd_kernel_code_t *kernel)
-{
-   return kernel->code_properties & AMD_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER;
-}

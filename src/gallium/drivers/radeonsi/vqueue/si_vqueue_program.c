@@ -47,17 +47,17 @@ find_text(struct si_screen *sscreen, const char *code, size_t code_B, size_t *te
 static bool
 can_be_kernel(uint32_t offset, size_t text_B)
 {
-   return offset % 256 == 0 && offset + sizeof(amd_kernel_code_t) < text_B;
+   return offset % 256 == 0 && offset + sizeof(struct si_vqueue_kernel) < text_B;
 }
 
 /* All the waves of a group must be on one compute unit or WGP at once. The registers are counted
  * as in si_calculate_max_simd_waves(). Those for scalars never run out first.
  */
 static unsigned
-max_group_size(const struct si_screen *sscreen, const amd_kernel_code_t *kernel)
+max_group_size(const struct si_screen *sscreen, const struct si_vqueue_kernel *kernel)
 {
    const struct radeon_info *info = &sscreen->info;
-   const uint32_t rsrc1 = kernel->compute_pgm_resource_registers;
+   const uint32_t rsrc1 = kernel->rsrc1;
    const unsigned wave_size = si_vqueue_wave_size(kernel), scale = 64 / wave_size;
    const unsigned file_size = info->num_physical_wave64_vgprs_per_simd * scale;
    const unsigned simds = info->num_simd_per_compute_unit << G_00B848_WGP_MODE(rsrc1);
@@ -77,23 +77,23 @@ si_vqueue_get_kernel_info(struct pipe_screen *screen, const void *code, size_t c
       return false;
 
    /* The caller's copy of the code need not be aligned. */
-   amd_kernel_code_t kernel;
+   struct si_vqueue_kernel kernel;
    memcpy(&kernel, text + offset, sizeof(kernel));
 
    *info = (struct pipe_native_kernel_info){
-      .local_B = kernel.workgroup_group_segment_byte_size,
-      .private_B = kernel.workitem_private_segment_byte_size,
+      .local_B = kernel.local_B,
+      .private_B = kernel.private_B,
       .wave_size = si_vqueue_wave_size(&kernel),
       .max_group_size = max_group_size(si_screen(screen), &kernel),
    };
    return true;
 }
 
-const amd_kernel_code_t *
+const struct si_vqueue_kernel *
 si_vqueue_kernel_at(const struct pipe_native_program *program, uint32_t offset)
 {
    return can_be_kernel(offset, program->text_B)
-             ? (const amd_kernel_code_t *)(program->text + offset)
+             ? (const struct si_vqueue_kernel *)(program->text + offset)
              : NULL;
 }
 
@@ -150,24 +150,22 @@ describe_blocks(struct si_screen *sscreen, struct pipe_native_program *program,
       return false;
 
    for (unsigned i = 0; i < num_blocks; i++) {
-      const amd_kernel_code_t *block = si_vqueue_kernel_at(program, blocks[i].code_offset);
+      const struct si_vqueue_kernel *block = si_vqueue_kernel_at(program, blocks[i].code_offset);
       if (!block)
          return false;
 
       program->blocks[i].max_group_size = 1 << util_logbase2(max_group_size(sscreen, block));
-      program->blocks[i].local_B = block->workgroup_group_segment_byte_size;
+      program->blocks[i].local_B = block->local_B;
       program->blocks[i].traits = blocks[i].traits;
       program->blocks[i].bounds = (struct devenq_bounds){blocks[i].commands, blocks[i].events};
       program->templates[i] = si_vqueue_launch_template(sscreen, program, blocks[i].code_offset);
 
-      if (!i || block->workitem_private_segment_byte_size >
-                   program->hungriest_block->workitem_private_segment_byte_size)
+      if (!i || block->private_B > program->hungriest_block->private_B)
          program->hungriest_block = block;
    }
 
    /* A tree's scratch must hold the widest group of any block at the hungriest one's stride. */
-   const bool is_hungry =
-      program->hungriest_block->workitem_private_segment_byte_size > MAX_WIDE_PRIVATE_B;
+   const bool is_hungry = program->hungriest_block->private_B > MAX_WIDE_PRIVATE_B;
    for (unsigned i = 0; i < num_blocks; i++) {
       if (is_hungry)
          program->blocks[i].max_group_size = DEVENQ_BASE_GROUP_SIZE;
@@ -186,7 +184,7 @@ load(struct si_screen *sscreen, struct pipe_native_program *program, const void 
 
    memcpy(program->elf, code, code_B);
    program->text = find_text(sscreen, program->elf, code_B, &program->text_B);
-   if (!program->text || (uintptr_t)program->text % alignof(amd_kernel_code_t))
+   if (!program->text || (uintptr_t)program->text % alignof(struct si_vqueue_kernel))
       return false;
 
    si_vqueue_drop_debug_relocations(program->elf, code_B);

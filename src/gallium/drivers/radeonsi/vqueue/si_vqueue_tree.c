@@ -57,7 +57,7 @@ create_mapped(struct si_screen *sscreen, unsigned flags, unsigned size_B,
 static bool
 allocate(struct si_context *sctx, struct pipe_launch_tree *tree, unsigned capacity)
 {
-   const amd_kernel_code_t *hungriest = tree->program->hungriest_block;
+   const struct si_vqueue_kernel *hungriest = tree->program->hungriest_block;
 
    /* These flags are the winsys's for its own command buffers (amdgpu_ib_new_buffer). */
    tree->initial =
