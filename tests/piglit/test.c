@@ -88,6 +88,35 @@ test_close(struct test *t)
    CHECK_CL(clReleaseContext(t->context));
 }
 
+unsigned
+test_open_pair(struct test gpus[2])
+{
+   cl_platform_id platform;
+   cl_device_id devices[2];
+   cl_uint count;
+   cl_int error;
+
+   CHECK_CL(clGetPlatformIDs(1, &platform, NULL));
+   CHECK_CL(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices, &count));
+   CHECK(count == 1 || count == 2);
+   cl_context context = clCreateContext(NULL, count, devices, notify, NULL, &error);
+   CHECK_CL(error);
+
+   for (unsigned i = 0; i < 2; i++) {
+      gpus[i] = (struct test){platform, devices[i % count], context, NULL};
+      gpus[i].queue = clCreateCommandQueueWithProperties(context, gpus[i].device, NULL, &error);
+      CHECK_CL(error);
+   }
+   return count;
+}
+
+void
+test_close_pair(struct test gpus[2])
+{
+   CHECK_CL(clReleaseCommandQueue(gpus[1].queue));
+   test_close(&gpus[0]);
+}
+
 char *
 test_read_file(const char *path)
 {

@@ -42,6 +42,12 @@ void test_check_equal(const char *file, int line, const char *what, long long va
 struct test test_open(void);
 void test_close(struct test *t);
 
+/* Makes one context of the first two devices, with a queue on each, and returns how many there are.
+ * If there is only one, it gets both queues.
+ */
+unsigned test_open_pair(struct test gpus[2]);
+void test_close_pair(struct test gpus[2]);
+
 /* Whether a context's callback has been told something that contains `text`. */
 bool test_was_notified(const char *text);
 

@@ -108,15 +108,10 @@ check_svm(void)
 int
 main(void)
 {
-   struct test t = test_open();
-   cl_device_id devices[2];
-   cl_uint count;
-
    line = 4ull << 30;
-   CHECK_CL(clGetDeviceIDs(t.platform, CL_DEVICE_TYPE_GPU, 2, devices, &count));
-   cl_context context = clCreateContext(NULL, count, devices, NULL, NULL, NULL);
+   test_open_pair(gpus);
    for (unsigned i = 0; i < 2; i++) {
-      cl_device_id device = devices[i * (count - 1)];
+      cl_device_id device = gpus[i].device;
       const cl_ulong most_B =
          TEST_INFO(clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong);
 
@@ -124,8 +119,6 @@ main(void)
       CHECK(3 * most_B >
             2 * TEST_INFO(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong));
       line = most_B - HALF_B < line ? most_B - HALF_B : line;
-      gpus[i] = (struct test){t.platform, device, context,
-                              clCreateCommandQueueWithProperties(context, device, NULL, NULL)};
    }
 
    cl_program program = test_build(&gpus[0], source, "");
@@ -135,8 +128,6 @@ main(void)
 
    CHECK_CL(clReleaseKernel(add));
    CHECK_CL(clReleaseProgram(program));
-   TEST_RELEASE(clReleaseCommandQueue, gpus[0].queue, gpus[1].queue);
-   CHECK_CL(clReleaseContext(context));
-   test_close(&t);
+   test_close_pair(gpus);
    return test_pass();
 }

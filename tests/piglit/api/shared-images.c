@@ -27,24 +27,24 @@ static const char source[] =
 
 static const struct shape {
    cl_mem_object_type type;
+   cl_channel_order order;
    const char *grow, *dump;
    size_t height, region[3];
-   cl_channel_order order;
 } shapes[] = {
-   {CL_MEM_OBJECT_IMAGE3D, "grow_image3d", "dump_image3d", 3, {WIDTH, 3, SLICES}, CL_RGBA},
-   {CL_MEM_OBJECT_IMAGE3D, "grow_image3d", "dump_image3d", 1, {WIDTH, 1, SLICES}, CL_RG},
+   {CL_MEM_OBJECT_IMAGE3D, CL_RGBA, "grow_image3d", "dump_image3d", 3, {WIDTH, 3, SLICES}},
+   {CL_MEM_OBJECT_IMAGE3D, CL_RG, "grow_image3d", "dump_image3d", 1, {WIDTH, 1, SLICES}},
    {CL_MEM_OBJECT_IMAGE2D_ARRAY,
+    CL_RGBA,
     "grow_image2d_array",
     "dump_image2d_array",
     2,
-    {WIDTH, 2, SLICES},
-    CL_RGBA},
+    {WIDTH, 2, SLICES}},
    {CL_MEM_OBJECT_IMAGE1D_ARRAY,
+    CL_RGBA,
     "grow_image1d_array",
     "dump_image1d_array",
     1,
-    {WIDTH, SLICES, 1},
-    CL_RGBA},
+    {WIDTH, SLICES, 1}},
 };
 
 static cl_program program;
@@ -115,15 +115,9 @@ change(struct test *writer, struct test *reader, cl_int value)
 int
 main(void)
 {
-   struct test t = test_open(), gpus[2];
-   cl_device_id devices[2];
+   struct test gpus[2];
 
-   CHECK_CL(clGetDeviceIDs(t.platform, CL_DEVICE_TYPE_GPU, 2, devices, NULL));
-   cl_context context = clCreateContext(NULL, 2, devices, NULL, NULL, NULL);
-   for (unsigned i = 0; i < 2; i++) {
-      gpus[i] = (struct test){t.platform, devices[i], context,
-                              clCreateCommandQueueWithProperties(context, devices[i], NULL, NULL)};
-   }
+   CHECK_EQ(test_open_pair(gpus), 2);
    program = test_build(&gpus[0], source, "-cl-std=CL2.0");
 
    for (unsigned turn = 0; turn < 2 * ARRAY_SIZE(shapes); turn++) {
@@ -143,8 +137,6 @@ main(void)
    }
 
    CHECK_CL(clReleaseProgram(program));
-   TEST_RELEASE(clReleaseCommandQueue, gpus[0].queue, gpus[1].queue);
-   CHECK_CL(clReleaseContext(context));
-   test_close(&t);
+   test_close_pair(gpus);
    return test_pass();
 }

@@ -121,20 +121,10 @@ check_pointer_in_a_value(cl_svm_mem_flags flags, bool is_told)
 int
 main(void)
 {
-   struct test t = test_open();
-   cl_device_id devices[2];
-   cl_command_queue device_queues[2];
-   cl_uint count;
+   const unsigned count = test_open_pair(gpus);
+   cl_command_queue device_queues[] = {test_device_queue(&gpus[0], 16384, true),
+                                       test_device_queue(&gpus[1], 16384, true)};
 
-   CHECK_CL(clGetDeviceIDs(t.platform, CL_DEVICE_TYPE_GPU, 2, devices, &count));
-   cl_context context = clCreateContext(NULL, count, devices, NULL, NULL, NULL);
-   for (unsigned i = 0; i < 2; i++) {
-      cl_device_id device = devices[i * (count - 1)];
-
-      gpus[i] = (struct test){t.platform, device, context,
-                              clCreateCommandQueueWithProperties(context, device, NULL, NULL)};
-      device_queues[i] = test_device_queue(&gpus[i], 16384, true);
-   }
    program = test_build(&gpus[0], source, "-cl-std=CL2.0");
 
    for (unsigned is_fine = 0; is_fine < 2; is_fine++) {
@@ -149,9 +139,7 @@ main(void)
    }
 
    CHECK_CL(clReleaseProgram(program));
-   TEST_RELEASE(clReleaseCommandQueue, gpus[0].queue, gpus[1].queue, device_queues[0],
-                device_queues[1]);
-   CHECK_CL(clReleaseContext(context));
-   test_close(&t);
+   TEST_RELEASE(clReleaseCommandQueue, device_queues[0], device_queues[1]);
+   test_close_pair(gpus);
    return test_pass();
 }

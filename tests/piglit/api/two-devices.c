@@ -166,25 +166,11 @@ build_for_one(struct test *chosen, struct test *other)
 int
 main(void)
 {
-   cl_platform_id platform;
-   cl_device_id devices[2];
-   cl_uint num_devices;
-   cl_int error;
-
-   CHECK_CL(clGetPlatformIDs(1, &platform, NULL));
-   CHECK_CL(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices, &num_devices));
-   CHECK_EQ(num_devices, 2);
-   cl_context context = clCreateContext(NULL, 2, devices, NULL, NULL, &error);
-   CHECK_CL(error);
-
    struct test gpus[2];
-   cl_command_queue device_queues[2];
-   for (unsigned i = 0; i < 2; i++) {
-      gpus[i] = (struct test){.platform = platform, .device = devices[i], .context = context};
-      gpus[i].queue = clCreateCommandQueueWithProperties(context, devices[i], NULL, &error);
-      CHECK_CL(error);
-      device_queues[i] = test_device_queue(&gpus[i], 65536, true);
-   }
+
+   CHECK_EQ(test_open_pair(gpus), 2);
+   cl_command_queue device_queues[] = {test_device_queue(&gpus[0], 65536, true),
+                                       test_device_queue(&gpus[1], 65536, true)};
    CHECK(device_queues[0] != device_queues[1]);
 
    cl_program program = test_build(&gpus[0], source, "-cl-std=CL2.0");
@@ -198,8 +184,7 @@ main(void)
    }
 
    CHECK_CL(clReleaseProgram(program));
-   TEST_RELEASE(clReleaseCommandQueue, device_queues[0], device_queues[1], gpus[0].queue,
-                gpus[1].queue);
-   CHECK_CL(clReleaseContext(context));
+   TEST_RELEASE(clReleaseCommandQueue, device_queues[0], device_queues[1]);
+   test_close_pair(gpus);
    return test_pass();
 }

@@ -108,14 +108,14 @@ struct devenq_wait {
 struct devenq_command {
    const struct devenq_command_kind *kind;
    struct pipe_reference reference;
-   struct devenq_host_queue *queue; /* which may be gone once the command has ended */
    unsigned flags;                  /* enum devenq_enqueue_flags */
+   struct devenq_host_queue *queue; /* which may be gone once the command has ended */
    struct list_head link;
 
+   struct devenq_svm *svm;         /* a heap of which it may reach any allocation, or NULL */
    struct devenq_buffer **buffers; /* whose owners it holds until it ends */
    unsigned num_buffers;
-   struct devenq_svm *svm; /* a heap of which it may reach any allocation, or NULL */
-   bool is_map;            /* or an unmap */
+   bool is_map; /* or an unmap */
 
    /* Under devenq_lock. */
    cl_int status; /* which may also be read atomically */

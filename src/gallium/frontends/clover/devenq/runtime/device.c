@@ -120,18 +120,17 @@ end_transfer(struct devenq_device *dev, bool ok)
    return ok;
 }
 
-/* Exactly one of `to` and `from` is given, here and in the next two. */
 static bool
 transfer_by_map(struct devenq_device *dev, struct pipe_resource *resource, unsigned offset,
-                unsigned size_B, void *to, const void *from)
+                unsigned size_B, void *host, bool is_read)
 {
-   const unsigned usage = to ? PIPE_MAP_READ : PIPE_MAP_WRITE | PIPE_MAP_DISCARD_RANGE;
+   const unsigned usage = is_read ? PIPE_MAP_READ : PIPE_MAP_WRITE | PIPE_MAP_DISCARD_RANGE;
    struct pipe_context *ctx = begin_transfer(dev);
    struct pipe_transfer *mapping;
    void *map = ctx ? pipe_buffer_map_range(ctx, resource, offset, size_B, usage, &mapping) : NULL;
 
    if (map) {
-      memcpy(to ? to : map, to ? map : from, size_B);
+      memcpy(is_read ? host : map, is_read ? map : host, size_B);
       pipe_buffer_unmap(ctx, mapping);
    }
    return end_transfer(dev, map);
@@ -140,18 +139,18 @@ transfer_by_map(struct devenq_device *dev, struct pipe_resource *resource, unsig
 /* For the part of a large buffer that Gallium's maps, whose offsets are ints, do not reach. */
 static bool
 transfer_by_copy(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
-                 unsigned size_B, void *to, const void *from)
+                 unsigned size_B, void *host, bool is_read)
 {
    struct pipe_resource *staging = pipe_buffer_create(dev->screen, 0, PIPE_USAGE_STAGING, size_B);
    const struct pipe_strided_bytes near = {staging}, far = {resource, offset};
-   const struct pipe_box_copy copy = {to ? near : far, to ? far : near, {size_B, 1, 1}};
-   bool ok = staging && (to || transfer_by_map(dev, staging, 0, size_B, NULL, from));
+   const struct pipe_box_copy copy = {is_read ? near : far, is_read ? far : near, {size_B, 1, 1}};
+   bool ok = staging && (is_read || transfer_by_map(dev, staging, 0, size_B, host, false));
 
    if (ok) {
       struct pipe_context *ctx = begin_transfer(dev);
       ok = end_transfer(dev, ctx && dev->driver->copy_box(ctx, &copy));
    }
-   ok = ok && (from || transfer_by_map(dev, staging, 0, size_B, to, NULL));
+   ok = ok && (!is_read || transfer_by_map(dev, staging, 0, size_B, host, true));
 
    pipe_resource_reference(&staging, NULL);
    return ok;
@@ -159,16 +158,14 @@ transfer_by_copy(struct devenq_device *dev, struct pipe_resource *resource, size
 
 static bool
 transfer(struct devenq_device *dev, struct pipe_resource *resource, size_t offset, size_t size_B,
-         uint8_t *to, const uint8_t *from)
+         uint8_t *host, bool is_read)
 {
    for (size_t done_B = 0; done_B < size_B; done_B += DEVENQ_STAGING_B) {
       const size_t at = offset + done_B, part_B = MIN2(size_B - done_B, DEVENQ_STAGING_B);
-      uint8_t *part_to = to ? to + done_B : NULL;
-      const uint8_t *part_from = from ? from + done_B : NULL;
 
       if (!(at + part_B <= INT32_MAX
-               ? transfer_by_map(dev, resource, at, part_B, part_to, part_from)
-               : transfer_by_copy(dev, resource, at, part_B, part_to, part_from)))
+               ? transfer_by_map(dev, resource, at, part_B, host + done_B, is_read)
+               : transfer_by_copy(dev, resource, at, part_B, host + done_B, is_read)))
          return false;
    }
    return true;
@@ -178,14 +175,14 @@ bool
 devenq_device_read(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
                    size_t size_B, void *data)
 {
-   return transfer(dev, resource, offset, size_B, data, NULL);
+   return transfer(dev, resource, offset, size_B, data, true);
 }
 
 bool
 devenq_device_write(struct devenq_device *dev, struct pipe_resource *resource, size_t offset,
                     size_t size_B, const void *data)
 {
-   return transfer(dev, resource, offset, size_B, NULL, data);
+   return transfer(dev, resource, offset, size_B, (void *)data, false);
 }
 
 bool

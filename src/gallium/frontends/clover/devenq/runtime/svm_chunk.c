@@ -66,8 +66,10 @@ give_back_addresses(const struct devenq_svm_chunk *chunk, void *start)
       return;
    }
 
-   /* This frees the pages. If it fails they stay, and the next to take them replaces them. */
-   (void)mmap(start, chunk->taken_B, PROT_NONE, MAP_UNBACKED | MAP_FIXED, -1, 0);
+   /* This frees the pages. If it fails, the addresses may no longer be ours to hand out. */
+   if (mmap(start, chunk->taken_B, PROT_NONE, MAP_UNBACKED | MAP_FIXED, -1, 0) == MAP_FAILED)
+      return;
+
    simple_mtx_lock(&low_range_lock);
    util_vma_heap_free(&low_range, (uintptr_t)start, chunk->taken_B);
    simple_mtx_unlock(&low_range_lock);
