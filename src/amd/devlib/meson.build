@@ -18,7 +18,7 @@ _compile = [
 _names = {
   'core' : [
     'builtins/address_space',
-    'builtins/admit',
+    'builtins/check_clock',
     'builtins/printf',
     'builtins/shared_add',
     'builtins/sync',

@@ -14,15 +14,17 @@
 #include "loops.h"
 #include "lowering.h"
 
-#define ADMIT_WAVE  "__devenq_admit_wave"
-#define ADMIT_GROUP "__devenq_admit_group"
-#define LEAVE_SLICE "__devenq_leave_slice"
+#define CHECK_WAVE  "__devenq_check_wave"
+#define CHECK_GROUP "__devenq_check_group"
 
-/* The check takes 8 instructions, which is about 4% of this many. */
+/* The check takes about 10 instructions, which is 5% of this many. */
 #define MAX_UNCHECKED_INSTRUCTIONS 192
 
 /* About what the back end makes of a division. */
 #define DIVISION_INSTRUCTIONS 16
+
+/* A guess for a loop of the library's, such as one that retries a compare-and-swap. */
+#define LIBRARY_LAPS 8
 
 #define UNBOUNDED ((double)UINT32_MAX)
 
@@ -66,10 +68,48 @@ count_instructions(LLVMValueRef instr)
 static bool
 can_poll(LLVMValueRef instr)
 {
+   const char *name = devenq_callee(instr) ? devenq_name(devenq_callee(instr)) : "";
+
    if (LLVMIsALoadInst(instr))
       return LLVMGetVolatile(instr) || LLVMGetOrdering(instr) != LLVMAtomicOrderingNotAtomic;
-   return (LLVMIsAAtomicRMWInst(instr) || LLVMIsAAtomicCmpXchgInst(instr)) &&
-          LLVMGetFirstUse(instr);
+   return LLVMGetFirstUse(instr) &&
+          (LLVMIsAAtomicRMWInst(instr) || LLVMIsAAtomicCmpXchgInst(instr) || strstr(name, "atom") ||
+           strstr(name, "_pipe"));
+}
+
+static bool
+is_endless(const struct devenq_loop *loop)
+{
+   return loop && (loop->max_laps == UINT64_MAX || is_endless(loop->outer));
+}
+
+/* This comes before the library is linked, whose loops never wait for another work-item. */
+void
+devenq_describe_loops(struct devenq_lowering *l)
+{
+   struct devenq_kernel *kernel = l->program->kernels;
+
+   util_dynarray_foreach (&l->kernels, struct devenq_body, body) {
+      const bool has_unknown_cycles = !devenq_is_reducible(body->function);
+      unsigned num_nodes;
+      struct devenq_node *nodes = devenq_find_loops(l->mem_ctx, body->function, &num_nodes);
+
+      for (unsigned i = 0; i < num_nodes; i++) {
+         if (!nodes[i].loop && !has_unknown_cycles)
+            continue;
+
+         body->has_loops = true;
+         for (LLVMValueRef instr = LLVMGetFirstInstruction(nodes[i].block); instr;
+              instr = LLVMGetNextInstruction(instr)) {
+            if (can_poll(instr)) {
+               kernel->may_wait = true;
+               body->may_wait_for_ever |= has_unknown_cycles || is_endless(nodes[i].loop);
+            }
+         }
+      }
+      ralloc_free(nodes);
+      kernel++;
+   }
 }
 
 /* Whether it works only if all the waves of its group run together. */
@@ -88,31 +128,36 @@ ties_waves(LLVMValueRef instr)
 
 /* Fills in what the host must know of the kernel's time, and which check it gets. */
 static void
-describe_time(struct devenq_lowering *l, LLVMValueRef function, struct devenq_kernel *kernel)
+describe_time(struct devenq_lowering *l, LLVMValueRef function, const struct devenq_body *body,
+              struct devenq_kernel *kernel)
 {
-   const bool has_unknown_cycles = !devenq_is_reducible(function);
    unsigned num_nodes;
    struct devenq_node *nodes = devenq_find_loops(l->mem_ctx, function, &num_nodes);
-   double total = has_unknown_cycles ? UNBOUNDED : 0;
-   bool has_tied_waves = false;
+   double total = devenq_is_reducible(function) ? 0 : UNBOUNDED;
+   bool is_guess = false, has_tied_waves = body->may_wait_for_ever;
 
    for (unsigned i = 0; i < num_nodes; i++) {
       double passes = 1;
-      for (const struct devenq_loop *loop = nodes[i].loop; loop; loop = loop->outer)
-         passes = MIN2(passes * ((double)loop->max_laps + 1), UNBOUNDED);
+
+      for (const struct devenq_loop *loop = nodes[i].loop; loop; loop = loop->outer) {
+         const uint64_t laps =
+            body->has_loops ? loop->max_laps : MIN2(loop->max_laps, LIBRARY_LAPS);
+
+         is_guess |= laps < loop->max_laps;
+         passes = MIN2(passes * ((double)laps + 1), UNBOUNDED);
+      }
 
       for (LLVMValueRef instr = LLVMGetFirstInstruction(nodes[i].block); instr;
            instr = LLVMGetNextInstruction(instr)) {
          total += passes * count_instructions(instr);
          has_tied_waves |= ties_waves(instr);
-         kernel->may_wait |= (nodes[i].loop || has_unknown_cycles) && can_poll(instr);
       }
    }
    ralloc_free(nodes);
 
    kernel->max_instructions = total < UNBOUNDED ? total : 0;
-   if (total > MAX_UNCHECKED_INSTRUCTIONS)
-      kernel->check = has_tied_waves || kernel->may_wait ? DEVENQ_CHECK_GROUP : DEVENQ_CHECK_WAVE;
+   if (is_guess || total > MAX_UNCHECKED_INSTRUCTIONS)
+      kernel->check = has_tied_waves ? DEVENQ_CHECK_GROUP : DEVENQ_CHECK_WAVE;
 }
 
 /* The optimiser has noted which inputs and which memory the kernel does without. */
@@ -133,33 +178,31 @@ forget_deductions(struct devenq_lowering *l, LLVMValueRef function)
          LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, length);
    }
 
-   LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                  devenq_attribute_kind("memory"));
-   LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                  devenq_attribute_kind("nosync"));
+   static const char *const promises[] = {"memory", "nosync", "willreturn"};
+   for (unsigned i = 0; i < ARRAY_SIZE(promises); i++)
+      LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                     devenq_attribute_kind(promises[i]));
 }
 
 static void
-build_check(struct devenq_lowering *l, LLVMValueRef function, const char *admit)
+build_check(struct devenq_lowering *l, LLVMValueRef function, const char *helper)
 {
-   LLVMBasicBlockRef body = LLVMGetEntryBasicBlock(function);
-   LLVMBasicBlockRef check = LLVMInsertBasicBlockInContext(l->context, body, "check");
-   LLVMBasicBlockRef leave = LLVMAppendBasicBlockInContext(l->context, function, "leave");
+   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);
 
-   /* A variable has a fixed place on the stack only if it is made in the first block. */
-   LLVMPositionBuilderAtEnd(l->builder, check);
-   for (LLVMValueRef instr = LLVMGetFirstInstruction(body), next; instr; instr = next) {
+   LLVMPositionBuilderBefore(l->builder, LLVMGetFirstInstruction(entry));
+   LLVMValueRef call = devenq_build_call(l, helper, l->void_type, NULL, 0);
+
+   /* A variable has a fixed place on the stack only if it is made in the first block, and inlining
+    * the call will end that block.
+    */
+   LLVMPositionBuilderBefore(l->builder, call);
+   for (LLVMValueRef instr = call, next; instr; instr = next) {
       next = LLVMGetNextInstruction(instr);
       if (LLVMIsAAllocaInst(instr)) {
          LLVMInstructionRemoveFromParent(instr);
          LLVMInsertIntoBuilder(l->builder, instr);
       }
    }
-   LLVMBuildCondBr(l->builder, devenq_build_call(l, admit, l->i1, NULL, 0), body, leave);
-
-   LLVMPositionBuilderAtEnd(l->builder, leave);
-   devenq_build_call(l, LEAVE_SLICE, l->void_type, NULL, 0);
-   LLVMBuildRetVoid(l->builder);
    forget_deductions(l, function);
 }
 
@@ -172,9 +215,9 @@ devenq_check_clock(struct devenq_lowering *l)
       struct devenq_kernel *kernel = &l->program->kernels[i];
       LLVMValueRef function = LLVMGetNamedFunction(l->module, kernel->name);
 
-      describe_time(l, function, kernel);
+      describe_time(l, function, util_dynarray_element(&l->kernels, struct devenq_body, i), kernel);
       if (kernel->check != DEVENQ_CHECK_NONE) {
-         build_check(l, function, kernel->check == DEVENQ_CHECK_WAVE ? ADMIT_WAVE : ADMIT_GROUP);
+         build_check(l, function, kernel->check == DEVENQ_CHECK_WAVE ? CHECK_WAVE : CHECK_GROUP);
          has_checks = true;
       }
    }
@@ -184,7 +227,7 @@ devenq_check_clock(struct devenq_lowering *l)
    devenq_link_core(l);
    devenq_describe_clock(l);
 
-   static const char *const helpers[] = {ADMIT_WAVE, ADMIT_GROUP, LEAVE_SLICE};
+   static const char *const helpers[] = {CHECK_WAVE, CHECK_GROUP};
    for (unsigned i = 0; i < ARRAY_SIZE(helpers); i++) {
       LLVMValueRef helper = LLVMGetNamedFunction(l->module, helpers[i]);
       if (helper)

@@ -74,6 +74,7 @@ static const struct {
    {"find-ranges", devenq_find_ranges},
    {"count-enqueues", devenq_count_enqueues},
    {"find-tasks", devenq_find_tasks},
+   {"describe-loops", devenq_describe_loops},
    {"share-atomics", devenq_share_atomics},
    {"outline-enqueues", devenq_outline_enqueues},
    {"link-libraries", devenq_link_libraries},

@@ -69,6 +69,10 @@ struct devenq_body {
    LLVMValueRef function;
    const char *name; /* of the kernel that will call it */
 
+   /* Kernels only. These describe the program's own loops, and not the library's. */
+   bool has_loops;
+   bool may_wait_for_ever; /* as one sub-group may for another of its group */
+
    /* Blocks only. */
    unsigned captures_B;
    unsigned traits;     /* DEVENQ_BLOCK_* */
@@ -126,6 +130,7 @@ void devenq_lower_globals(struct devenq_lowering *l);
 void devenq_find_ranges(struct devenq_lowering *l);
 void devenq_count_enqueues(struct devenq_lowering *l);
 void devenq_find_tasks(struct devenq_lowering *l);
+void devenq_describe_loops(struct devenq_lowering *l);
 void devenq_share_atomics(struct devenq_lowering *l);
 void devenq_outline_enqueues(struct devenq_lowering *l);
 void devenq_link_libraries(struct devenq_lowering *l);

@@ -5,9 +5,9 @@
 
 /* The check with which a kernel starts if it may take long. See abi/slice.h.
  *
- * The lowering calls one of the two __devenq_admit functions, and then either the kernel's own
- * code or __devenq_leave_slice(). Only that one stores to global memory, since a store on the way
- * to the kernel's code would keep the back end from using scalar loads there.
+ * The lowering calls one of the two __devenq_check functions, which return only if the wave is to
+ * run. No store to global memory is on the way to that return, since one would keep the back end
+ * from using scalar loads in the kernel's own code.
  */
 
 #include "kernels/slice.h"
@@ -20,7 +20,7 @@ group_number(constant struct devenq_slice *slice)
    return (id.z * slice->num_groups[1] + id.y) * slice->num_groups[0] + id.x;
 }
 
-static global uchar *
+static DEVENQ_INLINE global uchar *
 own_mark(constant struct devenq_slice *slice)
 {
    constant struct devenq_dispatch_sizes *sizes = devenq_hw_sizes();
@@ -37,16 +37,14 @@ own_mark(constant struct devenq_slice *slice)
 }
 
 /* Whether the wave has run in an earlier job. */
-static bool
+static DEVENQ_INLINE bool
 has_run(constant struct devenq_slice *slice)
 {
    return slice->flags & DEVENQ_SLICE_IS_RETRY && !devenq_uniform(*own_mark(slice));
 }
 
-/* For a kernel whose waves have nothing to do with each other, so that each may decide by itself.
- */
-bool
-__devenq_admit_wave(void)
+static DEVENQ_INLINE bool
+may_run(void)
 {
    constant struct devenq_slice *slice = own_slice();
    const uint ticks = (uint)devenq_clock() - job_start(slice);
@@ -58,15 +56,8 @@ __devenq_admit_wave(void)
    return ticks < slice->cut_ticks || group_number(slice) == slice->first_group;
 }
 
-/* The waves of a group read the clock at different moments, and must then do the same. */
-bool
-__devenq_admit_group(void)
-{
-   return devenq_group_agree(__devenq_admit_wave());
-}
-
-void
-__devenq_leave_slice(void)
+static DEVENQ_INLINE void
+leave(void)
 {
    constant struct devenq_slice *slice = own_slice();
 
@@ -76,4 +67,22 @@ __devenq_leave_slice(void)
       *own_mark(slice) = DEVENQ_MARK_LATE;
       stop_job(slice, true);
    }
+   __builtin_amdgcn_endpgm();
+}
+
+/* For a kernel whose waves have nothing to do with each other, so that each may decide by itself.
+ */
+void
+__devenq_check_wave(void)
+{
+   if (!may_run())
+      leave();
+}
+
+/* The waves of a group read the clock at different moments, and must then do the same. */
+void
+__devenq_check_group(void)
+{
+   if (!devenq_group_agree(may_run()))
+      leave();
 }
