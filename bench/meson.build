@@ -46,7 +46,7 @@ _opencl = static_library(
 
 bench_sim = executable(
   'bench-sim',
-  files('sim/counts.c', 'sim/memory.c', 'sim/peers.c'),
+  files('sim/counts.c', 'sim/host_queue.c', 'sim/memory.c', 'sim/peers.c'),
   c_args : _args,
   include_directories : bench_inc,
   link_whole : [bench_workloads, _opencl],

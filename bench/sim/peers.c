@@ -14,6 +14,7 @@
 #include "opencl/opencl.h"
 #include "workloads/workloads.h"
 
+#include "host_queue.h"
 #include "memory.h"
 
 /* The header of a pipe, as AMD's library lays it out. */
@@ -156,6 +157,9 @@ const struct workload device_workloads[] = {
    {"build-enqueues", run_build_enqueues},
    {"build-calls", run_build_calls},
    {"launch-time", run_launch_time},
+   {"short-launches", run_short_launches},
+   {"clock-cost", run_clock_cost},
+   {"strided", run_strided},
    {"placement", run_placement},
    {"map-time", run_map_time},
    {"svm-time", run_svm_time},
