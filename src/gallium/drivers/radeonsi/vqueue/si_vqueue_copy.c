@@ -141,7 +141,7 @@ copy_with_kernel(struct si_context *sctx, const struct pipe_box_copy *copy)
    if (!launch.program || !si_vqueue_launch_grid(&sctx->b, &launch))
       return false;
 
-   /* The launch would list both as written, and queues that only read one would take turns. */
+   /* The launch would list both as written, and the source is only read. */
    struct si_resource *dst = si_resource(copy->dst.buffer);
    util_range_add(&dst->b.b, &dst->valid_buffer_range, 0, dst->b.b.width0);
    radeon_add_to_buffer_list(sctx, &sctx->gfx_cs, dst, SI_VQUEUE_READ_WRITE);
