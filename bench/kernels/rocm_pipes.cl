@@ -10,7 +10,9 @@
 
 #define WRITE_END(type) global type *
 #define READ_END(type)  global type *
-#define reserve_id_t    global void *
+#define reserve_id_t    rocm_reserve_id
+
+typedef global void *rocm_reserve_id;
 
 #define TYPE(p) sizeof(*(p)), __alignof__(*(p))
 

@@ -66,7 +66,7 @@ mark_block_kernels(LLVMModuleRef module)
 }
 
 /* Clang returns even a large struct in registers here, where AMDGPU's convention uses memory. A
- * packet that is held like that across a work-group's reservation is spilled again and again.
+ * packet that is held like that across a reservation is spilled, or copied twice.
  * Once the function is inlined, the packet can be copied from where it was loaded.
  */
 static void
@@ -79,9 +79,8 @@ copy_returned_structs(struct devenq_lowering *l)
    }
    devenq_run_llvm(l, "always-inline");
 
-   struct util_dynarray calls = devenq_calls_of(l, "__work_group_reserve_write_pipe");
-   util_dynarray_foreach (&calls, LLVMValueRef, call) {
-      struct util_dynarray instrs = devenq_instructions_of(l, devenq_function_of(*call));
+   devenq_foreach_function (function, l->module) {
+      struct util_dynarray instrs = devenq_instructions_of(l, function);
 
       util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
          LLVMValueRef part =

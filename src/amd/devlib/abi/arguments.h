@@ -33,7 +33,10 @@ DEVENQ_ASSERT_OFFSET(devenq_hidden, globals, 8 * DEVENQ_HIDDEN_GLOBALS);
  * ids, and local memory for the work-group functions.
  */
 #define DEVENQ_ITEM_B          192
-#define DEVENQ_GROUP_SCRATCH_B 256
+#define DEVENQ_GROUP_SCRATCH_B (DEVENQ_PIPE_SCRATCH + 16)
+
+/* The offset of the part of it that only pipes use. */
+#define DEVENQ_PIPE_SCRATCH 256
 
 /* The geometry of a launch. These two are laid out as radeonsi's dispatch packet
  * and Clover's implicit arguments, so the same code reads a host launch and a

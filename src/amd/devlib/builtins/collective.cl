@@ -13,7 +13,7 @@
 /* On some GPUs a shuffle reaches no further than this, so a wider wave is scanned in halves. */
 #define ROW 32
 
-_Static_assert(DEVENQ_MAX_GROUP_SIZE / ROW * sizeof(ulong) <= DEVENQ_GROUP_SCRATCH_B,
+_Static_assert(DEVENQ_MAX_GROUP_SIZE / ROW * sizeof(ulong) <= DEVENQ_PIPE_SCRATCH,
                "each wave has a word of the scratch");
 
 enum operation {

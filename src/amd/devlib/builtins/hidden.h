@@ -52,7 +52,8 @@ __attribute__((const)) global uchar *__devenq_globals(void);
 __attribute__((const)) uint __devenq_uses_events(void);
 
 /* DEVENQ_GROUP_SCRATCH_B bytes of local memory, aligned to 16. All built-ins
- * share them, so each must be done with them by the time that it returns.
+ * share those before DEVENQ_PIPE_SCRATCH, so each must be done with them by the time that it
+ * returns.
  */
 __attribute__((const)) local void *__devenq_group_scratch(void);
 

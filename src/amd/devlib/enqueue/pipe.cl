@@ -68,17 +68,34 @@ ring_of(pipe_argument p)
    return (global struct devenq_pipe *)__builtin_align_down(p, 2 * DEVENQ_PIPE_WRITE_END);
 }
 
-/* A kernel whose packets are larger than the pipe's would run off its end. */
+/* The header's packet_B and, above it, slot_mask. LLVM would not merge the loads of the two. */
+static ulong
+layout_of(pipe_argument p)
+{
+   DEVENQ_ASSERT_OFFSET(devenq_pipe, slot_mask, 4);
+   return *(constant ulong *)&pipe_header(ring_of(p))->packet_B;
+}
+
+/* A kernel whose packets are larger than the pipe's would run off its end. This is zero for such a
+ * kernel, and else all ones. Applying a mask takes one scalar instruction, and a bool up to four.
+ */
+static uint
+fit_mask(pipe_argument p, uint size_B)
+{
+   /* Both sizes are small. LLVM would turn a shift by 31 back into a bool. */
+   return (int)(devenq_min(size_B, DEVENQ_PIPE_MAX_PACKET_B + 1u) - 1 - (uint)layout_of(p)) >> 16;
+}
+
 static bool
 packet_fits(pipe_argument p, uint size_B)
 {
-   return size_B <= pipe_header(ring_of(p))->packet_B;
+   return size_B <= (uint)layout_of(p);
 }
 
 static uint
 usable_turn(pipe_argument p, uint size_B)
 {
-   return packet_fits(p, size_B) ? turn_of(p) : 0;
+   return turn_of(p) & fit_mask(p, size_B);
 }
 
 static bool
@@ -100,19 +117,11 @@ load_tickets(pipe_argument p, bool write)
    return tickets_count(devenq_load(&ring_of(p)->tickets[write].value));
 }
 
-/* Reserves as many whole units as fit, up to `wanted` packets. If the result needs a
- * commit, those who use the packets must first call pipe_acquire().
- */
+/* Decides a request that has got no tickets. */
 static inline __attribute__((always_inline)) struct pipe_span
-claim(pipe_argument p, bool write, uint unit, uint wanted)
+claim_without_tickets(pipe_argument p, bool write, uint unit, uint wanted)
 {
    global struct devenq_pipe *ring = ring_of(p);
-   struct pipe_span span = INVALID_SPAN;
-
-   if (suits_tickets(p, wanted))
-      span = pipe_take_tickets(ring, write, turn_of(p), unit, wanted, false);
-   if (__builtin_expect(span.count, true))
-      return (struct pipe_span){span.position, span.count | NO_COMMIT};
 
    if (!unit)
       return EMPTY_SPAN;
@@ -126,9 +135,25 @@ claim(pipe_argument p, bool write, uint unit, uint wanted)
       tickets_shut_gate(ring, write, 0);
 
    const uint tickets = load_tickets(p, write);
-   span = pipe_claim(ring, write, tickets_at_rest(ring, !write) - tickets, unit, wanted);
+   struct pipe_span span =
+      pipe_claim(ring, write, tickets_at_rest(ring, !write) - tickets, unit, wanted);
    span.position += tickets;
    return span;
+}
+
+/* Reserves as many whole units as fit, up to `wanted` packets. If the result needs a
+ * commit, those who use the packets must first call pipe_acquire().
+ */
+static inline __attribute__((always_inline)) struct pipe_span
+claim(pipe_argument p, bool write, uint unit, uint wanted)
+{
+   struct pipe_span span = INVALID_SPAN;
+
+   if (suits_tickets(p, wanted))
+      span = pipe_take_tickets(ring_of(p), write, turn_of(p), unit, wanted, false);
+   if (__builtin_expect(span.count, true))
+      return (struct pipe_span){span.position, span.count | NO_COMMIT};
+   return claim_without_tickets(p, write, unit, wanted);
 }
 
 /* Commits `count` packets, among which are those of `span`. */
@@ -298,14 +323,13 @@ commit_each(pipe_argument p, bool write, struct pipe_span span)
    commit_lanes(p, write, span, false);
 }
 
-/* For the work-item that acts for a sub-group or a work-group. The others acquire through it. */
+/* For the work-item that acts for a sub-group or a work-group that has got no tickets. The others
+ * acquire through it.
+ */
 static inline __attribute__((always_inline)) struct pipe_span
-reserve_for_all(pipe_argument p, bool write, uint count, uint size_B)
+reserve_for_all(pipe_argument p, bool write, uint count)
 {
-   if (!packet_fits(p, size_B))
-      return INVALID_SPAN;
-
-   struct pipe_span span = claim(p, write, count, count);
+   struct pipe_span span = claim_without_tickets(p, write, count, count);
    if (needs_commit(span))
       pipe_acquire();
    return span;
@@ -317,17 +341,16 @@ reserve_sub_group(pipe_argument p, bool write, uint count, uint size_B)
    devenq_wave_barrier();
 
    const uint leader = devenq_first_lane(devenq_ballot(true));
-   struct pipe_span span = INVALID_SPAN;
 
    count = devenq_uniform(count);
-   if (count - 1 < TICKETS_MAX_WANTED) {
-      span = pipe_take_tickets(ring_of(p), write, usable_turn(p, size_B), count, count, true);
-      if (__builtin_expect(span.count, true))
-         return (struct pipe_span){span.position, count | NO_COMMIT};
-   }
+   struct pipe_span span =
+      pipe_take_tickets(ring_of(p), write, usable_turn(p, size_B), count, count, true);
+   if (__builtin_expect(span.count, true))
+      return (struct pipe_span){span.position, count | NO_COMMIT};
 
-   if (devenq_lane() == leader)
-      span = reserve_for_all(p, write, count, size_B);
+   span = INVALID_SPAN;
+   if (devenq_lane() == leader && packet_fits(p, size_B))
+      span = reserve_for_all(p, write, count);
    devenq_rejoin();
    return read_span(span, leader);
 }
@@ -344,15 +367,6 @@ commit_sub_group(pipe_argument p, bool write, struct pipe_span span)
       commit(p, write, span.count, span);
 }
 
-/* Each work-item's release pairs with the acquire of every other in the group. */
-static void
-group_sync(void)
-{
-   devenq_fence(memory_order_release, memory_scope_work_group);
-   devenq_group_barrier();
-   devenq_fence(memory_order_acquire, memory_scope_work_group);
-}
-
 /* In a host's launch, this is far cheaper than the linear id. */
 static bool
 is_first_in_group(void)
@@ -363,20 +377,38 @@ is_first_in_group(void)
 static struct pipe_span
 reserve_group(pipe_argument p, bool write, uint count, uint size_B)
 {
-   local struct pipe_span *shared = __devenq_group_scratch();
+   local struct pipe_span *shared =
+      (local struct pipe_span *)((local uchar *)__devenq_group_scratch() + DEVENQ_PIPE_SCRATCH);
 
-   /* A reservation changes get_pipe_num_packets() at once, and each wave may have to ask
-    * that for its count.
+   /* If the packets are too large, the group reserves none of them, and the result is invalid. */
+   const uint fits = fit_mask(p, size_B);
+
+   /* Without this barrier, the first work-item could reserve before another wave has taken its
+    * count from get_pipe_num_packets(), or has read the span of the group's last reservation.
     */
-   group_sync();
-   if (is_first_in_group())
-      *shared = reserve_for_all(p, write, count, size_B);
-   group_sync();
+   devenq_fence(memory_order_release, memory_scope_work_group);
+   devenq_group_barrier();
 
-   /* Nothing may reuse the scratch until all have read it. */
+   if (is_first_in_group()) {
+      devenq_fence(memory_order_acquire, memory_scope_work_group);
+
+      count &= fits;
+      const struct pipe_span span =
+         pipe_take_tickets(ring_of(p), write, turn_of(p), count, count, false);
+      if (__builtin_expect(span.count, true))
+         *shared = (struct pipe_span){span.position, count | NO_COMMIT};
+      else
+         *shared = reserve_for_all(p, write, count);
+
+      devenq_fence(memory_order_release, memory_scope_work_group);
+   }
+
+   /* Without this one, the others could read the span before it is there. */
+   devenq_group_barrier();
+   devenq_fence(memory_order_acquire, memory_scope_work_group);
+
    const struct pipe_span span = *shared;
-   group_sync();
-   return (struct pipe_span){devenq_uniform(span.position), devenq_uniform(span.count)};
+   return (struct pipe_span){devenq_uniform(span.position), devenq_uniform(span.count) & fits};
 }
 
 static void
@@ -386,8 +418,10 @@ commit_group(pipe_argument p, bool write, struct pipe_span span)
       return;
 
    /* The others release through the first work-item, at the barrier. */
-   group_sync();
+   devenq_fence(memory_order_release, memory_scope_work_group);
+   devenq_group_barrier();
    if (is_first_in_group()) {
+      devenq_fence(memory_order_acquire, memory_scope_work_group);
       pipe_release();
       commit(p, write, span.count, span);
    }
@@ -408,10 +442,49 @@ DEFINE_COPY(uint)
 DEFINE_COPY(uint2)
 DEFINE_COPY(uint4)
 
+#define PIECE_VECTORS 8
+#define PIECE_B       (PIECE_VECTORS * (uint)sizeof(uint4))
+
+/* This stores first what it loaded last, so that on AMD's GPUs one wait serves for all. */
+static void
+copy_piece(uint4 *to, const uint4 *from)
+{
+   uint4 piece[PIECE_VECTORS];
+
+#pragma unroll
+   for (uint i = 0; i < PIECE_VECTORS; i++)
+      piece[i] = from[i];
+   devenq_forget_memory();
+#pragma unroll
+   for (uint i = PIECE_VECTORS; i--;)
+      to[i] = piece[i];
+   devenq_forget_memory();
+}
+
+/* In LLVM's own expansion of a large copy, each store has a wait of its own on AMD's GPUs, and some
+ * stores are split in two on NVIDIA's. Without a loop, LLVM would try to hold the whole packet in
+ * registers from before the reservation, and spill it.
+ */
+static __attribute__((noinline)) void
+copy_in_pieces(uint4 *to, const uint4 *from, uint size_B)
+{
+   const uint end = size_B / (2 * PIECE_B) * 2 * PIECE_VECTORS;
+
+#pragma nounroll
+   for (uint i = 0; i < end; i += 2 * PIECE_VECTORS) {
+      copy_piece(to + i, from + i);
+      copy_piece(to + i + PIECE_VECTORS, from + i + PIECE_VECTORS);
+   }
+   __builtin_memcpy(to + end, from + end, size_B % (2 * PIECE_B));
+}
+
 static void
 copy_packet(void *to, const void *from, uint size_B, uint align_B)
 {
-   if (align_B >= 16)
+   /* A smaller packet may be in registers, which a loop cannot index. */
+   if (align_B >= 16 && size_B >= 4 * PIECE_B)
+      copy_in_pieces(to, from, size_B);
+   else if (align_B >= 16)
       copy_uint4(to, from, size_B);
    else if (align_B == 8)
       copy_uint2(to, from, size_B);
@@ -427,7 +500,7 @@ static void
 move_packet(pipe_argument p, bool write, uint position, void *packet, uint size_B, uint align_B)
 {
    global struct devenq_pipe *ring = ring_of(p);
-   const uint slot = position & pipe_header(ring)->slot_mask;
+   const uint slot = position & layout_of(p) >> 32;
 
    /* A pipe's buffer is smaller than 4 GiB. */
    global uchar *stored = (global uchar *)ring + ((uint)sizeof(*ring) + slot * size_B);
@@ -443,7 +516,7 @@ static int
 transfer(pipe_argument p, bool write, struct pipe_span span, uint index, void *packet, uint size_B,
          uint align_B)
 {
-   if (index >= packets_of(span) || !packet_fits(p, size_B))
+   if (index >= (packets_of(span) & fit_mask(p, size_B)))
       return -1;
 
    move_packet(p, write, span.position + index, packet, size_B, align_B);

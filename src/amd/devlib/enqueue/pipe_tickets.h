@@ -139,15 +139,18 @@ tickets_open(global struct devenq_pipe *ring, bool write, uint turn, uint unit)
    return (ulong)base << 32 | (uint)tickets;
 }
 
-/* What the first of `lanes` has. No lanes stand for a work-item that acts alone. */
+/* What the first of `lanes` has. Without `is_wave`, one work-item acts alone; telling LLVM that its
+ * value is uniform then saves the branches on it from masking lanes.
+ */
 static inline uint
 tickets_share(ulong lanes, bool is_wave, uint value)
 {
-   return is_wave ? devenq_read_lane(value, devenq_first_lane(lanes)) : value;
+   return is_wave ? devenq_read_lane(value, devenq_first_lane(lanes)) : devenq_uniform(value);
 }
 
 /* Reserves as many whole units as fit, up to `wanted` packets, if the counter is open for
- * this unit or can be opened. If the span is empty, pipe_tickets_refuse() says why.
+ * this unit or can be opened. If the span is empty, pipe_tickets_refuse() says why. No counter
+ * opens for a unit of 0 or of over TICKETS_MAX_WANTED, but the caller must limit a larger `wanted`.
  *
  * `is_wave` is a constant. With it, all the gathered lanes call with the same arguments
  * and get the same span, which keeps the usual path to scalar instructions.
@@ -159,11 +162,14 @@ pipe_take_tickets(global struct devenq_pipe *ring, bool write, uint turn, uint u
    global ulong *counter = &ring->tickets[write].value;
    const ulong lanes = is_wave ? devenq_ballot(true) : 0;
    const bool leads = !is_wave || !devenq_lanes_below(lanes);
-   const uint state = tickets_open_state(turn, unit), limit = tickets_limit(ring, write);
+   const uint limit = tickets_limit(ring, write);
+
+   /* The upper bits of a huge unit would pass for those of a turn. */
+   const uint state = tickets_open_state(turn, devenq_min(unit, TICKETS_LOW_MASK));
    ulong gate = devenq_load(&ring->gate[write].value), old = 0;
 
    if (__builtin_expect(tickets_share(lanes, is_wave, gate) != state, false)) {
-      if (leads && turn && !tickets_are_closed(gate, turn))
+      if (leads && turn && unit - 1 < TICKETS_MAX_WANTED && !tickets_are_closed(gate, turn))
          gate = tickets_open(ring, write, turn, unit);
       if (tickets_share(lanes, is_wave, gate) != state)
          return (struct pipe_span){0, 0};

@@ -171,7 +171,7 @@ devenq_capture_offset(const struct devenq_flow *flow, LLVMValueRef value)
    while (LLVMIsAGetElementPtrInst(pointer) && LLVMIsAConstantInt(LLVMGetOperand(pointer, 1)) &&
           LLVMGetGEPSourceElementType(pointer) ==
              LLVMInt8TypeInContext(LLVMGetValueContext(value))) {
-      offset += (int16_t)LLVMConstIntGetSExtValue(LLVMGetOperand(pointer, 1));
+      offset += (int)LLVMConstIntGetSExtValue(LLVMGetOperand(pointer, 1));
       pointer = devenq_strip_casts(LLVMGetOperand(pointer, 0));
    }
    return pointer == LLVMGetParam(flow->function, 0) ? offset : -1;
