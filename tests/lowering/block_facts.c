@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* usage: block-facts FILE source|unoptimised|spirv-O0|spirv-O2
+/* usage: block-facts FILE source|nopack|unoptimised|spirv-O0|spirv-O2
  *
  * Builds a program with the driver, and checks what its binary says about its blocks. Each line
  * `//! FUNCTION TEXT` says that the description of the block in that function has the text:
@@ -49,7 +49,7 @@ describe(struct devenq_program *program, const char *function)
 static cl_program
 build(struct test *t, const char *source, const char *variant)
 {
-   if (!strcmp(variant, "source"))
+   if (!strcmp(variant, "source") || !strcmp(variant, "nopack"))
       return test_build(t, source, "-cl-std=CL2.0");
    if (!strcmp(variant, "unoptimised"))
       return test_build(t, source, "-cl-std=CL2.0 -cl-opt-disable");
@@ -64,6 +64,10 @@ int
 main(int argc, char **argv)
 {
    CHECK_EQ(argc, 3);
+   const bool has_no_tasks = !strcmp(argv[2], "nopack");
+   if (has_no_tasks)
+      setenv("DEVENQ_DEBUG", "nopack", true);
+
    struct test t = test_open();
    const char *source = test_read_file(argv[1]);
 
@@ -78,6 +82,8 @@ main(int argc, char **argv)
    for (const char *line = source; (line = strstr(line + 1, "\n//! ")); num_checked++) {
       char function[64], text[64];
       CHECK_EQ(sscanf(line, " //! %63s %63[^\n]", function, text), 2);
+      if (has_no_tasks && !strcmp(text, "task"))
+         snprintf(text, sizeof(text), "kernel");
 
       const char *description = describe(binary.program, function);
       if (!strstr(description, ralloc_asprintf(binary.program, " %s ", text))) {

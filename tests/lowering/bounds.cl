@@ -62,7 +62,8 @@ BLOCK(either, int id = get_local_id(0); if (id == 3 || id == 12) COMMAND)
 
 //! cases commands 0+5
 BLOCK(cases, switch (get_local_id(0)) { case 0: COMMAND; case 9: COMMAND; break;
-                                        case 40: out[0]++; COMMAND; out[1]++; COMMAND; })
+                                        case 40: out[0]++; COMMAND; out[1]++; COMMAND; break;
+                                        default: out[2]++; })
 
 //! last commands 0+2
 BLOCK(last, if (get_local_id(0) == get_local_size(0) - 1) COMMAND;

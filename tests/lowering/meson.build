@@ -48,7 +48,7 @@ block_facts = executable(
 
 foreach name, variants : {
   'bounds' : ['source', 'unoptimised', 'spirv-O0', 'spirv-O2'],
-  'waits' : ['source', 'spirv-O0', 'spirv-O2'],
+  'waits' : ['source', 'nopack', 'spirv-O0', 'spirv-O2'],
 }
   foreach variant : variants
     test(

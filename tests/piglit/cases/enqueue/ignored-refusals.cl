@@ -61,7 +61,7 @@ never_read(global int *out, int size)
 kernel void
 overwritten(global int *out, int size)
 {
-   int status = spawn(out, size);
+   int status = spawn(out, size); /* NOLINT(clang-analyzer-deadcode.DeadStores): on purpose */
 
    status = spawn(out, 1);
    out[1] = status;

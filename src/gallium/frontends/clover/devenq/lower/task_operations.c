@@ -106,7 +106,9 @@ matches(const char *pattern, const char *name, const char *end)
       if (*pattern == '#') {
          while (name < end && *name >= '0' && *name <= '9')
             name++;
-      } else if (name == end || *pattern != *name++) {
+      } else if (name < end && *pattern == *name) {
+         name++;
+      } else {
          return false;
       }
    }
