@@ -14,7 +14,7 @@ SEEDS ?= 0
 TEST_OPTIONS ?=
 
 # The GPUs on which only `make test-full` runs our profile.
-MORE_GPUS ?= stoney polaris12 raven2 renoir vangogh raphael_mendocino
+MORE_GPUS ?= stoney polaris12 raven2 renoir vangogh raphael_mendocino navi48
 
 # Prefer the Meson that scripts/setup unpacks on Debian 12, the LLVM that it installs
 # for Mesa, and the system's Python, which is the one that has Mako.

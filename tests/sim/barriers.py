@@ -54,6 +54,7 @@ NEEDED = {
     "navi21": RDNA,
     "navi31": RDNA,
     "gfx1150": RDNA,
+    "navi48": GCN | {("writeback", 1)},
 }
 
 

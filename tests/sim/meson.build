@@ -1,7 +1,7 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
-sim_gpus = ['polaris10', 'vega10', 'raven', 'navi10', 'navi21', 'navi31', 'gfx1150']
+sim_gpus = ['polaris10', 'vega10', 'raven', 'navi10', 'navi21', 'navi31', 'gfx1150', 'navi48']
 
 python = find_program('python3')
 
@@ -56,8 +56,6 @@ test(
   suite : 'sim',
   timeout : 120,
 )
-
-test('sim-navi48', devenq_run, args : ['--sim', 'navi48', sim_test], suite : 'sim', timeout : 120)
 
 seed = 0
 foreach gpu : sim_gpus

@@ -148,8 +148,8 @@ pack_bytes(LLVMBuilderRef b, LLVMValueRef instr)
 }
 
 const struct devenq_quirk devenq_branch_quirks[] = {
-   {8, 11, .pass = "amdgpu-late-codegenprepare"},
-   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = pack_bytes},
-   {8, 11, "structurizecfg", .fix_ir = pin_incoming_values},
+   {8, 12, .pass = "amdgpu-late-codegenprepare"},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = pack_bytes},
+   {8, 12, "structurizecfg", .fix_ir = pin_incoming_values},
    {0},
 };

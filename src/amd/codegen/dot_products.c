@@ -10,7 +10,6 @@
 
 #include <string.h>
 
-#include "util/ralloc.h"
 #include "util/u_dynarray.h"
 
 #include "ir.h"
@@ -249,22 +248,6 @@ rewrite_sum(LLVMBuilderRef b, LLVMValueRef sum)
    util_dynarray_fini(&dots);
 }
 
-static void
-remove_features(LLVMTargetMachineRef machine, LLVMValueRef function, const char *features)
-{
-   static const char key[] = "target-features";
-   char *defaults = LLVMGetTargetMachineFeatureString(machine);
-   LLVMAttributeRef own =
-      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
-   unsigned length = strlen(defaults);
-   const char *before = own ? LLVMGetStringAttributeValue(own, &length) : defaults;
-   char *after = ralloc_asprintf(NULL, "%.*s,%s", (int)length, before, features);
-
-   LLVMAddTargetDependentFunctionAttr(function, key, after);
-   ralloc_free(after);
-   LLVMDisposeMessage(defaults);
-}
-
 /* The selector's search runs only if the target has both the signed and the unsigned instructions,
  * so a function gives up the kind that it does not use. One that uses both hides its products.
  */
@@ -287,7 +270,8 @@ stop_search(LLVMTargetMachineRef machine, LLVMBuilderRef b, LLVMValueRef functio
    }
 
    if (!uses_unsigned || !uses_signed) {
-      remove_features(machine, function, uses_unsigned ? "-dot1-insts,-dot8-insts" : "-dot7-insts");
+      devenq_change_features(machine, function,
+                             uses_unsigned ? "-dot1-insts,-dot8-insts" : "-dot7-insts");
       return;
    }
 
@@ -342,7 +326,7 @@ split_vector_sum(LLVMBuilderRef b, LLVMValueRef instr)
 }
 
 const struct devenq_quirk devenq_dot_quirks[] = {
-   {9, 11, "expand-reductions", .fix_ir = split_vector_sum},
-   {9, 11, DEVENQ_AFTER_REWRITES, .fix_function = make_dot_products},
+   {9, 12, "expand-reductions", .fix_ir = split_vector_sum},
+   {9, 12, DEVENQ_AFTER_REWRITES, .fix_function = make_dot_products},
    {0},
 };

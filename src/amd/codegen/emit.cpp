@@ -127,7 +127,7 @@ public:
       /* Dot products come first, as they are not found among hidden values. */
       for (const devenq_quirk *quirk :
            {devenq_dot_quirks, devenq_integer_quirks, devenq_float_quirks, devenq_memory_quirks,
-            devenq_branch_quirks, devenq_machine_quirks}) {
+            devenq_branch_quirks, devenq_chip_quirks, devenq_machine_quirks}) {
          for (; quirk->pass; quirk++) {
             if (gfx >= quirk->first_gfx && gfx <= quirk->last_gfx)
                unplaced.push_back(quirk);

@@ -186,12 +186,12 @@ keep_float_atomics_apart(LLVMBuilderRef b, LLVMValueRef instr)
 }
 
 const struct devenq_quirk devenq_float_quirks[] = {
-   {8, 11, "amdgpu-atomic-optimizer", .fix_ir = keep_float_atomics_apart},
-   {8, 11, "amdgpu-codegenprepare", .fix_ir = hide_fraction},
-   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_zero_in_sum},
-   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_compared_choice},
-   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_chosen_constant},
-   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_median},
-   {9, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_source_of_half},
+   {8, 12, "amdgpu-atomic-optimizer", .fix_ir = keep_float_atomics_apart},
+   {8, 12, "amdgpu-codegenprepare", .fix_ir = hide_fraction},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_zero_in_sum},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_compared_choice},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_chosen_constant},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_median},
+   {9, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_source_of_half},
    {0},
 };

@@ -139,12 +139,12 @@ count_zero_apart(LLVMBuilderRef b, LLVMValueRef instr)
 }
 
 const struct devenq_quirk devenq_integer_quirks[] = {
-   {8, 11, "amdgpu-printf-runtime-binding", .fix_ir = hide_mask_of_local_id},
-   {8, 11, "amdgpu-codegenprepare", .fix_ir = hide_dividend},
-   {9, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_wide_product},
-   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_sum_before_carry},
-   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_compared_sum},
-   {8, 11, DEVENQ_AFTER_REWRITES, .fix_ir = hide_sign_bytes},
+   {8, 12, "amdgpu-printf-runtime-binding", .fix_ir = hide_mask_of_local_id},
+   {8, 12, "amdgpu-codegenprepare", .fix_ir = hide_dividend},
+   {9, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_wide_product},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_sum_before_carry},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_compared_sum},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_sign_bytes},
    {8, 8, DEVENQ_AFTER_REWRITES, .fix_ir = count_zero_apart},
    {0},
 };

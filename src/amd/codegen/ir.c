@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+#include "util/ralloc.h"
+
 #include <llvm-c/Target.h>
 
 static LLVMModuleRef
@@ -120,4 +122,20 @@ void
 devenq_ir_hide_result(LLVMBuilderRef b, LLVMValueRef instr)
 {
    devenq_ir_replace(instr, devenq_ir_hide(b, devenq_ir_build_copy(b, instr)));
+}
+
+void
+devenq_change_features(LLVMTargetMachineRef machine, LLVMValueRef function, const char *features)
+{
+   static const char key[] = "target-features";
+   char *defaults = LLVMGetTargetMachineFeatureString(machine);
+   LLVMAttributeRef own =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
+   unsigned length = strlen(defaults);
+   const char *before = own ? LLVMGetStringAttributeValue(own, &length) : defaults;
+   char *after = ralloc_asprintf(NULL, "%.*s,%s", (int)length, before, features);
+
+   LLVMAddTargetDependentFunctionAttr(function, key, after);
+   ralloc_free(after);
+   LLVMDisposeMessage(defaults);
 }

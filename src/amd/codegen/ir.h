@@ -11,6 +11,7 @@
 #include <stddef.h>
 
 #include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
 
 /* The first pass after those that rewrite arithmetic and addresses in the IR. */
 #define DEVENQ_AFTER_REWRITES "amdgpu-unify-divergent-exit-nodes"
@@ -60,6 +61,10 @@ LLVMValueRef devenq_ir_build_intrinsic(LLVMBuilderRef b, const char *name, LLVMV
 
 LLVMValueRef devenq_ir_build_copy(LLVMBuilderRef b, LLVMValueRef instr);
 void devenq_ir_replace(LLVMValueRef instr, LLVMValueRef value);
+
+/* Gives one function other target features, such as "+a,-b", on top of those that it has. */
+void devenq_change_features(LLVMTargetMachineRef machine, LLVMValueRef function,
+                            const char *features);
 
 /* Returns the same number or vector, in a form that no fold can see through up to the end of
  * instruction selection. The result is as uniform as the value, and usually takes no instruction.

@@ -102,7 +102,7 @@ shield_maximum(MachineInstr &instr)
 {
    constexpr unsigned first_modifiers = 1, second_modifiers = 3;
 
-   if (((name_of(instr).starts_with("V_MAX_F") && name_of(instr).ends_with("_e64")) ||
+   if (((is_one_of(instr, {"V_MAX_F", "V_MAX_NUM_F"}) && name_of(instr).ends_with("_e64")) ||
         name_of(instr) == "V_PK_MAX_F16") &&
        instr.getOperand(first_modifiers).getImm() != instr.getOperand(second_modifiers).getImm())
       instr.clearFlag(MachineInstr::NoFPExcept);
@@ -351,17 +351,17 @@ from_c(devenq_machine_instr *instr)
 } // namespace
 
 const devenq_quirk devenq_machine_quirks[] = {
-   {8, 11, "si-fix-sgpr-copies", nullptr, from_c<reveal>, nullptr},
+   {8, 12, "si-fix-sgpr-copies", nullptr, from_c<reveal>, nullptr},
    {8, 9, "si-fix-sgpr-copies", nullptr, from_c<split_xnor>, nullptr},
-   {8, 11, "peephole-opt", nullptr, from_c<separate_comparisons>, nullptr},
-   {8, 11, "si-fold-operands", nullptr, from_c<shield_or>, nullptr},
-   {8, 11, "si-fold-operands", nullptr, from_c<shield_maximum>, nullptr},
+   {8, 12, "peephole-opt", nullptr, from_c<separate_comparisons>, nullptr},
+   {8, 12, "si-fold-operands", nullptr, from_c<shield_or>, nullptr},
+   {8, 12, "si-fold-operands", nullptr, from_c<shield_maximum>, nullptr},
    {8, 8, "si-fold-operands", nullptr, from_c<hide_saturated_sources>, nullptr},
    {8, 10, "si-peephole-sdwa", nullptr, from_c<separate_selections>, nullptr},
-   {8, 11, "si-shrink-instructions", nullptr, from_c<unshield_or>, nullptr},
+   {8, 12, "si-shrink-instructions", nullptr, from_c<unshield_or>, nullptr},
    {8, 8, "si-shrink-instructions", nullptr, from_c<reveal>, nullptr},
    {11, 11, "gcn-create-vopd", nullptr, from_c<separate_equal_parities>, nullptr},
-   {8, 11, "si-insert-waitcnts", nullptr, from_c<keep_wait>, nullptr},
-   {8, 11, "si-pre-emit-peephole", nullptr, from_c<keep_live_scc>, nullptr},
+   {8, 12, "si-insert-waitcnts", nullptr, from_c<keep_wait>, nullptr},
+   {8, 12, "si-pre-emit-peephole", nullptr, from_c<keep_live_scc>, nullptr},
    {},
 };

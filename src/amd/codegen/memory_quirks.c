@@ -163,7 +163,7 @@ keep_loads_coherent(LLVMTargetMachineRef machine, LLVMBuilderRef b, LLVMValueRef
 }
 
 const struct devenq_quirk devenq_memory_quirks[] = {
-   {8, 11, "separate-const-offset-from-gep", .fix_ir = freeze_narrow_index},
-   {8, 11, "amdgpu-isel", .fix_function = keep_loads_coherent},
+   {8, 12, "separate-const-offset-from-gep", .fix_ir = freeze_narrow_index},
+   {8, 12, "amdgpu-isel", .fix_function = keep_loads_coherent},
    {0},
 };

@@ -32,6 +32,7 @@ libdevenq_codegen = static_library(
   'devenq_codegen',
   files(
     'branch_quirks.c',
+    'chip_quirks.c',
     'dot_products.c',
     'emit.cpp',
     'float_quirks.c',

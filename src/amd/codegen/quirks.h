@@ -38,7 +38,8 @@ struct devenq_quirk {
 
 /* Each ends with a quirk that names no pass. */
 extern const struct devenq_quirk devenq_dot_quirks[], devenq_integer_quirks[],
-   devenq_float_quirks[], devenq_memory_quirks[], devenq_branch_quirks[], devenq_machine_quirks[];
+   devenq_float_quirks[], devenq_memory_quirks[], devenq_branch_quirks[], devenq_chip_quirks[],
+   devenq_machine_quirks[];
 
 /* Whether the chip has a feature such as "+dot7-insts". */
 bool devenq_has_feature(LLVMTargetMachineRef machine, const char *feature);

@@ -11,6 +11,9 @@
 //! no-spirv O2
 //! queue default 262144
 
+/* A module is for any GPU, so it takes all its steps from GFX11 too. */
+//! spirv-cost 150
+
 //! launch long_groups 1 1
 //! expect 0 x768 : 1
 
@@ -33,7 +36,7 @@ work(global int *out, int index, int steps)
    uint x = index;
 
    steps = steps * get_max_sub_group_size() / 64;
-#ifdef __GFX11__
+#if defined(__GFX11__) || defined(__GFX12__)
    steps = steps * 7 / 10; /* its loop has ten instructions, not seven */
 #endif
    for (int i = 0; i < steps; i++)

@@ -12,12 +12,24 @@
 //! expect 0 x256 : 3
 //! stats allocated_bytes < 330000000
 
+/* GFX12 has room for eight times as much as the others. */
+//! options -cl-std=CL2.0 -DLENGTH=(20000*SCALE)
+//! clear
+//! launch use 2 2
+//! expect 0 x2 : 3
+
 /* More than a wave can address is refused, also where the size would wrap in 32 bits. */
 
-//! options -cl-std=CL2.0 -DLENGTH=75000
+//! options -cl-std=CL2.0 -DLENGTH=(75000*SCALE)
 //! build-fails exceeds limit
 //! options -cl-std=CL2.0 -DLENGTH=0x40000400
 //! build-fails a private variable takes 4294971392 bytes
+
+#ifdef __GFX12__
+#define SCALE 8
+#else
+#define SCALE 1
+#endif
 
 kernel void
 use(global int *out)

@@ -11,7 +11,7 @@
 //! build-fails error: a private variable takes 4294967312 bytes
 //! options -DSPACE=local -DSIZE=65537
 //! build-fails :38: error: local memory (65537) exceeds limit (65536) in function 'array'
-//! options -DSPACE=private -DSIZE=300000
+//! options -DSPACE=private -DSIZE=3000000
 //! build-fails :38: error: stack frame size
 
 //! options -DCONSTANT
@@ -61,7 +61,7 @@ kernel void
 parent(global int *out)
 {
    TASK(^{
-      volatile char bytes[300000];
+      volatile char bytes[3000000];
       out[0] = bytes[out[1]];
    });
 }

@@ -14,6 +14,7 @@
 #include "devlib/abi/job.h"
 #include "devlib/binaries.h"
 #include "util/u_memory.h"
+#include "util/u_upload_mgr.h"
 
 #include "si_build_pm4.h"
 #include "si_vqueue_private.h"
@@ -21,10 +22,16 @@
 /* The job has a page to itself, so that no read of other data brings it into a cache. */
 #define JOB_ALIGNMENT 4096
 
+/* As much as radeonsi takes at a time for its own constants. */
+#define UNCACHED_B (256 << 10)
+
 /* What we add to a context of radeonsi's. It is that context's `priv`. */
 struct si_vqueue_context {
    struct si_resource *job;     /* a struct devenq_job */
    struct si_resource *scratch; /* or NULL */
+
+   /* Memory that L2 does not keep, where the command processor cannot write through L2. Or NULL. */
+   struct u_upload_mgr *uncached;
 
    /* The context's num_gfx_cs_flushes in the last submission that started the clock. */
    unsigned timed_submission;
@@ -45,6 +52,8 @@ destroy_context(struct pipe_context *ctx)
 {
    struct si_vqueue_context *ours = ctx->priv;
 
+   if (ours->uncached)
+      u_upload_destroy(ours->uncached);
    ours->destroy_base(ctx);
    for (unsigned i = 0; i < SI_VQUEUE_NUM_KERNELS; i++) {
       if (ours->kernels[i])
@@ -78,7 +87,15 @@ si_vqueue_create_context(struct pipe_screen *screen)
 
    ours->job = si_aligned_buffer_create(screen, SI_RESOURCE_FLAG_DRIVER_INTERNAL,
                                         PIPE_USAGE_DEFAULT, JOB_ALIGNMENT, JOB_ALIGNMENT);
-   if (!ours->job) {
+
+   const bool skips_l2 = si_screen(screen)->info.cp_sdma_ge_use_system_memory_scope;
+   if (skips_l2) {
+      ours->uncached =
+         u_upload_create(ctx, UNCACHED_B, 0, PIPE_USAGE_DEFAULT,
+                         SI_RESOURCE_FLAG_DRIVER_INTERNAL | SI_RESOURCE_FLAG_GL2_BYPASS);
+   }
+
+   if (!ours->job || (skips_l2 && !ours->uncached)) {
       destroy_context(ctx);
       return NULL;
    }
@@ -104,6 +121,17 @@ si_vqueue_own_kernel(struct si_context *sctx, enum si_vqueue_own_kernel kernel)
          si_vqueue_create_program(sctx->b.screen, elf->data, elf->size_B, NULL, 0);
    }
    return ours->kernels[kernel];
+}
+
+/* On GFX12 the timestamp would otherwise need an invalidation of all of L2 before each launch.
+ * radeonsi keeps its queries out of L2 there for a like reason (si_query_buffer_alloc).
+ */
+struct u_upload_mgr *
+si_vqueue_stamped_uploader(struct si_context *sctx)
+{
+   const struct si_vqueue_context *ours = sctx->b.priv;
+
+   return ours->uncached ? ours->uncached : sctx->b.const_uploader;
 }
 
 struct si_resource **

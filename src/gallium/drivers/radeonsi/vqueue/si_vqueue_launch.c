@@ -24,6 +24,9 @@ static_assert(DEVENQ_SLICE_OFFSET == DISPATCH_PACKET_B, "a slice follows the pac
  */
 #define INPUT_ALIGNMENT 256
 
+/* GFX12 has 16 bits for a group's id in y, and as many for that in z. */
+#define GFX12_MAX_GROUPS (1u << 16)
+
 /* Fewer waves get scratch at a time if they would take more than this. */
 #define MAX_SCRATCH_B (256u << 20)
 
@@ -59,11 +62,11 @@ si_vqueue_get_scratch(struct si_context *sctx, const struct si_vqueue_kernel *ke
    if (!kernel->private_B)
       return true;
 
-   /* The stride has 15 bits of 256 bytes from GFX11, and 13 bits of 1 KiB before. */
+   /* The stride has 18 bits of 256 bytes on GFX12, 15 of those on GFX11, and 13 of 1 KiB before. */
    const unsigned wave_size = si_vqueue_wave_size(kernel);
    const uint64_t wave_B =
       align64((uint64_t)kernel->private_B * wave_size, sctx->gfx_level >= GFX11 ? 256 : 1024);
-   if (wave_B >= 8 << 20)
+   if (wave_B >= (sctx->gfx_level >= GFX12 ? 64 : 8) << 20)
       return false;
 
    const struct radeon_info *info = &sctx->screen->info;
@@ -125,6 +128,11 @@ si_vqueue_begin_dispatches(struct si_context *sctx, const struct si_vqueue_kerne
 
    radeon_begin(&sctx->gfx_cs);
    radeon_set_sh_reg(R_00B860_COMPUTE_TMPRING_SIZE, scratch->tmpring_size);
+
+   /* So many threads go to one shader engine before the next gets any, as in si_launch_grid(). */
+   if (sctx->gfx_level >= GFX12)
+      radeon_set_sh_reg(R_00B8BC_COMPUTE_DISPATCH_INTERLEAVE, S_00B8BC_INTERLEAVE_1D(256));
+
    if (scratch->buffer && sctx->screen->info.has_scratch_base_registers) {
       radeon_set_sh_reg_seq(R_00B840_COMPUTE_DISPATCH_SCRATCH_BASE_LO, 2);
       radeon_emit(scratch->buffer->gpu_address >> 8);
@@ -191,11 +199,14 @@ upload_input(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
    const struct pipe_grid_info *grid = launch->grid;
    const unsigned packet_offset = align(launch->input_B, DISPATCH_PACKET_B);
    const unsigned slice_offset = packet_offset + DEVENQ_SLICE_OFFSET;
+   struct u_upload_mgr *uploader = launch->check && launch->check->may_be_skipped
+                                      ? si_vqueue_stamped_uploader(sctx)
+                                      : sctx->b.const_uploader;
    unsigned offset;
    void *map;
 
-   u_upload_alloc(sctx->b.const_uploader, 0, slice_offset + sizeof(struct devenq_slice),
-                  INPUT_ALIGNMENT, &offset, &input->buffer, &map);
+   u_upload_alloc(uploader, 0, slice_offset + sizeof(struct devenq_slice), INPUT_ALIGNMENT, &offset,
+                  &input->buffer, &map);
    if (!map)
       return false;
 
@@ -223,8 +234,9 @@ upload_input(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
 
 /* The pointers that a kernel asks for follow its scratch descriptor, in the order of
  * "Initial Kernel Execution State" in LLVM's AMDGPUUsage. We have no HSA queue to point to.
+ * Returns the SGPR after them.
  */
-static void
+static unsigned
 emit_pointers(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
               const struct input *input)
 {
@@ -248,29 +260,33 @@ emit_pointers(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
       }
    }
    radeon_end();
+   return sgpr;
 }
 
 /* A box that does not start at the first group is what radv_emit_dispatch_packets() makes of
- * vkCmdDispatchBase. The hardware then gives each group its id in the whole grid.
+ * vkCmdDispatchBase. The hardware then gives each group its id in the whole grid, less `origin`.
  */
 static void
 emit_box(struct si_context *sctx, const struct devenq_pm4_launch *pm4,
-         const struct pipe_grid_info *grid, const struct pipe_group_box *box)
+         const struct pipe_grid_info *grid, const struct pipe_group_box *box,
+         const uint32_t origin[3])
 {
-   const bool has_base = box->start[0] || box->start[1] || box->start[2];
-   uint32_t end[3], last_size[3];
-   bool is_partial = false;
+   uint32_t start[3], end[3], last_size[3];
+   bool has_base = false, is_partial = false;
 
    for (unsigned i = 0; i < 3; i++) {
-      end[i] = box->start[i] + box->size[i];
-      last_size[i] = end[i] == grid->grid[i] ? last_group_size(grid, i) : grid->block[i];
+      start[i] = box->start[i] - origin[i];
+      end[i] = start[i] + box->size[i];
+      last_size[i] =
+         origin[i] + end[i] == grid->grid[i] ? last_group_size(grid, i) : grid->block[i];
+      has_base |= start[i] != 0;
       is_partial |= last_size[i] != grid->block[i];
    }
 
    radeon_begin(&sctx->gfx_cs);
    if (has_base) {
       radeon_set_sh_reg_seq(R_00B810_COMPUTE_START_X, 3);
-      radeon_emit_array(box->start, 3);
+      radeon_emit_array(start, 3);
    }
 
    radeon_set_sh_reg_seq(R_00B81C_COMPUTE_NUM_THREAD_X, 3);
@@ -286,9 +302,39 @@ emit_box(struct si_context *sctx, const struct devenq_pm4_launch *pm4,
    radeon_end();
 }
 
+/* Splits the box where its ids would outgrow GFX12's registers. A kernel that reads those ids adds
+ * each part's origin to them, which it gets in user SGPRs (widen_group_id in amd/codegen). A slice
+ * has at most 2^20 groups, so there are a few dozen parts at most.
+ */
+static void
+emit_gfx12_box(struct si_context *sctx, const struct devenq_pm4_launch *pm4,
+               const struct pipe_grid_info *grid, const struct pipe_group_box *box,
+               unsigned origin_sgpr)
+{
+   const uint32_t end_y = box->start[1] + box->size[1], end_z = box->start[2] + box->size[2];
+   struct pipe_group_box part = *box;
+
+   for (part.start[2] = box->start[2]; part.start[2] < end_z; part.start[2] += part.size[2]) {
+      for (part.start[1] = box->start[1]; part.start[1] < end_y; part.start[1] += part.size[1]) {
+         const uint32_t origin[3] = {0, part.start[1] & -GFX12_MAX_GROUPS,
+                                     part.start[2] & -GFX12_MAX_GROUPS};
+
+         part.size[1] = origin[1] + MIN2(end_y - origin[1], GFX12_MAX_GROUPS) - part.start[1];
+         part.size[2] = origin[2] + MIN2(end_z - origin[2], GFX12_MAX_GROUPS) - part.start[2];
+
+         radeon_begin(&sctx->gfx_cs);
+         radeon_set_sh_reg_seq(R_00B900_COMPUTE_USER_DATA_0 + 4 * origin_sgpr, 2);
+         radeon_emit_array(&origin[1], 2);
+         radeon_end();
+         emit_box(sctx, pm4, grid, &part, origin);
+      }
+   }
+}
+
+/* `next_sgpr` is the first user SGPR after the kernel's pointers. */
 static void
 emit_dispatches(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
-                const struct pipe_native_launch *launch)
+                const struct pipe_native_launch *launch, unsigned next_sgpr)
 {
    const struct pipe_grid_info *grid = launch->grid;
    const struct pipe_group_box all = {.size = {grid->grid[0], grid->grid[1], grid->grid[2]}};
@@ -306,10 +352,14 @@ emit_dispatches(struct si_context *sctx, const struct si_vqueue_kernel *kernel,
    radeon_emit_array((const uint32_t *)&pm4, offsetof(struct devenq_pm4_launch, set_lanes) / 4);
    radeon_end();
 
-   if (!launch->num_boxes)
-      emit_box(sctx, &pm4, grid, &all);
-   for (unsigned i = 0; i < launch->num_boxes; i++)
-      emit_box(sctx, &pm4, grid, &launch->boxes[i]);
+   for (unsigned i = 0; i < MAX2(launch->num_boxes, 1); i++) {
+      const struct pipe_group_box *box = launch->num_boxes ? &launch->boxes[i] : &all;
+
+      if (sctx->gfx_level >= GFX12)
+         emit_gfx12_box(sctx, &pm4, grid, box, next_sgpr);
+      else
+         emit_box(sctx, &pm4, grid, box, (const uint32_t[3]){0});
+   }
 }
 
 static void
@@ -358,14 +408,14 @@ si_vqueue_launch_grid(struct pipe_context *ctx, const struct pipe_native_launch 
       si_vqueue_use_job(sctx);
       add_buffers(sctx, launch, &input);
       si_vqueue_begin_dispatches(sctx, kernel, &scratch);
-      emit_pointers(sctx, kernel, &input);
+      const unsigned next_sgpr = emit_pointers(sctx, kernel, &input);
 
       uint32_t *skippable = si_vqueue_begin_skippable(sctx);
       if (launch->check && launch->check->may_be_skipped) {
          si_vqueue_emit_timestamp(sctx, input.packet_va + DEVENQ_SLICE_OFFSET +
                                            offsetof(struct devenq_slice, launch_ticks));
       }
-      emit_dispatches(sctx, kernel, launch);
+      emit_dispatches(sctx, kernel, launch, next_sgpr);
       si_vqueue_end_skippable(sctx, skippable);
 
       sctx->compute_is_busy = true;

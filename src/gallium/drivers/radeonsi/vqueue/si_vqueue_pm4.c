@@ -36,6 +36,7 @@
  * - Idle, cache operation, REWIND before that on the compute ring:
  *   ComputeCmdBuffer::CmdExecuteIndirectCmds() in PAL's gfx9ComputeCmdBuffer.cpp.
  *   The graphics ring has PFP_SYNC_ME instead, as in RADV.
+ * - Writing L2 back on GFX12 too: si_memory_barrier(), for indirect buffers.
  * - A chain that leads backwards: GfxCmdStream::EndWhile() in PAL.
  * - The barriers are radeonsi's own, and a launch sets what si_launch_grid() sets.
  */
@@ -193,10 +194,12 @@ end_with_slot(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_lau
    const struct devenq_pm4_chain chain = chain_to(
       tree->arena->launches->gpu_address + slot * si_vqueue_ib_alignment(sctx->screen), LAUNCH_DW);
 
-   /* The command processor reads through L2 only since GFX9. */
+   /* The command processor reads through L2 only from GFX9 to GFX11.5. */
+   const bool skips_l2 =
+      sctx->gfx_level == GFX8 || sctx->screen->info.cp_sdma_ge_use_system_memory_scope;
+
    emit_barrier(sctx, cs,
-                SHADER_CACHES | SI_BARRIER_PFP_SYNC_ME |
-                   (sctx->gfx_level == GFX8 ? SI_BARRIER_WB_L2 : 0));
+                SHADER_CACHES | SI_BARRIER_PFP_SYNC_ME | (skips_l2 ? SI_BARRIER_WB_L2 : 0));
    if (!sctx->has_graphics) {
       radeon_begin(cs);
       radeon_emit(PKT3(PKT3_REWIND, 0, 0) | PKT3_SHADER_TYPE_S(1));

@@ -157,6 +157,9 @@ void si_vqueue_restart(struct pipe_context *ctx);
 
 void si_vqueue_emit_timestamp(struct si_context *sctx, uint64_t va);
 
+/* For a launch's input to which the command processor adds a timestamp. */
+struct u_upload_mgr *si_vqueue_stamped_uploader(struct si_context *sctx);
+
 /* Where the context keeps its scratch buffer. */
 struct si_resource **si_vqueue_scratch_slot(struct si_context *sctx);
 

@@ -317,12 +317,13 @@ add_group_scratch(struct devenq_lowering *l)
    return scratch;
 }
 
-/* From GFX10, ds_bpermute_b32 stays within each half of a wave of 64. */
+/* On GFX10 and GFX11, ds_bpermute_b32 stays within each half of a wave of 64. */
 static unsigned
 shuffle_reach(struct devenq_lowering *l)
 {
    char *processor = LLVMGetTargetMachineCPU(l->options->target);
-   const unsigned reach = devenq_has_prefix(processor, "gfx1") ? 32 : 64;
+   const unsigned reach =
+      devenq_has_prefix(processor, "gfx10") || devenq_has_prefix(processor, "gfx11") ? 32 : 64;
 
    LLVMDisposeMessage(processor);
    return reach;

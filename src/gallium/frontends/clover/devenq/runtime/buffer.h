@@ -10,11 +10,15 @@
 
 #include "device.h"
 
-/* The rows of an image that its devices cannot lay out alike. Each row follows the last. */
+struct devenq_pitches {
+   size_t row_B, slice_B;
+};
+
+/* The rows of an image that its devices cannot lay out alike, counted through all its slices. */
 struct devenq_rows {
-   size_t count, used_B;
-   size_t host_pitch_B; /* No device's is larger. */
-   size_t pitch_B[DEVENQ_MAX_DEVICES];
+   size_t count, per_slice, used_B;
+   struct devenq_pitches host; /* No device's slices are larger. */
+   struct devenq_pitches devices[DEVENQ_MAX_DEVICES];
 };
 
 /* The contents of a buffer or a pipe, which its sub-buffers share. */

@@ -99,33 +99,54 @@ create_copy(struct devenq_storage *storage, struct devenq_device *dev)
    return copy;
 }
 
-/* Copies all of an image to `to` and changes the pitch of its rows. It comes from the host's memory
- * if `from` is NULL.
- */
+static size_t
+row_offset(const struct devenq_rows *rows, struct devenq_pitches pitches, size_t row)
+{
+   return row / rows->per_slice * pitches.slice_B + row % rows->per_slice * pitches.row_B;
+}
+
+/* Copies the rows from `first` up to `end`. They come from the host's memory if `from` is NULL. */
+static bool
+move_some_rows(struct devenq_storage *storage, struct devenq_device *from, struct devenq_device *to,
+               size_t first, size_t end)
+{
+   const struct devenq_rows *rows = storage->rows;
+   const struct devenq_pitches old = from ? rows->devices[from->index] : rows->host;
+   const struct devenq_pitches new = rows->devices[to->index];
+   const size_t old_start = row_offset(rows, old, first), new_start = row_offset(rows, new, first);
+   const size_t old_B = row_offset(rows, old, end) - old_start;
+   const size_t new_B = row_offset(rows, new, end) - new_start;
+
+   uint8_t *data = CALLOC(1, new_B + old_B);
+   if (!data)
+      return false;
+
+   uint8_t *source = from ? &data[new_B] : &storage->host[old_start];
+   bool ok =
+      !from || devenq_device_read(from, storage->copies[from->index], old_start, old_B, source);
+
+   for (size_t row = first; ok && row < end; row++) {
+      memcpy(&data[row_offset(rows, new, row) - new_start],
+             &source[row_offset(rows, old, row) - old_start], rows->used_B);
+   }
+   ok = ok && devenq_device_write(to, storage->copies[to->index], new_start, new_B, data);
+
+   FREE(data);
+   return ok;
+}
+
+/* Copies all of an image to `to` and changes its pitches, a staging buffer's worth at a time. */
 static bool
 move_rows(struct devenq_storage *storage, struct devenq_device *from, struct devenq_device *to)
 {
    const struct devenq_rows *rows = storage->rows;
-   const size_t from_B = from ? rows->pitch_B[from->index] : rows->host_pitch_B;
-   const size_t to_B = rows->pitch_B[to->index];
-   const size_t step = MIN2(DEVENQ_STAGING_B / rows->host_pitch_B, rows->count);
-   uint8_t *data = CALLOC(step, to_B + from_B);
-   bool ok = data;
+   const size_t step = DEVENQ_STAGING_B / (rows->host.slice_B / rows->per_slice);
 
-   for (size_t first = 0; ok && first < rows->count; first += step) {
-      const size_t count = MIN2(rows->count - first, step);
-      uint8_t *source = from ? &data[step * to_B] : &storage->host[first * from_B];
-
-      ok = !from || devenq_device_read(from, storage->copies[from->index], first * from_B,
-                                       count * from_B, source);
-      for (size_t i = 0; ok && i < count; i++)
-         memcpy(&data[i * to_B], &source[i * from_B], rows->used_B);
-      ok = ok &&
-           devenq_device_write(to, storage->copies[to->index], first * to_B, count * to_B, data);
+   for (size_t first = 0; first < rows->count; first += step) {
+      if (!move_some_rows(storage, from, to, first, MIN2(first + step, rows->count)))
+         return false;
    }
-
-   FREE(data);
-   return ok;
+   return true;
 }
 
 static bool

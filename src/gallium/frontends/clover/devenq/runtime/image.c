@@ -131,7 +131,8 @@ try_layout(const struct devenq_image_info *info, unsigned first, struct pipe_lin
 }
 
 /* GFX8 widens the rows until a slice is a multiple of 64 texels, and from GFX10 the pitch of an
- * image with slices follows from its width. Then only a layout for each device will do.
+ * image with slices follows from its width. GFX12 has shorter rows, and leaves gaps between slices.
+ * Then only a layout for each device will do.
  */
 static bool
 lay_out_apart(const struct devenq_image_info *info, struct devenq_image *image)
@@ -139,21 +140,22 @@ lay_out_apart(const struct devenq_image_info *info, struct devenq_image *image)
    const struct pipe_linear_image open = image->layout;
 
    image->rows.count = (size_t)open.size[1] * open.size[2];
+   image->rows.per_slice = open.size[1];
    image->rows.used_B = (size_t)open.size[0] * image->texel_B;
 
    for (unsigned i = 0; i < info->num_devices; i++) {
       const struct devenq_device *dev = info->devices[i];
       struct pipe_linear_image own = open;
 
-      if (!dev->driver->lay_out_image(dev->screen, &own) ||
-          own.slice_pitch_B != (uint64_t)own.row_pitch_B * own.size[1])
+      if (!dev->driver->lay_out_image(dev->screen, &own))
          return false;
 
-      image->rows.pitch_B[dev->index] = own.row_pitch_B;
-      if (own.row_pitch_B > image->layout.row_pitch_B)
+      image->rows.devices[dev->index] = (struct devenq_pitches){own.row_pitch_B, own.slice_pitch_B};
+      if (own.slice_pitch_B > image->layout.slice_pitch_B) {
          image->layout = own;
+         image->rows.host = image->rows.devices[dev->index];
+      }
    }
-   image->rows.host_pitch_B = image->layout.row_pitch_B;
    return true;
 }
 
@@ -163,8 +165,8 @@ layout_on(const struct devenq_image *image, const struct devenq_device *dev)
    struct pipe_linear_image layout = image->layout;
 
    if (image->rows.count) {
-      layout.row_pitch_B = image->rows.pitch_B[dev->index];
-      layout.slice_pitch_B = (uint64_t)layout.row_pitch_B * layout.size[1];
+      layout.row_pitch_B = image->rows.devices[dev->index].row_B;
+      layout.slice_pitch_B = image->rows.devices[dev->index].slice_B;
    }
    return layout;
 }
