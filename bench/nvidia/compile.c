@@ -24,7 +24,8 @@
 /* The resident kernel calls the scheduler, so only the function with that kernel's code is used. */
 #define SCHEDULER DEVENQ_KERNEL_CODE_PREFIX "devenq_scheduler"
 
-#define GROUP_B 128 /* at least a devenq_nvptx_group */
+#define GROUP_B     128 /* at least a devenq_nvptx_group */
+#define COPY_PART_B 64
 
 /* Clang gives every atomic load and store the scope of the whole system, which is slower. */
 static const struct {
@@ -118,8 +119,8 @@ export_blocks(struct devenq_lowering *l)
 
    for (unsigned i = 0; i < count; i++) {
       const struct devenq_block *block = &l->program->blocks[i];
-      blocks[i] = (struct devenq_block_info){
-         0, DEVENQ_BASE_GROUP_SIZE, block->traits, {block->commands, block->events}};
+      blocks[i] = (struct devenq_block_info){0, DEVENQ_BASE_GROUP_SIZE, block->traits,
+                                             devenq_bound_either(block->commands, block->events)};
    }
 
    LLVMValueRef bytes = LLVMConstStringInContext2(l->context, (const char *)blocks,
@@ -252,15 +253,31 @@ lower_order(struct devenq_lowering *l, LLVMValueRef instr)
    }
 }
 
+static LLVMValueRef
+build_global_pointer(struct devenq_lowering *l, LLVMValueRef pointer)
+{
+   if (LLVMIsAGetElementPtrInst(pointer)) {
+      const unsigned count = LLVMGetNumIndices(pointer);
+      LLVMValueRef *indices = ralloc_array(l->mem_ctx, LLVMValueRef, count);
+
+      for (unsigned i = 0; i < count; i++)
+         indices[i] = LLVMGetOperand(pointer, i + 1);
+      return LLVMBuildGEP2(l->builder, LLVMGetGEPSourceElementType(pointer),
+                           build_global_pointer(l, LLVMGetOperand(pointer, 0)), indices, count, "");
+   }
+
+   /* Without the freeze the back end makes a cast of this, and takes its result to be undefined. */
+   LLVMValueRef address =
+      LLVMBuildFreeze(l->builder, LLVMBuildPtrToInt(l->builder, pointer, l->i64, ""), "");
+   return LLVMBuildIntToPtr(l->builder, address, devenq_pointer_type(l, DEVENQ_AS_GLOBAL), "");
+}
+
 /* The library reads a tree's setup as constant memory, which is a bank of its own here. */
 static void
 load_from_buffer(struct devenq_lowering *l, LLVMValueRef load)
 {
    LLVMPositionBuilderBefore(l->builder, load);
-   LLVMValueRef address = LLVMBuildPtrToInt(l->builder, LLVMGetOperand(load, 0), l->i64, "");
-   LLVMSetOperand(
-      load, 0,
-      LLVMBuildIntToPtr(l->builder, address, devenq_pointer_type(l, DEVENQ_AS_GLOBAL), ""));
+   LLVMSetOperand(load, 0, build_global_pointer(l, LLVMGetOperand(load, 0)));
 
    static const char name[] = "invariant.load";
    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(l->context, name, strlen(name)),
@@ -279,25 +296,50 @@ loads_buffer_as_constant(LLVMValueRef instr)
    return !LLVMIsAConstant(pointer) && devenq_space_of(pointer) == DEVENQ_AS_CONSTANT;
 }
 
-/* LLVM makes a loop over single bytes of a copy of 128 or more. */
-static void
-split_copy(struct devenq_lowering *l, LLVMValueRef instr)
+static unsigned
+alignment_of_argument(LLVMValueRef call, unsigned index)
 {
-   const uint64_t size_B = LLVMConstIntGetZExtValue(LLVMGetOperand(instr, 2)), part_B = 64;
-   LLVMPositionBuilderBefore(l->builder, instr);
+   LLVMAttributeRef align =
+      LLVMGetCallSiteEnumAttribute(call, index + 1, devenq_attribute_kind("align"));
 
-   for (uint64_t done = 0; done < size_B; done += part_B) {
-      LLVMValueRef part = LLVMInstructionClone(instr), offset = devenq_imm(l, done);
-      for (unsigned i = 0; i < 2; i++) {
-         LLVMSetOperand(part, i,
-                        LLVMBuildGEP2(l->builder, l->i8, LLVMGetOperand(instr, i), &offset, 1, ""));
-      }
-      LLVMSetOperand(
-         part, 2,
-         LLVMConstInt(LLVMTypeOf(LLVMGetOperand(instr, 2)), MIN2(size_B - done, part_B), false));
-      LLVMInsertIntoBuilder(l->builder, part);
+   return align ? MIN2(LLVMGetEnumAttributeValue(align), 16) : 1;
+}
+
+/* LLVM makes a loop over single bytes of a copy of 128 or more. It also keeps a variable in memory
+ * if that is only ever copied whole, and waits for each part of a copy before it loads the next.
+ */
+static void
+expand_copy(struct devenq_lowering *l, LLVMValueRef copy)
+{
+   const unsigned size_B = LLVMConstIntGetZExtValue(LLVMGetOperand(copy, 2));
+   LLVMPositionBuilderBefore(l->builder, copy);
+
+   for (unsigned done_B = 0; done_B < size_B; done_B += COPY_PART_B) {
+      const unsigned part_B = MIN2(size_B - done_B, COPY_PART_B);
+      LLVMTypeRef type =
+         part_B % 4 ? LLVMVectorType(l->i8, part_B) : LLVMVectorType(l->i32, part_B / 4);
+      LLVMValueRef part = LLVMBuildLoad2(
+         l->builder, type, devenq_build_offset(l, LLVMGetOperand(copy, 1), done_B), "");
+
+      LLVMSetAlignment(part, alignment_of_argument(copy, 1));
+      LLVMSetAlignment(
+         LLVMBuildStore(l->builder, part, devenq_build_offset(l, LLVMGetOperand(copy, 0), done_B)),
+         alignment_of_argument(copy, 0));
    }
-   LLVMInstructionEraseFromParent(instr);
+   LLVMInstructionEraseFromParent(copy);
+}
+
+static void
+expand_copies(struct devenq_lowering *l)
+{
+   devenq_foreach_function (function, l->module) {
+      struct util_dynarray instrs = devenq_instructions_of(l, function);
+      util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
+         if (LLVMIsAMemCpyInst(*instr) && LLVMIsAConstantInt(LLVMGetOperand(*instr, 2)))
+            expand_copy(l, *instr);
+      }
+   }
+   devenq_run_llvm(l, "function(sroa,instcombine<no-verify-fixpoint>)");
 }
 
 static void
@@ -403,13 +445,12 @@ main(int argc, char **argv)
    export_number(&l, "devenq_", "uses_events", l.program->uses_events);
 
    keep_only_kernels(&l);
+   expand_copies(&l);
    devenq_foreach_function (function, module) {
       struct util_dynarray instrs = devenq_instructions_of(&l, function);
       util_dynarray_foreach (&instrs, LLVMValueRef, instr) {
          if (loads_buffer_as_constant(*instr))
             load_from_buffer(&l, *instr);
-         else if (LLVMIsAMemCpyInst(*instr) && LLVMIsAConstantInt(LLVMGetOperand(*instr, 2)))
-            split_copy(&l, *instr);
          else
             lower_order(&l, *instr);
       }

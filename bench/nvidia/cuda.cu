@@ -31,7 +31,6 @@ struct kernel {
 cudaLibrary_t library;
 std::map<std::string, kernel> kernels;
 cudaKernel_t resident_kernel, copy_kernel;
-cudaGraphExec_t graph;
 int num_multiprocessors;
 
 constexpr size_t STAGING_B = 64;
@@ -65,59 +64,7 @@ exported_number(const std::string &name)
    return value;
 }
 
-cudaGraphNode_t
-add_node(cudaGraph_t body, const std::string &name, unsigned lanes, const cudaGraphNode_t *after)
-{
-   cudaKernel_t handle;
-   cudaGraphNode_t node;
-   void *value = &on_device;
-
-   CHECK(cudaLibraryGetKernel(&handle, library, name.c_str()));
-   const cudaKernelNodeParams params = {(void *)handle, 1, lanes, 0, &value, NULL};
-   CHECK(cudaGraphAddKernelNode(&node, body, after, after != NULL, &params));
-   return node;
-}
-
-void
-create_graph(unsigned num_blocks)
-{
-   cudaGraph_t outer;
-   cudaGraphNode_t loop;
-   cudaGraphNodeParams params = {cudaGraphNodeTypeConditional};
-
-   CHECK(cudaGraphCreate(&outer, 0));
-   CHECK(cudaGraphConditionalHandleCreate(&params.conditional.handle, outer, 1,
-                                          cudaGraphCondAssignDefault));
-   params.conditional.type = cudaGraphCondTypeWhile;
-   params.conditional.size = 1;
-   CHECK(cudaGraphAddNode(&loop, outer, NULL, NULL, 0, &params));
-   initial->condition = params.conditional.handle;
-
-   cudaGraph_t body = params.conditional.phGraph_out[0];
-   cudaGraphNode_t step = add_node(body, "devenq_graph_step", DEVENQ_SCHEDULER_LANES, NULL);
-
-   for (unsigned i = 0; i <= num_blocks; i++) {
-      const bool in_place = i == num_blocks;
-      cudaGraphNode_t node = add_node(body, "devenq_node_" + std::to_string(in_place ? 0 : i),
-                                      in_place ? RESIDENT_LANES : GRAPH_LANES, &step);
-      cudaKernelNodeAttrValue value = {};
-
-      value.deviceUpdatableKernelNode.deviceUpdatable = 1;
-      CHECK(cudaGraphKernelNodeSetAttribute(node, cudaLaunchAttributeDeviceUpdatableKernelNode,
-                                            &value));
-      CHECK(cudaGraphKernelNodeGetAttribute(node, cudaLaunchAttributeDeviceUpdatableKernelNode,
-                                            &value));
-      initial->nodes[i] = (uint64_t)value.deviceUpdatableKernelNode.devNode;
-      initial->node_sizes[i] = DEVENQ_NONE;
-      if (getenv("BENCH_GRAPH")[0] == 's')
-         step = node;
-   }
-   CHECK(cudaGraphInstantiate(&graph, outer, 0));
-   CHECK(cudaGraphUpload(graph, 0));
-   initial->tree->setup.switches |= DEVENQ_NO_RELAY;
-}
-
-/* The store never grows here, as the resident kernel does not yield. */
+/* The resident kernel does not yield, so the store starts as large as the driver's may grow. */
 void
 create_tree(unsigned queued)
 {
@@ -125,7 +72,8 @@ create_tree(unsigned queued)
                                     exported_number("devenq_payload_B"),
                                     exported_number("devenq_uses_events") != 0};
    const devenq_data_layout data = devenq_lay_out_data(shape);
-   const unsigned capacity = devenq_first_capacity(shape, queued);
+   const unsigned capacity = devenq_greater(devenq_first_capacity(shape, queued),
+                                            devenq_capacity_in(shape, DEVENQ_CHEAP_STORE_B));
    const uint64_t store = (uint64_t)device_buffer(devenq_lay_out_store(shape, capacity).size_B);
 
    std::vector<devenq_block_info> blocks(shape.num_blocks + 1);
@@ -147,9 +95,9 @@ create_tree(unsigned queued)
    setup.report = (uint64_t)&on_device->report;
    setup.pm4.to_launch.address_lo = (uint64_t)on_device->records;
    setup.pm4.to_launch.address_hi = (uint64_t)on_device->records >> 32;
-   setup.switches |= getenv("BENCH_SWITCHES") ? atoi(getenv("BENCH_SWITCHES")) : 0;
-   if (getenv("BENCH_GRAPH"))
-      create_graph(shape.num_blocks);
+
+   /* The last thread block of a round runs the scheduler, so a relay would only add to its work. */
+   setup.switches |= getenv("BENCH_DISPATCHES") ? DEVENQ_NO_IN_PLACE : DEVENQ_NO_RELAY;
 }
 
 const kernel &
@@ -283,13 +231,8 @@ device_launch(const char *name, struct range range, const struct argument *args)
 
    if (k.enqueues) {
       void *value = &on_device;
-      if (graph)
-         CHECK(cudaGraphLaunch(graph, 0));
-      else if (getenv("BENCH_PLAIN"))
-         CHECK(cudaLaunchKernel(resident_kernel, num_multiprocessors, RESIDENT_LANES, &value));
-      else
-         CHECK(cudaLaunchCooperativeKernel(resident_kernel, num_multiprocessors, RESIDENT_LANES,
-                                           &value));
+      CHECK(
+         cudaLaunchCooperativeKernel(resident_kernel, num_multiprocessors, RESIDENT_LANES, &value));
       tree_ran = true;
    }
 }

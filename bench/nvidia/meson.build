@@ -1,8 +1,7 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
-# Everything up to the PTX needs only LLVM. The rest needs the CUDA toolkit, and
-# is built on request.
+# Everything up to the PTX needs only LLVM. The rest needs the CUDA toolkit.
 
 _devlib_dir = meson.project_source_root() / 'src/amd/devlib'
 
@@ -71,12 +70,13 @@ foreach _name : [
     build_by_default : _name == 'forest',
   )
 
-  # The resident kernel's 1,024 threads get 64 registers each. Only sm_90a allows it over 48 KiB of
-  # static shared memory.
+  # The resident kernel's 1,024 threads get 64 registers each. Where there is nvcc, every build
+  # assembles all the programs, so one that it refuses is noticed without a GPU.
   _cubins += custom_target(
     input : _ptx,
     output : _name + '.cubin',
-    command : [_nvcc, '-arch=sm_90a', '-maxrregcount=64', '-cubin', '@INPUT@', '-o', '@OUTPUT@'],
+    command : [_nvcc, '-arch=sm_90', '-maxrregcount=64', '-cubin', '@INPUT@', '-o', '@OUTPUT@'],
+    build_by_default : true,
   )
 endforeach
 
@@ -91,7 +91,7 @@ custom_target(
   ],
   depend_files : [
     'check.h', 'peers.h', 'records.h', 'resident.h', '../device.h', '../workloads/workloads.h',
-    _devlib_dir / 'abi/pipe.h', _devlib_dir / 'abi/tree.h',
+    _devlib_dir / 'abi/layout.h', _devlib_dir / 'abi/pipe.h', _devlib_dir / 'abi/tree.h',
   ],
   depends : _cubins,
 )

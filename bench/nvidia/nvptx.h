@@ -190,6 +190,15 @@ devenq_is_private(const void *pointer)
          devenq_nvptx_fence(order, "sys");                                                         \
    } while (0)
 
+/* Clang gives every atomic load the scope of the whole system. */
+static inline uint
+devenq_load_in_group(global const uint *word)
+{
+   uint value;
+   __asm volatile("ld.relaxed.cta.global.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+   return value;
+}
+
 /* Nanoseconds. */
 static inline ulong
 devenq_clock(void)

@@ -24,7 +24,7 @@ struct devenq_counters {
    /* Claims on the two pools of devenq_offer. */
    uint32_t num_parked, num_events;
 
-   /* The length of devenq_setup::changes. */
+   /* The length of devenq_store::changes. */
    uint32_t num_changes;
 
    /* More units were ready at once than a rank can count. */

@@ -54,8 +54,8 @@ struct devenq_batch {
    struct devenq_span span;
    uint64_t num_launched; /* of its units */
    uint32_t bucket;
-   uint32_t local_B;          /* the most that one of their groups needs */
-   struct devenq_needs needs; /* of one unit */
+   uint32_t local_B;        /* the most that one of their groups needs */
+   struct devenq_need need; /* of one unit */
 
    /* The batch is a whole plan of packed tasks, which one group is to run and go on from. */
    uint32_t runs_in_place;

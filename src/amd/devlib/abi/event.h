@@ -7,7 +7,6 @@
 
 #pragma once
 
-#include "limits.h"
 #include "types.h"
 
 /* The kernel that creates an event gives every field its first value. */
@@ -23,9 +22,6 @@ struct devenq_event {
     * an event, and the last kernel to release it frees any other.
     */
    uint32_t tracked;
-
-   /* Set at creation and never changed. */
-   uint32_t is_user;
 
    /* A kernel sets that of a user event, and the scheduler that of any other. */
    int32_t status;
@@ -51,24 +47,22 @@ struct devenq_event {
     */
    uint32_t first_waiter;
    int32_t error;
-   uint32_t pad;
    uint64_t start_ticks, end_ticks, complete_ticks;
 
    /* A kernel sets this to where the times are to be put when the event completes. */
    DEVENQ_PTR(uint64_t) profile;
 } __attribute__((aligned(16)));
-DEVENQ_ASSERT_SIZE(devenq_event, 96);
-DEVENQ_ASSERT_OFFSET(devenq_event, holds, 32);
-DEVENQ_ASSERT_OFFSET(devenq_event, profile, 80);
+DEVENQ_ASSERT_SIZE(devenq_event, 80);
+DEVENQ_ASSERT_OFFSET(devenq_event, start_ticks, 48);
 
 /* What a kernel can tell the scheduler of an event. A change is one of these plus the index. */
 enum devenq_change {
-   DEVENQ_CHANGE_SET = 0 << 16,     /* it is a user event that has waiters, and now has a status */
-   DEVENQ_CHANGE_DROPPED = 1 << 16, /* the program has released it for the last time */
-   DEVENQ_CHANGE_RAN = 2 << 16,     /* its own command has run */
-   DEVENQ_CHANGE_LEFT = 3 << 16,    /* what may be the last command in its scope has run */
+   DEVENQ_CHANGE_SET = 0 << 24,     /* it is a user event that has waiters, and now has a status */
+   DEVENQ_CHANGE_DROPPED = 1 << 24, /* the program has released it for the last time */
+   DEVENQ_CHANGE_RAN = 2 << 24,     /* its own command has run */
+   DEVENQ_CHANGE_LEFT = 3 << 24,    /* what may be the last command in its scope has run */
 };
-#define DEVENQ_CHANGE_EVENT 0xffffu
+#define DEVENQ_CHANGE_EVENT 0xffffffu
 
 /* Between two plans an event has three changes at most, unless work-items use stale handles. */
-#define DEVENQ_MAX_CHANGES (3 * DEVENQ_MAX_EVENTS)
+#define DEVENQ_CHANGES_PER_EVENT 3

@@ -6,7 +6,7 @@
 /* Lays out the memory of a tree, and gives it its first contents. Only hosts include this.
  *
  * A tree has two buffers. Its data has a fixed size, and starts with the part that the host writes.
- * Its store holds the commands, and may be replaced by a larger one at a yield.
+ * Its store holds the commands and events, and may be replaced by a larger one at a yield.
  */
 
 #pragma once
@@ -15,8 +15,8 @@
 
 #include "tree.h"
 
-/* The count in a rank must hold a full stack and the claims that are being refused meanwhile, and
- * the offset of a wrap has 32 bits.
+/* The count in a rank must hold a full stack and the claims that are being refused meanwhile, the
+ * index of an event has 23 bits, and the offset of a wrap has 32.
  */
 #define DEVENQ_MAX_CAPACITY (7u << 20)
 #define DEVENQ_MAX_STORE_B  (4095u << 20)
@@ -24,6 +24,11 @@
 /* A store is never smaller than this, so that small queues can still run wide rounds. */
 #define DEVENQ_MIN_CAPACITY 4096
 #define DEVENQ_MIN_STORE_B  (2u << 20)
+
+/* A store grows up to this size just so that rounds can be wider, and its queue then keeps it. It
+ * grows further only so that no enqueue is refused, and that is given back with the tree.
+ */
+#define DEVENQ_CHEAP_STORE_B (256u << 20)
 
 /* No two parts share a cache line. */
 #define DEVENQ_PART_ALIGNMENT 256
@@ -38,13 +43,14 @@ struct devenq_tree_shape {
 /* Offsets into the data. The host writes the first initial_B bytes. */
 struct devenq_data_layout {
    uint64_t marks, was_probed, blocks, templates, initial_B;
-   uint64_t batches, dispatches, postponed, events, free_events, fired, changes, size_B;
+   uint64_t batches, dispatches, postponed, size_B;
 };
 
 /* Offsets into the store, which starts with the parked wraps. */
 struct devenq_store_layout {
-   uint32_t capacity;
-   uint64_t stacks, stacks_B, free_parked, new_parked, sorted, size_B;
+   uint32_t capacity, num_events;
+   uint64_t stacks, stacks_B, free_parked, new_parked, sorted;
+   uint64_t events, free_events, changes, fired, size_B;
 };
 
 static inline uint64_t
@@ -66,7 +72,6 @@ static inline struct devenq_data_layout
 devenq_lay_out_data(struct devenq_tree_shape shape)
 {
    const uint64_t buckets = DEVENQ_NUM_BUCKETS(shape.num_blocks), blocks = shape.num_blocks;
-   const uint64_t events = shape.uses_events ? DEVENQ_MAX_EVENTS : 0;
    uint64_t end = sizeof(struct devenq_tree);
    struct devenq_data_layout l;
 
@@ -79,10 +84,6 @@ devenq_lay_out_data(struct devenq_tree_shape shape)
    l.batches = devenq_place(&end, buckets * sizeof(struct devenq_batch));
    l.dispatches = devenq_place(&end, DEVENQ_ROUND_DISPATCHES * sizeof(struct devenq_dispatch));
    l.postponed = devenq_place(&end, DEVENQ_NUM_POSTPONED * sizeof(uint32_t));
-   l.events = devenq_place(&end, events * sizeof(struct devenq_event));
-   l.free_events = devenq_place(&end, events * sizeof(uint32_t));
-   l.fired = devenq_place(&end, events * sizeof(uint32_t));
-   l.changes = devenq_place(&end, events ? DEVENQ_MAX_CHANGES * sizeof(uint32_t) : 0);
    l.size_B = end;
    return l;
 }
@@ -103,6 +104,14 @@ devenq_lay_out_store(struct devenq_tree_shape shape, uint32_t capacity)
    l.free_parked = devenq_place(&end, parked * sizeof(uint32_t));
    l.new_parked = devenq_place(&end, parked * sizeof(uint32_t));
    l.sorted = devenq_place(&end, (capacity + parked) * sizeof(uint32_t));
+
+   /* A root may take all the events that the device promises, and leave as many for its children.
+    */
+   l.num_events = shape.uses_events ? capacity + DEVENQ_MAX_EVENTS : 0;
+   l.events = devenq_place(&end, l.num_events * sizeof(struct devenq_event));
+   l.free_events = devenq_place(&end, l.num_events * sizeof(uint32_t));
+   l.changes = devenq_place(&end, l.num_events * sizeof(uint32_t) * DEVENQ_CHANGES_PER_EVENT);
+   l.fired = devenq_place(&end, l.num_events * sizeof(uint32_t));
    l.size_B = end;
    return l;
 }
@@ -112,9 +121,12 @@ static inline uint32_t
 devenq_capacity_in(struct devenq_tree_shape shape, uint64_t size_B)
 {
    const uint64_t usable_B = size_B < DEVENQ_MAX_STORE_B ? size_B : DEVENQ_MAX_STORE_B;
+   const uint64_t empty_B = devenq_lay_out_store(shape, 0).size_B;
+   const uint64_t step_B = devenq_lay_out_store(shape, 64).size_B - empty_B;
 
-   return devenq_lesser(usable_B / devenq_lay_out_store(shape, 64).size_B * 64,
-                        DEVENQ_MAX_CAPACITY);
+   return usable_B < empty_B
+             ? 0
+             : devenq_lesser((usable_B - empty_B) / step_B * 64, DEVENQ_MAX_CAPACITY);
 }
 
 /* The capacity that a tree starts with, if its queues hold that many commands. A root may fill the
@@ -143,18 +155,15 @@ devenq_describe_store(struct devenq_tree_shape shape, uint32_t capacity, uint64_
    store.free_parked = address + l.free_parked;
    store.new_parked = address + l.new_parked;
    store.sorted = address + l.sorted;
+   store.events = address + l.events;
+   store.free_events = address + l.free_events;
+   store.fired = address + l.fired;
+   store.changes = address + l.changes;
+   store.num_events = l.num_events;
    store.bottom_B[0] = l.stacks;
    store.bottom_B[1] = l.stacks + l.stacks_B - devenq_wrap_size(shape);
    store.capacity = store.cheap_capacity = store.max_capacity = capacity;
    return store;
-}
-
-/* A packed work-item may be the one of its row that enqueues, so both counts apply to it. */
-static inline void
-devenq_cover_task(struct devenq_bound *of_class, struct devenq_bound of_task)
-{
-   of_class->per_item = devenq_greater(of_class->per_item, of_task.per_item + of_task.per_row);
-   of_class->is_open |= of_task.is_open;
 }
 
 /* Fills `initial` with the first initial_B bytes of the data that will be at `address`. The root
@@ -173,39 +182,31 @@ devenq_init_tree(void *initial, uint64_t address, struct devenq_tree_shape shape
    setup->store = store;
    setup->wrap_B = devenq_wrap_size(shape);
    setup->num_blocks = shape.num_blocks;
-   setup->num_events = shape.uses_events ? DEVENQ_MAX_EVENTS : 0;
    setup->blocks = address + l.blocks;
    setup->marks = address + l.marks;
    setup->was_probed = address + l.was_probed;
    setup->batches = address + l.batches;
    setup->dispatches = address + l.dispatches;
    setup->postponed = address + l.postponed;
-   setup->events = address + l.events;
-   setup->free_events = address + l.free_events;
-   setup->fired = address + l.fired;
-   setup->changes = address + l.changes;
    setup->pm4.templates = address + l.templates;
 
    setup->switches = DEVENQ_NO_IN_PLACE;
    for (uint32_t i = 0; i < shape.num_blocks; i++) {
       const uint32_t task = blocks[i].traits >> DEVENQ_BLOCK_TASK_SHIFT;
-      struct devenq_bounds *of_class = &setup->task_bounds[task % DEVENQ_TASK_CLASSES];
+      struct devenq_bound *of_class = &setup->task_bounds[task % DEVENQ_TASK_CLASSES];
 
       memcpy((char *)initial + l.blocks + i * sizeof(*blocks), &blocks[i], sizeof(*blocks));
       if (blocks[i].traits & DEVENQ_BLOCK_IN_PLACE)
          setup->switches = 0;
-      if (blocks[i].traits & DEVENQ_BLOCK_IS_TASK) {
-         devenq_cover_task(&of_class->commands, blocks[i].bounds.commands);
-         devenq_cover_task(&of_class->events, blocks[i].bounds.events);
-      }
+      if (blocks[i].traits & DEVENQ_BLOCK_IS_TASK)
+         *of_class = devenq_bound_either(*of_class, blocks[i].bound);
    }
 
    tree->offer.bottom_B = store.bottom_B[0];
    tree->offer.stride_B = setup->wrap_B;
    tree->offer.limit = queued;
    tree->offer.parked.limit = shape.uses_events ? queued : 0;
-   tree->offer.events.limit = setup->num_events;
-   tree->state.margin.commands = DEVENQ_FIRST_MARGIN_COMMANDS;
-   tree->state.margin.events = DEVENQ_FIRST_MARGIN_EVENTS;
+   tree->offer.events.limit = shape.uses_events ? DEVENQ_MAX_EVENTS : 0;
+   tree->state.claims_lately = DEVENQ_FIRST_CLAIMS_LATELY;
    return tree;
 }

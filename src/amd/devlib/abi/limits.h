@@ -15,8 +15,8 @@
 
 #define DEVENQ_MAX_QUEUES     16
 #define DEVENQ_MAX_QUEUE_B    (64 << 20)
-#define DEVENQ_COMMAND_B      128 /* a queue holds one command for each of these */
-#define DEVENQ_MAX_EVENTS     16384
+#define DEVENQ_COMMAND_B      128   /* a queue holds one command for each of these */
+#define DEVENQ_MAX_EVENTS     16384 /* that a root can make */
 #define DEVENQ_MAX_WAITS      64
 #define DEVENQ_MAX_BLOCKS     512
 #define DEVENQ_MAX_CAPTURES_B 2048

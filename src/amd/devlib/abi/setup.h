@@ -16,11 +16,6 @@
 #include "pm4.h"
 #include "report.h"
 
-/* What one work-group of a block, or one work-item of a class of tasks, can enqueue. */
-struct devenq_bounds {
-   struct devenq_bound commands, events;
-};
-
 /* What the library and the scheduler must know of a block. */
 struct devenq_block_info {
    /* The local memory that its own variables take. */
@@ -32,9 +27,10 @@ struct devenq_block_info {
    /* Its DEVENQ_BLOCK_* bits. */
    uint32_t traits;
 
-   struct devenq_bounds bounds;
+   /* It covers both the commands and the events that the block can make. */
+   struct devenq_bound bound;
 };
-DEVENQ_ASSERT_SIZE(devenq_block_info, 36);
+DEVENQ_ASSERT_SIZE(devenq_block_info, 24);
 
 /* Each of these turns one optimisation off, so that results can be compared without it. */
 enum devenq_switch {
@@ -43,7 +39,7 @@ enum devenq_switch {
    DEVENQ_NO_RELAY = 1 << 2,
 };
 
-/* The sizes of the store, which is the part of an arena that holds commands. When the scheduler
+/* The store is the part of an arena that holds commands and events. When the scheduler
  * asks for more room, the host moves them to a larger store between two jobs.
  */
 struct devenq_store {
@@ -57,6 +53,12 @@ struct devenq_store {
    /* If a plan had to be sorted, this has its commands' places in their stack, bucket by bucket. */
    DEVENQ_PTR(uint32_t) sorted;
 
+   /* One element for each event, except that `changes` has DEVENQ_CHANGES_PER_EVENT. */
+   DEVENQ_PTR(struct devenq_event) events;
+   DEVENQ_PTR(uint32_t) free_events;
+   DEVENQ_PTR(uint32_t) fired;
+   DEVENQ_PTR(uint32_t) changes;
+
    /* The first wrap of each stack. Stack 0 grows upwards, and stack 1 downwards to meet it. */
    uint32_t bottom_B[2];
 
@@ -64,7 +66,9 @@ struct devenq_store {
     * to hold so that no enqueue is refused.
     */
    uint32_t capacity, cheap_capacity, max_capacity;
-   uint32_t pad;
+
+   /* How many events it holds, which is 0 if the program makes none. */
+   uint32_t num_events;
 };
 
 struct devenq_setup {
@@ -78,11 +82,11 @@ struct devenq_setup {
 
    uint32_t num_queues;
    uint32_t num_blocks; /* with the task kernel */
-   uint32_t num_events; /* 0 if the program makes none */
    uint32_t serial;     /* 24 bits that tell its event handles from an earlier tree's */
    uint32_t switches;   /* enum devenq_switch */
    uint32_t clock_kHz;
    uint32_t trace_capacity; /* in records, or 0 if the tree is not traced */
+   uint32_t pad;
 
    /* The tree yields once its job has run for this long. With 0, each job has one round. */
    uint64_t budget_ticks;
@@ -99,19 +103,13 @@ struct devenq_setup {
    DEVENQ_PTR(struct devenq_dispatch) dispatches; /* DEVENQ_ROUND_DISPATCHES of them */
    DEVENQ_PTR(uint32_t) postponed;                /* DEVENQ_NUM_POSTPONED */
 
-   /* One element for each event, except that `changes` has DEVENQ_MAX_CHANGES. */
-   DEVENQ_PTR(struct devenq_event) events;
-   DEVENQ_PTR(uint32_t) free_events;
-   DEVENQ_PTR(uint32_t) fired;
-   DEVENQ_PTR(uint32_t) changes;
-
    /* The values that kernels know the tree's queues by. All share the one store. */
    uint64_t queues[DEVENQ_MAX_QUEUES];
 
    /* For each class, the most that a work-item of any of its tasks can enqueue. */
-   struct devenq_bounds task_bounds[DEVENQ_TASK_CLASSES];
+   struct devenq_bound task_bounds[DEVENQ_TASK_CLASSES];
 
    struct devenq_pm4 pm4;
 };
-DEVENQ_ASSERT_OFFSET(devenq_setup, wrap_B, 88);
+DEVENQ_ASSERT_OFFSET(devenq_setup, wrap_B, 120);
 DEVENQ_ASSERT_OFFSET(devenq_setup, queues, 224);

@@ -55,14 +55,14 @@ struct devenq_state {
    uint32_t first_slot, num_dispatches;
    uint32_t num_groups;
 
-   /* Whether that round is still to be timed, and whether it had only the first groups of new
-    * buckets. probed_tasks has a bit for each class among those.
+   /* Whether that round is still to be timed, whether it had only the first groups of new buckets,
+    * and a bit for each class of tasks that had a dispatch of its own.
     */
-   uint32_t needs_timing, was_probe, probed_tasks;
+   uint32_t needs_timing, was_probe, launched_tasks;
 
    /* How many of its units could not be counted, and what had been claimed before it. */
    uint32_t num_open_units;
-   uint32_t commands_before, events_before;
+   uint32_t claims_before;
 
    /* Whether the scheduler's last run ended a job. */
    uint32_t has_yielded;
@@ -71,7 +71,7 @@ struct devenq_state {
    uint32_t quick_tasks;
 
    struct devenq_pace pace;
-   struct devenq_margin margin;
+   uint32_t claims_lately;  /* see devenq_claims_lately() */
    uint32_t cramped_rounds; /* see devenq_capacity_wanted() */
    uint32_t drains_left;    /* see policy/fairness.h */
 };

@@ -12,6 +12,7 @@
 #include "setup.h"
 #include "state.h"
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the alignment is on purpose. */
 struct devenq_tree {
    struct devenq_setup setup;
 

@@ -62,8 +62,8 @@ struct devenq_wrap {
 DEVENQ_ASSERT_SIZE(devenq_wrap, 80);
 DEVENQ_ASSERT_OFFSET(devenq_wrap, offset, 40);
 
-#define DEVENQ_NO_SCOPE  0xffffu
-#define DEVENQ_OWN_SCOPE (1u << 16)
+#define DEVENQ_NO_SCOPE  0xffffffu
+#define DEVENQ_OWN_SCOPE (1u << 24)
 
 /* A command with a wait list is parked until its events are complete. This follows its payload. */
 struct devenq_waits {
@@ -77,6 +77,6 @@ struct devenq_waits {
    uint32_t num_passed;
    uint32_t next_waiter;
 
-   uint16_t events[DEVENQ_MAX_WAITS];
+   uint32_t events[DEVENQ_MAX_WAITS];
 };
-DEVENQ_ASSERT_SIZE(devenq_waits, 144);
+DEVENQ_ASSERT_SIZE(devenq_waits, 272);

@@ -27,13 +27,15 @@ struct devenq_item {
    /* Where those two came from, for code that asks the back end for the dispatch packet. */
    ulong sizes_address, offset_address;
 
-   /* The event that waits for the work-item's children, or DEVENQ_NO_SCOPE. When the work-item
-    * ends, it adds scope_change to that event's count, and reports its command as run if it is the
-    * first work-item of the command that returned the event.
+   /* Its wrap's scope, in two parts, and how many commands it has enqueued. The first work-item of
+    * a child takes the child out of that scope when it ends.
     */
-   ushort scope;
-   int scope_change;
-   uint reports_run;
+   uint scope, owns_scope;
+   uint num_enqueued;
+   uint is_first;
+
+   /* Its last enqueue had a range with no work-items. */
+   uint range_was_empty;
 
    /* It runs in place, so its enqueues use the board in local memory. */
    uint is_in_place;

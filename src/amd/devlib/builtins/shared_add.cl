@@ -21,7 +21,7 @@ __devenq_shared_add(global int *word, int step)
 
    devenq_rejoin();
    if (!shares || devenq_lane() == first)
-      old = atomic_add(word + devenq_hidden_zero(),
+      old = atomic_add(devenq_hide(global, word),
                        shares ? (uint)step * __builtin_popcountl(lanes) : step);
    devenq_rejoin();
 

@@ -30,7 +30,13 @@
 static inline uint
 devenq_first_lane(ulong mask)
 {
-   return __builtin_ctzl(mask);
+   return devenq_wave_size() == 32 ? __builtin_ctz(mask) : __builtin_ctzl(mask);
+}
+
+static inline uint
+devenq_count_lanes(ulong mask)
+{
+   return devenq_wave_size() == 32 ? __builtin_popcount(mask) : __builtin_popcountl(mask);
 }
 
 static inline ulong

@@ -18,7 +18,7 @@ __devenq_enter_kernel(uint non_uniform)
    devenq_copy_range(item, devenq_hw_sizes(), devenq_hw_offset());
    item->offset_hi = 0;
    item->scope = DEVENQ_NO_SCOPE;
-   item->scope_change = 0;
+   item->num_enqueued = 0;
    item->is_in_place = false;
    item->local_id = id;
    item->group_id = devenq_hw_group_id();

@@ -73,7 +73,7 @@ devenq_own_view(void)
    ({                                                                                              \
       devenq_gather();                                                                             \
       const ulong lanes_ = devenq_ballot(true);                                                    \
-      const uint below_ = devenq_lanes_below(lanes_), count_ = __builtin_popcountl(lanes_);        \
+      const uint below_ = devenq_lanes_below(lanes_), count_ = devenq_count_lanes(lanes_);         \
       const uint first_ = below_ ? 0 : devenq_add_to_counter(view, field, count_);                 \
       devenq_read_lane(first_, devenq_first_lane(lanes_)) + below_;                                \
    })

@@ -28,44 +28,54 @@ devenq_children_in(uint num_units, uint slope)
    return (ulong)num_units * slope >> 31;
 }
 
+static DEVENQ_INLINE uint
+devenq_offset_of_child(struct devenq_children children, uint child)
+{
+   return children.first_B + (children.table ? children.table[child] : child) * children.stride_B;
+}
+
+/* How far a unit lies beyond the first of a child. */
+static DEVENQ_INLINE int2
+devenq_distance(global const uchar *wraps, uint offset_B, ulong unit)
+{
+   return as_int2(unit - ((global const struct devenq_entry *)(wraps + offset_B))->first_unit);
+}
+
 /* Finds the child that has the nth unit. The first guess is right if all the children have the same
- * size. Each later one goes as far as the miss suggests, plus an amount that doubles each time,
- * but at most half way to the end of what is left. So it is never much slower than bisection.
+ * size. If it misses, a look twice as far as the miss suggests mostly leaves little to bisect.
  */
 static DEVENQ_INLINE struct devenq_place
 devenq_find_unit(global const uchar *wraps, struct devenq_children children, ulong n)
 {
    const ulong unit = children.first_unit + n;
-   uint low = 0, high = children.count - 1, least_step = 1;
-   uint next = devenq_min(devenq_children_in(n, children.slope), high);
-   struct devenq_place place;
-   bool is_found;
+   const uint guess = devenq_min(devenq_children_in(n, children.slope), children.count - 1);
+   const uint offset_B = devenq_offset_of_child(children, guess);
+   const int2 miss = devenq_distance(wraps, offset_B, unit);
+   struct devenq_place place = {guess, offset_B, miss.x};
+
+   if ((miss.y ? UINT_MAX : place.index) >=
+       ((global const struct devenq_entry *)(wraps + offset_B))->num_units) {
+      const bool is_below = miss.y < 0;
+      uint low = is_below ? 0 : guess + 1, high = is_below ? guess - 1 : children.count - 1;
+
+      const uint reach = devenq_min(
+         2 * devenq_children_in(is_below ? -miss.x : miss.x, children.slope) + 1, high - low);
+      uint next = is_below ? high - reach : low + reach;
 
 #pragma nounroll
-   do {
-      place.child = next;
-      place.offset_B =
-         children.first_B + (children.table ? children.table[next] : next) * children.stride_B;
+      do {
+         const bool is_past =
+            devenq_distance(wraps, devenq_offset_of_child(children, next), unit).y < 0;
 
-      global const struct devenq_entry *entry =
-         (global const struct devenq_entry *)(wraps + place.offset_B);
-      const int2 index = as_int2(unit - entry->first_unit);
-      const uint num_units = entry->num_units;
+         low = is_past ? low : next;
+         high = is_past ? next - 1 : high;
+         next = (low + high + 1) / 2;
+      } while (low < high);
 
-      place.index = index.x;
-      is_found = (index.y ? UINT_MAX : place.index) < num_units;
-
-      /* There is no branch here, as the back end makes far longer code of one. */
-      const bool is_below = index.y < 0;
-      const uint miss = is_below ? -index.x : index.x - num_units;
-      const uint step = devenq_min(devenq_children_in(miss, children.slope) + least_step,
-                                   ((is_below ? next - low : high - next) + 1) / 2);
-
-      low = is_below ? low : next + 1;
-      high = is_below ? next - 1 : high;
-      next += is_below ? -step : step;
-      least_step = devenq_min(2 * least_step, children.count);
-   } while (!is_found);
+      place.child = low;
+      place.offset_B = devenq_offset_of_child(children, low);
+      place.index = devenq_distance(wraps, place.offset_B, unit).x;
+   }
    return place;
 }
 
@@ -117,9 +127,10 @@ devenq_enter_scope(global const struct devenq_wrap *wrap, bool is_first)
    __private struct devenq_item *item = __devenq_item();
    const uint scope = __devenq_uses_events() ? wrap->scope : DEVENQ_NO_SCOPE;
 
-   item->scope = scope;
-   item->reports_run = is_first && scope & DEVENQ_OWN_SCOPE;
-   item->scope_change = -(is_first && !(scope & DEVENQ_OWN_SCOPE));
+   item->scope = scope % DEVENQ_OWN_SCOPE;
+   item->owns_scope = scope / DEVENQ_OWN_SCOPE;
+   item->num_enqueued = 0;
+   item->is_first = is_first;
 }
 
 /* A child's work-item does this last. A link of a chain has left its scope and put one child in it,
@@ -130,14 +141,17 @@ devenq_leave_scope(void)
 {
    __private struct devenq_item *item = __devenq_item();
    const uint scope = item->scope;
-   const int own_change = scope == DEVENQ_NO_SCOPE ? 0 : item->scope_change;
-   bool must_report = item->reports_run;
-
-   if (!(own_change | item->reports_run))
+   if (item->num_enqueued == item->is_first && !(item->is_first & item->owns_scope))
       return;
 
+   /* The scheduler takes a command out of its own event, as it also has to note the time. */
+   const bool has_run = item->is_first && item->owns_scope;
+   const int own_change =
+      scope == DEVENQ_NO_SCOPE ? 0 : item->num_enqueued - (item->is_first && !item->owns_scope);
+   bool must_report = has_run;
+
    if (own_change) {
-      global uint *pending = &devenq_setup(__devenq_tree())->events[scope].pending;
+      global uint *pending = &devenq_setup(__devenq_tree())->store.events[scope].pending;
       const int change = devenq_merge_changes(scope, own_change);
 
       /* Other work-items may yet add children, so a count of zero is not the end of the scope. The
@@ -150,7 +164,7 @@ devenq_leave_scope(void)
    }
 
    if (must_report)
-      devenq_report_change(scope, item->reports_run ? DEVENQ_CHANGE_RAN : DEVENQ_CHANGE_LEFT);
+      devenq_report_change(scope, has_run ? DEVENQ_CHANGE_RAN : DEVENQ_CHANGE_LEFT);
 }
 
 static inline uint3

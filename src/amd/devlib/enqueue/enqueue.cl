@@ -92,7 +92,7 @@ park(struct devenq_command command, bool is_marker, uint num_waits, const clk_ev
 
    for (uint i = 0; i < num_waits; i++) {
       list->events[i] = devenq_index_of(waits[i]);
-      devenq_store(&setup->events[devenq_index_of(waits[i])].tracked, true);
+      devenq_store(&setup->store.events[devenq_index_of(waits[i])].tracked, true);
    }
    return (struct devenq_wrap_claim){true, claim.value};
 }
@@ -109,7 +109,7 @@ claim(struct devenq_command command, bool is_marker, EVENT_PARAMS)
                                                    : devenq_push(devenq_own_view(), command, false);
    if (!wrap.is_granted) {
       if (event_ret)
-         __devenq_event_discard(devenq_index_of(event));
+         __devenq_event_discard(event);
       return refuse(CLK_DEVICE_QUEUE_FULL);
    }
 
@@ -137,7 +137,7 @@ publish(union ticket ticket, struct devenq_wrap wrap)
    for (uint i = 1; i < sizeof(wrap) / sizeof(uint4); i++)
       ((global uint4 *)devenq_wrap(__devenq_tree(), ticket.offset_B))[i] = from.parts[i];
 
-   __devenq_item()->scope_change++;
+   __devenq_item()->num_enqueued++;
    return CLK_SUCCESS;
 }
 
@@ -205,6 +205,9 @@ describe(uint block, uint traits, struct devenq_geometry g, uint local_B)
 static DEVENQ_INLINE union ticket
 prepare(uint num_locals, queue_t queue, ENQUEUE_PARAMS, EVENT_PARAMS)
 {
+   __private const size_t *size = range->globalWorkSize;
+   __devenq_item()->range_was_empty = !size[0] || !size[1] || !size[2];
+
    if (!is_queue(queue))
       return refuse(CLK_INVALID_QUEUE);
 
@@ -287,20 +290,21 @@ __devenq_get_context(void)
 void
 __devenq_set_context(uint context)
 {
-   __devenq_item()->scope = context;
-   __devenq_item()->scope_change = 0;
+   __devenq_item()->scope = context % DEVENQ_OWN_SCOPE;
+   __devenq_item()->num_enqueued = 0;
    __devenq_item()->is_in_place = context >= CONTEXT_IN_PLACE;
 }
 
 void
 __devenq_count_command(int status)
 {
-   __devenq_item()->scope_change += status == CLK_SUCCESS;
+   __devenq_item()->num_enqueued += status == CLK_SUCCESS;
 }
 
 int
 __enqueue_marker(queue_t queue, EVENT_PARAMS)
 {
+   __devenq_item()->range_was_empty = false;
    if (!is_queue(queue))
       return CLK_INVALID_QUEUE;
 
@@ -317,7 +321,8 @@ __enqueue_marker(queue_t queue, EVENT_PARAMS)
 void
 __devenq_note_refusal(int status, uint line, uint is_ignored)
 {
-   if (__builtin_expect(status >= 0, true))
+   /* A range with no work-items loses no work, and programs enqueue empty parts without looking. */
+   if (__builtin_expect(status >= 0, true) || __devenq_item()->range_was_empty)
       return;
 
    global struct devenq_refusals *refusals = &__devenq_tree()->claims.refusals;

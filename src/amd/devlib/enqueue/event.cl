@@ -23,18 +23,19 @@ __devenq_event_index(clk_event_t event)
    const ulong handle = __builtin_astype(event, ulong);
    const uint index = handle & DEVENQ_HANDLE_INDEX_MASK;
 
-   if (index >= devenq_setup(tree)->num_events ||
+   if (index >= devenq_setup(tree)->store.num_events ||
        handle >> DEVENQ_HANDLE_SERIAL_SHIFT != devenq_setup(tree)->serial)
       return DEVENQ_NONE;
 
-   return devenq_load(&devenq_setup(tree)->events[index].handle) == handle ? index : DEVENQ_NONE;
+   return devenq_load(&devenq_setup(tree)->store.events[index].handle) == handle ? index
+                                                                                 : DEVENQ_NONE;
 }
 
 static global struct devenq_event *
 lookup(clk_event_t event)
 {
    const uint index = __devenq_event_index(event);
-   return index == DEVENQ_NONE ? NULL : &devenq_setup(__devenq_tree())->events[index];
+   return index == DEVENQ_NONE ? NULL : &devenq_setup(__devenq_tree())->store.events[index];
 }
 
 static bool
@@ -47,13 +48,14 @@ swap_dead_top(global struct devenq_tree *tree, ulong *old, uint top)
 }
 
 void
-__devenq_event_discard(uint index)
+__devenq_event_discard(clk_event_t handle)
 {
+   const uint index = devenq_index_of(handle);
    global struct devenq_tree *tree = __devenq_tree();
-   global struct devenq_event *event = &devenq_setup(tree)->events[index];
+   global struct devenq_event *event = &devenq_setup(tree)->store.events[index];
    ulong old = devenq_load(&tree->claims.dead_events);
 
-   devenq_event_invalidate(event);
+   devenq_event_invalidate(event, __builtin_astype(handle, ulong));
    do {
       devenq_store(&event->next_dead, (uint)old);
    } while (!swap_dead_top(tree, &old, index + 1));
@@ -68,7 +70,7 @@ pop_dead(global struct devenq_tree *tree)
 
    while ((uint)old) {
       if (swap_dead_top(tree, &old,
-                        devenq_load(&devenq_setup(tree)->events[(uint)old - 1].next_dead)))
+                        devenq_load(&devenq_setup(tree)->store.events[(uint)old - 1].next_dead)))
          break;
    }
    return (uint)old - 1;
@@ -79,22 +81,26 @@ __devenq_event_create(bool is_user)
 {
    const struct devenq_view view = devenq_own_view();
    global struct devenq_tree *tree = view.tree;
-   const struct devenq_claim claim =
-      devenq_claim_from(view, events, num_events, devenq_setup(tree)->free_events, 1);
+
+   /* The scheduler takes dead events to be in use, so they must not pile up. */
+   struct devenq_claim claim = {.value = is_user ? pop_dead(tree) : DEVENQ_NONE};
+   if (claim.value == DEVENQ_NONE)
+      claim = devenq_claim_from(view, events, num_events, devenq_setup(tree)->store.free_events, 1);
+
    const uint index = claim.value == DEVENQ_NONE ? pop_dead(tree) : claim.value;
    if (index == DEVENQ_NONE)
       return CLK_NULL_EVENT;
 
-   global struct devenq_event *event = &devenq_setup(tree)->events[index];
-   const ulong handle = claim.is_new
-                           ? (ulong)devenq_setup(tree)->serial << DEVENQ_HANDLE_SERIAL_SHIFT | index
-                           : devenq_load(&event->handle);
+   global struct devenq_event *event = &devenq_setup(tree)->store.events[index];
+   const ulong last = claim.is_new
+                         ? (ulong)devenq_setup(tree)->serial << DEVENQ_HANDLE_SERIAL_SHIFT | index
+                         : devenq_load(&event->handle);
+   const ulong handle = (last & ~DEVENQ_HANDLE_IS_USER) | (is_user ? DEVENQ_HANDLE_IS_USER : 0);
 
    *event = (struct devenq_event){
       .handle = handle,
       .refs = 1,
       .tracked = !is_user,
-      .is_user = is_user,
       .status = CL_SUBMITTED,
       .holds = is_user ? 1 : 2,
       .pending = 1,
@@ -131,28 +137,29 @@ release_event(clk_event_t handle)
    if (!event)
       return;
 
+   const bool is_user = devenq_is_user_handle(handle);
+
    /* Acquire and release: without them, the last release of a user event could miss `tracked` from
     * an enqueue that came before another release, and free an event that a command waits for. A
     * command's event is tracked from the start, and so needs neither.
     */
-   const int refs = event->is_user
-                       ? __opencl_atomic_fetch_sub(devenq_atomic(&event->refs), 1,
-                                                   memory_order_acq_rel, memory_scope_device)
-                       : devenq_fetch_add(&event->refs, -1);
+   const int refs = is_user ? __opencl_atomic_fetch_sub(devenq_atomic(&event->refs), 1,
+                                                        memory_order_acq_rel, memory_scope_device)
+                            : devenq_fetch_add(&event->refs, -1);
    if (refs != 1 || devenq_exchange(&event->dropped, 1))
       return;
 
-   if (devenq_load(&event->tracked))
+   if (!is_user || devenq_load(&event->tracked))
       devenq_report_change(devenq_index_of(handle), DEVENQ_CHANGE_DROPPED);
    else
-      __devenq_event_discard(devenq_index_of(handle));
+      __devenq_event_discard(handle);
 }
 
 void __attribute__((overloadable))
 set_user_event_status(clk_event_t handle, int status)
 {
    global struct devenq_event *event = lookup(handle);
-   if (!event || !event->is_user || status > CL_COMPLETE)
+   if (!event || !devenq_is_user_handle(handle) || status > CL_COMPLETE)
       return;
 
    /* Only a command from an earlier round can be waiting already. The scheduler
@@ -170,7 +177,7 @@ void __attribute__((overloadable))
 capture_event_profiling_info(clk_event_t handle, clk_profiling_info name, global void *value)
 {
    global struct devenq_event *event = lookup(handle);
-   if (!event || event->is_user || name != CLK_PROFILING_COMMAND_EXEC_TIME || !value)
+   if (!event || devenq_is_user_handle(handle) || name != CLK_PROFILING_COMMAND_EXEC_TIME || !value)
       return;
 
    /* Commands complete only while the scheduler runs, so the status holds still. */

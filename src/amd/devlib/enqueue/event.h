@@ -9,17 +9,20 @@
 
 #include "board.h"
 
-/* A handle is the tree's serial number, how often the event has been freed, and its index. */
+/* A handle is the tree's serial number, how often the event has been freed, whether it is a user
+ * event, and its index.
+ */
 #define DEVENQ_HANDLE_SERIAL_SHIFT 40
-#define DEVENQ_HANDLE_REUSE_MASK   0xffffff0000ul
-#define DEVENQ_HANDLE_INDEX_MASK   0xffffu
+#define DEVENQ_HANDLE_REUSE_MASK   0xffff000000ul
+#define DEVENQ_HANDLE_REUSE_UNIT   0x1000000ul
+#define DEVENQ_HANDLE_IS_USER      0x800000ul
+#define DEVENQ_HANDLE_INDEX_MASK   0x7fffffu
 
 /* Makes every handle of the event stale. The new value is for its next user. */
 static inline void
-devenq_event_invalidate(global struct devenq_event *event)
+devenq_event_invalidate(global struct devenq_event *event, ulong handle)
 {
-   const ulong handle = devenq_load(&event->handle);
-   const ulong reuses = (handle + DEVENQ_HANDLE_INDEX_MASK + 1) & DEVENQ_HANDLE_REUSE_MASK;
+   const ulong reuses = (handle + DEVENQ_HANDLE_REUSE_UNIT) & DEVENQ_HANDLE_REUSE_MASK;
 
    devenq_store(&event->handle, (handle & ~DEVENQ_HANDLE_REUSE_MASK) | reuses);
 }
@@ -46,13 +49,17 @@ devenq_merge_changes(uint scope, int change)
 {
    devenq_gather();
 
-   const uint leader = devenq_first_lane(devenq_ballot(true));
+   const ulong active = devenq_ballot(true);
+   if (devenq_count_lanes(active) == 1)
+      return change;
+
+   const uint leader = devenq_first_lane(active);
    const bool is_alike = devenq_is_as_in_lane((ulong)scope << 32 | (uint)change, leader);
    const ulong lanes = devenq_ballot(is_alike);
 
    if (!is_alike)
       return change;
-   return devenq_lanes_below(lanes) ? 0 : change * __builtin_popcountl(lanes);
+   return devenq_lanes_below(lanes) ? 0 : change * devenq_count_lanes(lanes);
 }
 
 /* Tells the scheduler, which looks at the list once the plan has run. */
@@ -62,14 +69,20 @@ devenq_report_change(uint event, enum devenq_change kind)
    const struct devenq_view view = devenq_own_view();
    const uint position = devenq_count(view, num_changes);
 
-   if (position < DEVENQ_MAX_CHANGES)
-      devenq_setup(view.tree)->changes[position] = kind | event;
+   if (position < DEVENQ_CHANGES_PER_EVENT * devenq_setup(view.tree)->store.num_events)
+      devenq_setup(view.tree)->store.changes[position] = kind | event;
 }
 
 static inline uint
 devenq_index_of(clk_event_t handle)
 {
    return __builtin_astype(handle, ulong) & DEVENQ_HANDLE_INDEX_MASK;
+}
+
+static inline bool
+devenq_is_user_handle(clk_event_t handle)
+{
+   return __builtin_astype(handle, ulong) & DEVENQ_HANDLE_IS_USER;
 }
 
 /* Returns an event's index, or DEVENQ_NONE if the handle is not a valid one. */
@@ -79,4 +92,4 @@ uint __devenq_event_index(clk_event_t handle);
 clk_event_t __devenq_event_create(bool is_user);
 
 /* Frees an event that the scheduler has never heard of. */
-void __devenq_event_discard(uint index);
+void __devenq_event_discard(clk_event_t handle);

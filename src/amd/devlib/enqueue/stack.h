@@ -34,10 +34,15 @@ devenq_share_rank(bool takes_part, uint num_units)
 {
    const ulong lanes = devenq_ballot(takes_part);
    const uint leader = devenq_first_lane(lanes);
-   const uint below = devenq_lanes_below(lanes), count = __builtin_popcountl(lanes);
+   const uint below = devenq_lanes_below(lanes), count = devenq_count_lanes(lanes);
    struct devenq_shares s = {count, below, leader, takes_part && !below};
+   bool are_alike = count == 1;
 
-   if (!devenq_ballot(takes_part && num_units != devenq_read_lane(num_units, leader))) {
+   if (!are_alike) {
+      const uint leader_units = devenq_read_lane(num_units, leader);
+      are_alike = !devenq_ballot(takes_part && num_units != leader_units);
+   }
+   if (are_alike) {
       s.total += DEVENQ_RANK((ulong)num_units * count, 0);
       s.before += DEVENQ_RANK((ulong)num_units * below, 0);
       return s;
@@ -49,7 +54,7 @@ devenq_share_rank(bool takes_part, uint num_units)
    for (uint shift = DEVENQ_RANK_BITS; devenq_ballot(left); shift++, left >>= 1) {
       const ulong ones = devenq_ballot(left & 1);
 
-      s.total += (ulong)__builtin_popcountl(ones) << shift;
+      s.total += (ulong)devenq_count_lanes(ones) << shift;
       s.before += (ulong)devenq_lanes_below(ones) << shift;
    }
    return s;
@@ -69,9 +74,8 @@ devenq_leave_mark(global struct devenq_tree *tree, uint stack, struct devenq_com
    global struct devenq_stack_mark *mark =
       &devenq_setup(tree)->marks[command.bucket].of_stack[stack];
 
-   /* Stores to one word from all over the GPU would queue up, and a load of it can be cached. */
-   if (!__opencl_atomic_load(devenq_atomic(&mark->is_present), memory_order_relaxed,
-                             memory_scope_work_group))
+   /* Stores to one word from all over the GPU would queue up. A stale 0 only costs one more. */
+   if (!devenq_load_in_group(&mark->is_present))
       devenq_store(&mark->is_present, true);
    if (command.rows > 1)
       devenq_raise(&mark->rows, command.rows);

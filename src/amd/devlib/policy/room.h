@@ -8,6 +8,9 @@
  * The compiler bounds what a block can enqueue, and a round launches no more units than there is
  * room for at that bound. Where it could not count some enqueue, a wide margin stands in for it.
  * If even one unit might not fit, the store grows.
+ *
+ * A claim is a command, an event, or one of each. The store has a place for either, so one number
+ * serves for both kinds.
  */
 
 #pragma once
@@ -16,30 +19,22 @@
 #include "policy.h"
 
 /* The margin for each unit is the largest of three things: a fixed number, a number for each of its
- * work-items, and a multiple of what such units have lately claimed. There are far fewer events
- * than commands, so their fixed number is smaller.
+ * work-items, and a multiple of what such units have lately claimed.
  */
-#define DEVENQ_MARGIN_COMMANDS 64
-#define DEVENQ_MARGIN_EVENTS   16
+#define DEVENQ_LEAST_MARGIN    64
 #define DEVENQ_MARGIN_PER_ITEM 4
 #define DEVENQ_MARGIN_FACTOR   8
 
 /* No room is kept beyond this for one unit, whatever its bound. */
 #define DEVENQ_MAX_UNIT_CLAIMS (1u << 20)
 
-/* The store grows for speed once this many rounds have been cut short for want of room. */
-#define DEVENQ_CRAMPED_ROUNDS 8
+/* The store grows for speed once want of room has cost, or is about to cost, this many rounds. */
+#define DEVENQ_CRAMPED_ROUNDS 4
 
-/* What each uncounted unit has lately claimed, on average. */
-struct devenq_margin {
-   uint32_t commands, events;
-};
+/* What an uncounted unit is taken to have claimed lately, before any has run. */
+#define DEVENQ_FIRST_CLAIMS_LATELY 128
 
-/* What that is taken to be before any has run. */
-#define DEVENQ_FIRST_MARGIN_COMMANDS 128
-#define DEVENQ_FIRST_MARGIN_EVENTS   16
-
-/* What one unit may claim of one kind, for groups of a given size. */
+/* What one unit may claim, for groups of a given size. */
 struct devenq_need {
    uint32_t counted;
 
@@ -47,17 +42,24 @@ struct devenq_need {
    uint32_t least_margin;
 };
 
-struct devenq_needs {
-   struct devenq_need commands, events;
-};
+/* A bound that covers both. */
+static inline struct devenq_bound
+devenq_bound_either(struct devenq_bound a, struct devenq_bound b)
+{
+   const struct devenq_bound bound = {
+      devenq_greater(a.per_item, b.per_item),
+      devenq_greater(a.per_row, b.per_row),
+      a.is_open | b.is_open,
+   };
+   return bound;
+}
 
-/* `fixed` is DEVENQ_MARGIN_COMMANDS or DEVENQ_MARGIN_EVENTS. */
 static inline struct devenq_need
-devenq_need_of(struct devenq_bound bound, uint32_t items, uint32_t rows, uint32_t fixed)
+devenq_need_of(struct devenq_bound bound, uint32_t items, uint32_t rows)
 {
    const struct devenq_need need = {
       bound.per_item * items + bound.per_row * rows,
-      bound.is_open ? devenq_greater(fixed, DEVENQ_MARGIN_PER_ITEM * items) : 0,
+      bound.is_open ? devenq_greater(DEVENQ_LEAST_MARGIN, DEVENQ_MARGIN_PER_ITEM * items) : 0,
    };
    return need;
 }
@@ -73,7 +75,7 @@ devenq_need_either(struct devenq_need a, struct devenq_need b)
    return need;
 }
 
-/* The room to keep for one unit. `lately` is the field of devenq_margin for that kind. */
+/* The room to keep for one unit. `lately` comes from devenq_claims_lately(). */
 static inline uint32_t
 devenq_unit_claims(struct devenq_need need, uint32_t lately)
 {
@@ -118,7 +120,7 @@ struct devenq_crowding {
    uint32_t room;
    uint32_t unit_claims;    /* of the next unit to launch */
    bool is_short;           /* not all units of its batch have room */
-   uint32_t cramped_rounds; /* that were cut short since the store last grew */
+   uint32_t cramped_rounds; /* since the store last grew */
 };
 
 /* The capacity that the store should grow to, or 0 if it should stay as it is. */

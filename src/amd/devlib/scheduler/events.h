@@ -21,25 +21,28 @@
 static inline global struct devenq_event *
 event_at(struct crew crew, uint index)
 {
-   return &devenq_setup(crew.tree)->events[index];
+   return &devenq_setup(crew.tree)->store.events[index];
 }
 
 static DEVENQ_INLINE void
 fire(struct crew crew, uint index)
 {
-   devenq_setup(crew.tree)->fired[devenq_local_atomic(add, &crew.desk->num_fired, 1)] = index;
+   devenq_setup(crew.tree)->store.fired[devenq_local_atomic(add, &crew.desk->num_fired, 1)] = index;
 }
 
 static DEVENQ_INLINE void
-drop_hold(struct crew crew, uint index)
+drop_holds(struct crew crew, uint index, uint count)
 {
    global struct devenq_event *event = event_at(crew, index);
 
-   if (devenq_fetch_add(&event->holds, -1) == 1) {
+   /* The handle changes only when the last hold has gone, so it need not wait for the atomic. */
+   const ulong handle = event->handle;
+
+   if (devenq_lone_add(&event->holds, -count) == count) {
       const uint top = devenq_local_atomic(add, &crew.desk->board.offer.events.num_free, 1);
 
-      devenq_event_invalidate(event);
-      devenq_setup(crew.tree)->free_events[top] = index;
+      devenq_event_invalidate(event, handle);
+      devenq_setup(crew.tree)->store.free_events[top] = index;
    }
 }
 
@@ -58,9 +61,9 @@ leave_scope(struct crew crew, uint scope, int status)
    }
 
    const int change = devenq_merge_changes(scope, -1);
-   if (change && devenq_fetch_add(&event->pending, change) == (uint)-change) {
+   if (change && devenq_lone_add(&event->pending, change) == (uint)-change) {
       devenq_fence(__ATOMIC_ACQUIRE, memory_scope_work_group);
-      devenq_store(&event->status, devenq_load(&event->error));
+      devenq_store(&event->status, devenq_load_in_group((global uint *)&event->error));
       fire(crew, scope);
    }
 }
@@ -117,27 +120,28 @@ finish_unrun(struct crew crew, uint scope, int status)
    leave_scope(crew, scope & ~DEVENQ_OWN_SCOPE, status);
 }
 
-/* Takes a parked command through its wait list until it must wait, has failed or is ready. */
+/* Takes a parked command through its wait list until it must wait, has failed or is ready. The
+ * status is that of the events which it has passed.
+ */
 static DEVENQ_INLINE void
-advance(struct crew crew, uint offset_B, uint num_passed)
+advance(struct crew crew, uint offset_B, uint num_passed, int status)
 {
    global struct devenq_waits *waits = devenq_waits(crew.tree, offset_B);
    const uint num_events = waits->num_events, is_marker = waits->is_marker;
-   int status = CL_COMPLETE;
 
 #pragma nounroll
    for (; num_passed < num_events; num_passed++) {
       const uint index = waits->events[num_passed];
 
       if (status == CL_COMPLETE)
-         status = devenq_load(&event_at(crew, index)->status);
+         status = devenq_load_in_group((global uint *)&event_at(crew, index)->status);
 
       if (status > CL_COMPLETE) {
          waits->num_passed = num_passed;
          waits->next_waiter = devenq_exchange(&event_at(crew, index)->first_waiter, offset_B);
          return;
       }
-      drop_hold(crew, index);
+      drop_holds(crew, index, 1);
    }
 
    global const struct devenq_wrap *wrap = devenq_wrap(crew.tree, offset_B);
@@ -173,7 +177,7 @@ take_change(struct crew crew, uint change)
    if (kind == DEVENQ_CHANGE_SET)
       fire(crew, index);
    else if (kind == DEVENQ_CHANGE_DROPPED)
-      drop_hold(crew, index);
+      drop_holds(crew, index, 1);
    else
       leave_scope(crew, index, CL_COMPLETE);
 }
@@ -182,30 +186,33 @@ static DEVENQ_INLINE void
 complete(struct crew crew, uint index)
 {
    global struct devenq_event *event = event_at(crew, index);
-   const bool is_user = event->is_user;
+   const bool is_user = event->handle & DEVENQ_HANDLE_IS_USER;
    const uint outer = event->outer;
    const int status = event->status;
    global ulong *profile = event->profile;
 
    /* The event had its status before the last barrier, so nobody is joining this list. */
-   uint waiter = event->first_waiter;
+   uint waiter = event->first_waiter, num_holds = !is_user;
 #pragma nounroll
    while (waiter != DEVENQ_NONE) {
       global const struct devenq_waits *waits = devenq_waits(crew.tree, waiter);
       const uint offset_B = waiter;
 
       waiter = waits->next_waiter;
-      advance(crew, offset_B, waits->num_passed);
+      advance(crew, offset_B, waits->num_passed + 1, status);
+      num_holds++;
    }
-   if (is_user)
-      return;
 
-   event->complete_ticks = crew.desk->now_ticks;
-   if (profile)
-      devenq_event_write_profile(crew.tree, event, profile);
+   if (!is_user) {
+      event->complete_ticks = crew.desk->now_ticks;
+      if (profile)
+         devenq_event_write_profile(crew.tree, event, profile);
+      leave_scope(crew, outer, status);
+   }
 
-   leave_scope(crew, outer, status);
-   drop_hold(crew, index);
+   /* These are the holds of its waiters, and that of its own command. */
+   if (num_holds)
+      drop_holds(crew, index, num_holds);
 }
 
 /* Takes the claims off a pool's stack of free ones, so that others can be pushed on it. */
@@ -237,7 +244,8 @@ settle_events(struct crew crew)
    constant struct devenq_setup *setup = devenq_setup(crew.tree);
    local struct devenq_board *board = &crew.desk->board;
    const uint num_parked = board->counters.num_parked;
-   const uint num_changes = devenq_min(board->counters.num_changes, (uint)DEVENQ_MAX_CHANGES);
+   const uint num_changes =
+      devenq_min(board->counters.num_changes, DEVENQ_CHANGES_PER_EVENT * setup->store.num_events);
 
    if (crew.id == 0) {
       settle_pool(&board->offer.parked, num_parked);
@@ -251,9 +259,9 @@ settle_events(struct crew crew)
    crew_barrier(crew);
 
    foreach_in_lanes (crew, i, num_parked)
-      advance(crew, setup->store.new_parked[i], 0);
+      advance(crew, setup->store.new_parked[i], 0, CL_COMPLETE);
    foreach_in_lanes (crew, i, num_changes)
-      take_change(crew, setup->changes[i]);
+      take_change(crew, setup->store.changes[i]);
 
 #pragma nounroll
    for (uint done = 0;;) {
@@ -266,12 +274,10 @@ settle_events(struct crew crew)
       /* Without this, a slow wave could read a count that the next step had already raised. */
       crew_barrier(crew);
       foreach_in_lanes (crew, i, count)
-         complete(crew, setup->fired[done + i]);
+         complete(crew, setup->store.fired[done + i]);
       done += count;
    }
 
-   if (crew.id == 0) {
+   if (crew.id == 0)
       board->counters.num_parked = board->counters.num_events = board->counters.num_changes = 0;
-      board->offer.events.limit = setup->num_events - count_in_use(board->offer.events, 0);
-   }
 }

@@ -43,7 +43,7 @@ struct in_place_memory {
 
    /* The classes that have been seen, and the most that a work-item of any of them may claim. */
    uint known_tasks;
-   struct amounts claims;
+   uint claims;
 };
 DEVENQ_ASSERT_OFFSET(in_place_memory, desk.board, 0);
 
@@ -58,11 +58,8 @@ suits_one_group(uint num_items, uint tasks, uint quick_tasks)
 
 /* The group never holds a command back, so a round must leave half of the room for later ones. */
 static inline uint
-most_items_in_place(struct amounts claims, struct amounts room)
+most_items_in_place(uint claims, uint room)
 {
-   const float for_commands = devenq_divide(room.commands / 2, claims.commands);
-   const float for_events = devenq_divide(room.events / 2, claims.events);
-
    /* Claiming nothing gives an infinity or a NaN, and either is passed over. */
-   return __builtin_fminf(__builtin_fminf(for_commands, for_events), DEVENQ_MAX_IN_PLACE_ITEMS);
+   return __builtin_fminf(devenq_divide(room / 2, claims), DEVENQ_MAX_IN_PLACE_ITEMS);
 }

@@ -21,8 +21,9 @@
 struct round {
    ulong start_ticks;
    uint num_dispatches, num_groups;
+   uint tasks;          /* a bit for each class among the dispatches */
    uint num_open_units; /* whose claims could not be counted */
-   uint room;           /* for commands */
+   uint room;
    bool is_probe, may_relay, relays;
 };
 
@@ -31,28 +32,26 @@ static DEVENQ_INLINE void
 measure_round(global struct devenq_tree *tree, local struct workspace *w)
 {
    local struct devenq_state *state = &w->state;
-   local const struct devenq_counters *counters = &w->desk.board.counters;
 
-   if (DEVENQ_HAS_TIMEOUT && state->needs_timing && !w->was_cut) {
+   if (state->needs_timing && !w->was_cut) {
       const uint ticks = devenq_min(w->desk.now_ticks - state->launch_ticks, (ulong)INT_MAX);
       const uint clock_kHz = devenq_setup(tree)->clock_kHz;
 
-      state->pace =
-         state->was_probe
-            ? devenq_pace_after_probe(ticks, clock_kHz, DEVENQ_ROUND_GROUPS)
-            : devenq_pace_after_round(state->pace, state->num_groups, ticks, DEVENQ_ROUND_GROUPS);
-      if (state->was_probe && ticks < devenq_quick_ticks(clock_kHz))
-         state->quick_tasks |= state->probed_tasks;
+      if (DEVENQ_HAS_TIMEOUT && state->was_probe)
+         state->pace = devenq_pace_after_probe(ticks, clock_kHz, DEVENQ_ROUND_GROUPS);
+      else if (DEVENQ_HAS_TIMEOUT)
+         state->pace =
+            devenq_pace_after_round(state->pace, state->num_groups, ticks, DEVENQ_ROUND_GROUPS);
+
+      if (ticks < devenq_quick_ticks(clock_kHz))
+         state->quick_tasks |= state->launched_tasks;
    }
    state->needs_timing = false;
 
    if (state->num_open_units && !w->was_cut) {
-      const uint commands = DEVENQ_RANK_COMMANDS(counters->top) + counters->num_parked;
-
-      state->margin.commands = devenq_claims_lately(
-         state->margin.commands, commands - state->commands_before, state->num_open_units);
-      state->margin.events = devenq_claims_lately(
-         state->margin.events, counters->num_events - state->events_before, state->num_open_units);
+      state->claims_lately = devenq_claims_lately(
+         state->claims_lately, count_claims(w->desk.board.counters) - state->claims_before,
+         state->num_open_units);
       state->num_open_units = 0;
    }
 }
@@ -74,7 +73,7 @@ launch_batch(global struct devenq_tree *tree, local const struct workspace *w, s
 {
    const struct devenq_batch batch = devenq_setup(tree)->batches[index];
    const ulong left = batch.span.num_units - batch.num_launched;
-   const uint claims = devenq_unit_claims(batch.needs.commands, w->state.margin.commands);
+   const uint claims = devenq_unit_claims(batch.need, w->state.claims_lately);
    uint count = devenq_min(left, (ulong)max_groups * units_per_group(tree, batch.bucket));
 
    /* If the store cannot grow, a unit that might not find room is still better run than not. */
@@ -99,8 +98,9 @@ launch_batch(global struct devenq_tree *tree, local const struct workspace *w, s
    }
 
    add_launch(tree, r, launch);
+   r->tasks |= classes_of(tree, batch.bucket);
    r->room = __builtin_elementwise_sub_sat(r->room, count * claims);
-   r->num_open_units += is_uncounted(batch.needs) && !batch.runs_in_place ? count : 0;
+   r->num_open_units += batch.need.least_margin && !batch.runs_in_place ? count : 0;
    devenq_setup(tree)->batches[index].num_launched = batch.num_launched + count;
    return count == left;
 }
@@ -128,15 +128,15 @@ static DEVENQ_INLINE void
 launch_batches(global struct devenq_tree *tree, local struct workspace *w, struct round *r)
 {
    local struct devenq_state *state = &w->state;
-   const bool is_timed = DEVENQ_HAS_TIMEOUT && !devenq_setup(tree)->batches[0].runs_in_place;
-   const uint window = is_timed ? state->pace.window : 1u << 24;
+   const bool is_timed = !devenq_setup(tree)->batches[0].runs_in_place;
+   const uint window = DEVENQ_HAS_TIMEOUT && is_timed ? state->pace.window : 1u << 24;
    const uint num_batches = state->num_batches;
-   uint next_batch = state->next_batch, probed_tasks = 0;
+   uint next_batch = state->next_batch;
 
    r->may_relay &= next_batch + 1 == num_batches && !state->closed_top;
 
 #pragma nounroll
-   for (r->is_probe = is_timed;; r->is_probe = false) {
+   for (r->is_probe = DEVENQ_HAS_TIMEOUT && is_timed;; r->is_probe = false) {
 #pragma nounroll
       for (uint i = next_batch; i < num_batches && r->num_dispatches < DEVENQ_ROUND_DISPATCHES;
            i++) {
@@ -148,24 +148,19 @@ launch_batches(global struct devenq_tree *tree, local struct workspace *w, struc
          const bool is_done = launch_batch(tree, w, r, i, r->is_probe ? 1 : window - r->num_groups);
          next_batch += is_done && i == next_batch;
 
-         if (r->is_probe && r->num_dispatches > before) {
+         if (r->is_probe && r->num_dispatches > before)
             devenq_setup(tree)->was_probed[bucket] = true;
-            probed_tasks |= classes_of(tree, bucket);
-         }
       }
       if (r->num_dispatches || !r->is_probe)
          break;
    }
 
-   local const struct devenq_counters *counters = &w->desk.board.counters;
-
    state->next_batch = next_batch;
    state->needs_timing = is_timed;
    state->was_probe = r->is_probe;
-   state->probed_tasks = probed_tasks;
+   state->launched_tasks = r->tasks;
    state->num_open_units = r->num_open_units;
-   state->commands_before = DEVENQ_RANK_COMMANDS(counters->top) + counters->num_parked;
-   state->events_before = counters->num_events;
+   state->claims_before = count_claims(w->desk.board.counters);
 }
 
 /* Launches the groups that the last round's cutoff kept from running, and no others. */
@@ -200,11 +195,14 @@ ask_for_room(global struct devenq_tree *tree, local struct workspace *w, uint ro
 {
    constant struct devenq_store *store = &devenq_setup(tree)->store;
    global const struct devenq_batch *batch = &devenq_setup(tree)->batches[w->state.next_batch];
-   const uint claims = devenq_unit_claims(batch->needs.commands, w->state.margin.commands);
-   const bool is_short =
-      !batch->runs_in_place && (batch->span.num_units - batch->num_launched) * claims > room;
+   const uint claims = devenq_unit_claims(batch->need, w->state.claims_lately);
+   const ulong needed = (batch->span.num_units - batch->num_launched) * claims;
+   const bool is_short = !batch->runs_in_place && needed > room;
 
-   w->state.cramped_rounds += is_short;
+   if (is_short)
+      w->state.cramped_rounds +=
+         needed > (ulong)DEVENQ_CRAMPED_ROUNDS * room ? DEVENQ_CRAMPED_ROUNDS : 1;
+
    const uint wanted = devenq_capacity_wanted((struct devenq_crowding){
       store->capacity, store->cheap_capacity, store->max_capacity, room,
       batch->runs_in_place ? 0 : claims, is_short, w->state.cramped_rounds});
@@ -219,9 +217,7 @@ static DEVENQ_INLINE void
 make_offer(global struct devenq_tree *tree, local struct devenq_board *board, uint room)
 {
    board->offer.bottom_B = bottom_of(tree, devenq_stack_of(board->offer.stride_B));
-   board->offer.limit = DEVENQ_RANK_COMMANDS(board->counters.top) + room;
-   board->offer.parked.limit =
-      devenq_setup(tree)->num_events ? board->counters.num_parked + room : 0;
+   offer_room(&board->offer, board->counters, room, devenq_setup(tree)->store.num_events);
 }
 
 static DEVENQ_INLINE void
@@ -256,14 +252,14 @@ end_run(global struct devenq_tree *tree, local struct workspace *w)
    const bool is_done = w->desk.board.counters.has_overflowed || (!has_more && !is_overdue);
 
    /* Postponed groups have their room already, and know where the store is. */
-   struct round r = {.room = room_left(tree, w).commands};
+   struct round r = {.room = room_left(tree, w)};
    const uint wanted = has_more && !w->was_cut ? ask_for_room(tree, w, r.room) : 0;
    const bool goes_on =
       !is_done && !wanted && now_ticks < w->deadline_ticks && !devenq_trace_is_filling(tree);
 
    make_offer(tree, &w->desk.board, r.room);
    if (!is_done && !is_overdue && !wanted) {
-      r.start_ticks = DEVENQ_HAS_TIMEOUT ? devenq_clock() : 0;
+      r.start_ticks = devenq_clock();
       r.may_relay = goes_on;
       if (DEVENQ_HAS_TIMEOUT && w->was_cut)
          launch_postponed(tree, w, &r);

@@ -22,7 +22,7 @@ struct kinds {
    uint tasks;
 
    /* The most that any unit needs. */
-   struct devenq_needs needs;
+   struct devenq_need need;
 };
 
 static inline bool
@@ -54,42 +54,26 @@ classes_of(global struct devenq_tree *tree, uint bucket)
              : 0;
 }
 
-static DEVENQ_INLINE struct devenq_needs
-either_needs(struct devenq_needs a, struct devenq_needs b)
+/* Of one work-item of any of these classes. It may be the one of its row that enqueues. */
+static DEVENQ_INLINE struct devenq_need
+need_of_tasks(global struct devenq_tree *tree, uint tasks)
 {
-   return (struct devenq_needs){devenq_need_either(a.commands, b.commands),
-                                devenq_need_either(a.events, b.events)};
-}
-
-static DEVENQ_INLINE struct devenq_needs
-needs_within(struct devenq_bounds bounds, uint items, uint rows)
-{
-   return (struct devenq_needs){
-      devenq_need_of(bounds.commands, items, rows, DEVENQ_MARGIN_COMMANDS),
-      devenq_need_of(bounds.events, items, rows, DEVENQ_MARGIN_EVENTS),
-   };
-}
-
-/* Of one work-item of any of these classes. */
-static DEVENQ_INLINE struct devenq_needs
-needs_of_tasks(global struct devenq_tree *tree, uint tasks)
-{
-   struct devenq_needs needs = {0};
+   struct devenq_need need = {0};
 
 #pragma nounroll
    for (; tasks; tasks &= tasks - 1) {
-      needs = either_needs(
-         needs, needs_within(devenq_setup(tree)->task_bounds[__builtin_ctz(tasks)], 1, 1));
+      const struct devenq_bound bound = devenq_setup(tree)->task_bounds[__builtin_ctz(tasks)];
+      need = devenq_need_either(need, devenq_need_of(bound, 1, 1));
    }
-   return needs;
+   return need;
 }
 
 /* Of one group of a bucket that is not packed. */
-static DEVENQ_INLINE struct devenq_needs
-needs_of_group(global struct devenq_tree *tree, uint bucket, struct devenq_stack_mark mark)
+static DEVENQ_INLINE struct devenq_need
+need_of_group(global struct devenq_tree *tree, uint bucket, struct devenq_stack_mark mark)
 {
-   return needs_within(devenq_block_info(tree, DEVENQ_KERNEL_OF(bucket))->bounds,
-                       DEVENQ_SHAPE_LANES(DEVENQ_SHAPE_OF(bucket)), devenq_max(mark.rows, 1u));
+   return devenq_need_of(devenq_block_info(tree, DEVENQ_KERNEL_OF(bucket))->bound,
+                         DEVENQ_SHAPE_LANES(DEVENQ_SHAPE_OF(bucket)), devenq_max(mark.rows, 1u));
 }
 
 static DEVENQ_INLINE uint
@@ -134,7 +118,7 @@ read_marks(global struct devenq_tree *tree, uint stack, uint quick_tasks)
 
          if (is_packed(bucket)) {
             kinds.tasks |= 1u << bucket;
-            kinds.needs = either_needs(kinds.needs, needs_of_tasks(tree, 1u << bucket));
+            kinds.need = devenq_need_either(kinds.need, need_of_tasks(tree, 1u << bucket));
             continue;
          }
 
@@ -146,7 +130,7 @@ read_marks(global struct devenq_tree *tree, uint stack, uint quick_tasks)
          kinds.are_tasks &= !!(traits & DEVENQ_BLOCK_IN_PLACE);
          kinds.tasks |= classes_of(tree, bucket);
          kinds.local_B = local_size_of(tree, bucket, mark);
-         kinds.needs = either_needs(kinds.needs, needs_of_group(tree, bucket, mark));
+         kinds.need = devenq_need_either(kinds.need, need_of_group(tree, bucket, mark));
       }
    }
    return kinds;

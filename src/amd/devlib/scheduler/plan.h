@@ -38,9 +38,8 @@ choose_stack(global struct devenq_tree *tree, local const struct workspace *w)
 
    /* With nothing held back there is no choice, and all generations are 0. */
    if (devenq_uniform(closed_top || w->desk.board.offer.generation || w->state.drains_left)) {
-      const bool has_spare_room = 4 * c.room.events >= setup->num_events &&
-                                  (4 * c.room.commands >= setup->store.capacity ||
-                                   setup->store.capacity < setup->store.max_capacity);
+      const bool has_spare_room =
+         4 * c.room >= setup->store.capacity || setup->store.capacity < setup->store.max_capacity;
       const struct devenq_turn turn =
          devenq_next_turn(pile_of(tree, open, open_top), pile_of(tree, !open, closed_top),
                           w->state.drains_left, has_spare_room);
@@ -52,7 +51,7 @@ choose_stack(global struct devenq_tree *tree, local const struct workspace *w)
       c.drains_left = turn.drains_left;
    }
 
-   c.share = share_of(tree, c.room);
+   c.share = devenq_share_of(c.room, setup->store.capacity);
    c.kinds = read_marks(tree, devenq_uniform(c.stack), devenq_uniform(w->state.quick_tasks));
    return c;
 }
@@ -65,16 +64,14 @@ count_fitting(global struct devenq_tree *tree, local const struct workspace *w)
 {
    const ulong top = w->choice.top;
    const uint count = DEVENQ_RANK_COMMANDS(top);
-   const struct amounts claims = claims_of(w->choice.kinds.needs, w->state.margin);
+   const uint claims = devenq_unit_claims(w->choice.kinds.need, w->state.claims_lately);
 
-   if ((DEVENQ_RANK_UNITS(top) * claims.commands <= w->choice.share.commands &&
-        DEVENQ_RANK_UNITS(top) * claims.events <= w->choice.share.events) ||
-       count == 1 || devenq_setup(tree)->switches & DEVENQ_NO_DEFERRAL)
+   if (DEVENQ_RANK_UNITS(top) * claims <= w->choice.share || count == 1 ||
+       devenq_setup(tree)->switches & DEVENQ_NO_DEFERRAL)
       return count;
 
    /* The command with the last unit that does not fit stays, and so does all that lies below. */
-   const uint fitting = devenq_min(devenq_units_in(w->choice.share.commands, claims.commands),
-                                   devenq_units_in(w->choice.share.events, claims.events));
+   const uint fitting = devenq_units_in(w->choice.share, claims);
    const struct devenq_children children = children_of(tree, span_between(w->choice.stack, 0, top));
    const struct devenq_place last = devenq_find_unit(devenq_setup(tree)->store.wraps, children,
                                                      DEVENQ_RANK_UNITS(top) - fitting - 1);
@@ -82,38 +79,44 @@ count_fitting(global struct devenq_tree *tree, local const struct workspace *w)
    return devenq_max(count - 1 - last.child, 1u);
 }
 
-/* On a mixed stack, a few commands that may claim much would hold back many that claim nothing. So
- * this goes on from the top, a crew's worth at a time, and adds up what each really may claim.
+/* On a mixed stack, a few commands that may claim much would hold back many that claim little. So
+ * this goes down from the top and adds up what each really may claim. It tries a crew's worth of
+ * commands at a time, and then ever fewer once those do not fit.
  */
 static DEVENQ_INLINE uint
 count_fitting_mixed(struct crew crew, local struct workspace *w)
 {
    const uint count = DEVENQ_RANK_COMMANDS(w->choice.top), stack = w->choice.stack;
-   uint num_fitting = 0;
+   uint num_fitting = 0, room = w->choice.share;
+   ulong tried_before = 0;
 
 #pragma nounroll
-   for (bool fits = true; fits && num_fitting < count;) {
-      if (num_fitting + crew.id < count) {
+   for (uint step = crew.num_lanes; step && num_fitting < count;) {
+      if (crew.id < step && num_fitting + crew.id < count) {
          const struct devenq_entry entry =
             *entry_in_stack(crew.tree, stack, count - 1 - num_fitting - crew.id);
-         const struct devenq_needs needs =
+         const struct devenq_need need =
             is_packed(entry.bucket)
-               ? needs_of_tasks(crew.tree, 1u << entry.bucket)
-               : needs_of_group(crew.tree, entry.bucket, *mark_of(crew.tree, stack, entry.bucket));
-         const struct amounts claims = claims_of(needs, w->state.margin);
+               ? need_of_tasks(crew.tree, 1u << entry.bucket)
+               : need_of_group(crew.tree, entry.bucket, *mark_of(crew.tree, stack, entry.bucket));
 
-         if (claims.commands)
-            devenq_local_atomic(add, &w->commands_wanted, (ulong)entry.num_units * claims.commands);
-         if (claims.events)
-            devenq_local_atomic(add, &w->events_wanted, (ulong)entry.num_units * claims.events);
+         devenq_local_atomic(add, &w->claims_tried,
+                             (ulong)entry.num_units *
+                                devenq_unit_claims(need, w->state.claims_lately));
       }
 
       /* Without these two, waves could read different sums and leave the loop apart. */
       crew_barrier(crew);
-      fits = devenq_uniform(w->commands_wanted <= w->choice.share.commands &&
-                            w->events_wanted <= w->choice.share.events);
+      const ulong claims = w->claims_tried - tried_before;
       crew_barrier(crew);
-      num_fitting += fits ? crew.num_lanes : 0;
+
+      tried_before += claims;
+      if (devenq_uniform(claims <= room)) {
+         num_fitting += step;
+         room -= claims;
+      } else {
+         step /= 2;
+      }
    }
    return devenq_min(num_fitting, count);
 }
@@ -149,7 +152,7 @@ pack_for_running_in_place(global struct devenq_tree *tree, local const struct wo
    /* The lanes that took no part have no total of their own. */
    const uint num_items = devenq_read_lane(DEVENQ_RANK_UNITS(shares.total), 0);
    const bool is_one_group = num_units == 1;
-   const struct amounts claims = claims_of(needs_of_tasks(tree, kinds.tasks), w->state.margin);
+   const uint claims = devenq_unit_claims(need_of_tasks(tree, kinds.tasks), w->state.claims_lately);
    if (!(is_one_group || suits_one_group(num_items, kinds.tasks, w->state.quick_tasks)) ||
        num_items > most_items_in_place(claims, w->choice.room))
       return 0;
@@ -179,13 +182,7 @@ commit_plan(global struct devenq_tree *tree, local struct workspace *w, ulong cu
    w->state.planned_tasks = w->choice.kinds.tasks;
    w->state.num_batches = num_batches;
    w->state.drains_left = holds_back ? w->choice.drains_left : 0;
-
-   /* A larger store would not help a plan that was short of events. */
-   if (cut) {
-      const struct amounts claims = claims_of(w->choice.kinds.needs, w->state.margin);
-      w->state.cramped_rounds += (ulong)claims.commands * w->choice.share.events >=
-                                 (ulong)claims.events * w->choice.share.commands;
-   }
+   w->state.cramped_rounds += cut > 0;
 }
 
 /* The crew is the first wave, unless the choice is mixed and has more commands than that. */
@@ -222,7 +219,7 @@ make_plan(struct crew crew, local struct workspace *w)
          .span = span_between(stack, cut, top),
          .bucket = num_staying ? DEVENQ_SHARED_BUCKET : w->choice.kinds.bucket,
          .local_B = w->choice.kinds.local_B,
-         .needs = w->choice.kinds.needs,
+         .need = w->choice.kinds.need,
          .runs_in_place = num_staying > 0,
       };
    }

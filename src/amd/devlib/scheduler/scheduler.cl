@@ -5,14 +5,16 @@
 
 /* The scheduler's own kernel. It runs between rounds, when nothing else of the tree is running.
  *
- * Once a plan has run, it settles events and makes the next plan. It then launches what there is
- * time and room for. Its first wave does nearly all of that, on a copy of the tree's counters and
- * state in local memory. The other waves help with long lists of events and with sorting.
+ * Unless the next round is a simple one, it settles events and makes a plan, or goes on with the
+ * last. It then launches what there is time and room for. Its first wave does nearly all of that,
+ * on a copy of the tree's counters and state in local memory. The other waves help with long lists
+ * of events and with sorting.
  */
 
 #include "events.h"
 #include "launch.h"
 #include "plan.h"
+#include "simple.h"
 
 /* NOLINTBEGIN(clang-analyzer-core.*): it cannot see what other waves put in local memory. */
 
@@ -32,7 +34,6 @@ begin(global struct devenq_tree *tree, local struct workspace *w)
       w->desk.plan_ticks = w->state.plan_ticks;
       w->deadline_ticks = deadline_ticks;
       w->was_cut = was_cut;
-      w->num_event_items = 0;
       measure_round(tree, w);
 
       /* The wraps of a plan that has run are all freed by this. */
@@ -50,22 +51,17 @@ choose(global struct devenq_tree *tree, local struct workspace *w)
    /* Without this, the other lanes could miss what the first did to the board. */
    own_wave_barrier();
 
-   const bool plans = devenq_uniform(!has_more_to_launch(w) && count_stacked(w) &&
-                                     !w->desk.board.counters.has_overflowed);
-   uint num_to_sort = 0;
+   if (devenq_uniform(has_more_to_launch(w) || !count_stacked(w) ||
+                      w->desk.board.counters.has_overflowed))
+      return false;
 
-   if (plans) {
-      const struct choice choice = choose_stack(tree, w);
-
-      num_to_sort = choice.kinds.is_mixed ? DEVENQ_RANK_COMMANDS(choice.top) : 0;
-      if (devenq_lane() == 0) {
-         w->choice = choice;
-         w->commands_wanted = w->events_wanted = 0;
-      }
+   const struct choice choice = choose_stack(tree, w);
+   if (devenq_lane() == 0) {
+      w->choice = choice;
+      w->claims_tried = 0;
+      w->num_to_sort = choice.kinds.is_mixed ? DEVENQ_RANK_COMMANDS(choice.top) : 0;
    }
-   if (devenq_lane() == 0)
-      w->num_to_sort = num_to_sort;
-   return plans;
+   return true;
 }
 
 kernel __attribute__((reqd_work_group_size(DEVENQ_SCHEDULER_LANES, 1, 1))) void
@@ -74,11 +70,15 @@ devenq_scheduler(global struct devenq_tree *tree)
    local struct workspace w;
    struct crew crew = {tree, &w.desk, devenq_hw_local_id().x, devenq_wave_size(), false};
    const uint first_id = devenq_uniform(crew.id & -devenq_wave_size());
+   const bool has_events = devenq_setup(tree)->store.num_events;
+   const bool leads = !first_id && !launch_simple_round(tree, 0);
 
-   if (!first_id)
+   if (crew.id == 0)
+      w.num_event_items = w.num_to_sort = 0;
+   if (leads)
       begin(tree, &w);
 
-   if (devenq_setup(tree)->num_events) {
+   if (has_events) {
       /* Without this, the other waves could not know whether they are needed. */
       devenq_partial_barrier(DEVENQ_SCHEDULER_LANES);
       const uint num_items = devenq_uniform(w.num_event_items);
@@ -88,7 +88,7 @@ devenq_scheduler(global struct devenq_tree *tree)
          settle_events(crew);
    }
 
-   const bool plans = !first_id && choose(tree, &w);
+   const bool plans = leads && choose(tree, &w);
 
    /* Without this, they could not know whether there are commands for them to sort. */
    devenq_partial_barrier(DEVENQ_SCHEDULER_LANES);
@@ -100,7 +100,7 @@ devenq_scheduler(global struct devenq_tree *tree)
                                (uint)DEVENQ_SCHEDULER_LANES);
    if (plans || first_id)
       make_plan(crew, &w);
-   if (first_id)
+   if (!leads)
       return;
 
    /* Without these two, one lane could launch a batch, or copy a word back, before another had

@@ -7,7 +7,7 @@
  *
  *    scheduler.cl   a kernel of its own, which can do everything
  *    tasks.cl       the one group that runs small rounds in place
- *    relay.cl       the last wave of a small dispatch, which launches the next
+ *    relay.cl       the last wave of a small dispatch, which launches the next if that is simple
  */
 
 #pragma once
@@ -22,7 +22,7 @@ struct desk {
    /* When the plan that has just run was made, and when the scheduler started. */
    ulong plan_ticks, now_ticks;
 
-   /* The length of devenq_setup::fired. */
+   /* The length of devenq_store::fired. */
    uint num_fired;
 };
 
@@ -56,16 +56,16 @@ own_wave_barrier(void)
    devenq_partial_barrier(devenq_wave_size());
 }
 
-/* A wave copies a struct between global and local memory, a word to a lane. A barrier must come
- * before and after, as the words do not have the types of the fields.
+/* A wave copies a small struct between global and local memory, a word to a lane. Spare lanes copy
+ * the last word too, so that several copies can be under way together with no branch between them.
+ * A barrier must come before and after, as the words do not have the types of the fields.
  */
 #define copy_by_wave(to_space, to, from_space, from)                                               \
-   _Pragma("unroll") for (uint word_ = 0; word_ < sizeof(*(to)) / sizeof(uint); word_ += 32)       \
-   {                                                                                               \
-      if (devenq_lane() < devenq_min(32u, (uint)(sizeof(*(to)) / sizeof(uint)) - word_))           \
-         ((to_space uint *)(to))[word_ + devenq_lane()] =                                          \
-            ((from_space const uint *)(from))[word_ + devenq_lane()];                              \
-   }
+   do {                                                                                            \
+      DEVENQ_ASSERT(sizeof(*(to)) <= DEVENQ_SHAPE_LANES(0) * sizeof(uint), "it fits any wave");    \
+      const uint word_ = devenq_min(devenq_lane(), (uint)(sizeof(*(to)) / sizeof(uint)) - 1);      \
+      ((to_space uint *)(to))[word_] = ((from_space const uint *)(from))[word_];                   \
+   } while (0)
 
 static DEVENQ_INLINE void
 load_board(local struct devenq_board *board, global const struct devenq_tree *tree)
@@ -144,48 +144,33 @@ deadline_of(global struct devenq_tree *tree)
 #endif
 }
 
-/* An amount of commands and one of events. */
-struct amounts {
-   uint commands, events;
-};
-
 static inline uint
 count_in_use(struct devenq_pool pool, uint num_claimed)
 {
    return pool.num_used - pool.num_free + num_claimed;
 }
 
-/* What is free, if the stacks have that many commands. */
-static DEVENQ_INLINE struct amounts
+/* How many more claims are sure to find room, if the stacks have that many commands. */
+static DEVENQ_INLINE uint
 count_room(global struct devenq_tree *tree, uint num_stacked, uint num_parked, uint num_events)
 {
-   return (struct amounts){
-      __builtin_elementwise_sub_sat(devenq_setup(tree)->store.capacity, num_stacked + num_parked),
-      devenq_setup(tree)->num_events - num_events,
-   };
+   constant struct devenq_store *store = &devenq_setup(tree)->store;
+   const uint room = __builtin_elementwise_sub_sat(store->capacity, num_stacked + num_parked);
+
+   return store->num_events ? devenq_min(room, store->num_events - num_events) : room;
 }
 
-/* The part of that which one plan may promise. */
-static DEVENQ_INLINE struct amounts
-share_of(global struct devenq_tree *tree, struct amounts room)
-{
-   return (struct amounts){
-      devenq_share_of(room.commands, devenq_setup(tree)->store.capacity),
-      devenq_share_of(room.events, devenq_setup(tree)->num_events),
-   };
-}
+/* Lets kernels make that many more claims than the counters have. */
+#define offer_room(offer, counters, room, has_events)                                              \
+   do {                                                                                            \
+      (offer)->limit = DEVENQ_RANK_COMMANDS((counters).top) + (room);                              \
+      (offer)->parked.limit = (has_events) ? (counters).num_parked + (room) : 0;                   \
+      (offer)->events.limit = (has_events) ? (counters).num_events + (room) : 0;                   \
+   } while (0)
 
-static DEVENQ_INLINE struct amounts
-claims_of(struct devenq_needs needs, struct devenq_margin margin)
+/* A figure that grows by at least as much as kernels claim. */
+static inline uint
+count_claims(struct devenq_counters counters)
 {
-   return (struct amounts){
-      devenq_unit_claims(needs.commands, margin.commands),
-      devenq_unit_claims(needs.events, margin.events),
-   };
-}
-
-static inline bool
-is_uncounted(struct devenq_needs needs)
-{
-   return needs.commands.least_margin | needs.events.least_margin;
+   return DEVENQ_RANK_COMMANDS(counters.top) + counters.num_parked + counters.num_events;
 }

@@ -28,8 +28,8 @@ take_rank(local ulong *totals, bool has_command, uint bucket, uint num_units)
 
 #pragma nounroll
    for (ulong left = devenq_ballot(has_command); left;) {
-      const bool is_member =
-         has_command && bucket == devenq_read_lane(bucket, devenq_first_lane(left));
+      const uint chosen = devenq_read_lane(bucket, devenq_first_lane(left));
+      const bool is_member = has_command && bucket == chosen;
       const struct devenq_shares shares = devenq_share_rank(is_member, num_units);
       const ulong old =
          shares.is_leader ? devenq_local_atomic(add, &totals[bucket], shares.total) : 0;
@@ -66,12 +66,12 @@ place_buckets(struct crew crew, local ulong *totals, uint stack, uint shared_tas
          };
 
          if (is_packed(bucket)) {
-            batch.needs = needs_of_tasks(crew.tree, bucket == DEVENQ_SHARED_BUCKET ? shared_tasks
-                                                                                   : 1u << bucket);
+            batch.need = need_of_tasks(crew.tree, bucket == DEVENQ_SHARED_BUCKET ? shared_tasks
+                                                                                 : 1u << bucket);
          } else {
             const struct devenq_stack_mark mark = *mark_of(crew.tree, stack, bucket);
 
-            batch.needs = needs_of_group(crew.tree, bucket, mark);
+            batch.need = need_of_group(crew.tree, bucket, mark);
             batch.local_B = local_size_of(crew.tree, bucket, mark);
          }
 

@@ -71,12 +71,10 @@ static DEVENQ_INLINE void
 set_limits(global struct devenq_tree *tree, local struct in_place_memory *memory)
 {
    local struct devenq_offer *offer = &memory->desk.board.offer;
-   struct amounts room =
-      count_room(tree, DEVENQ_MAX_IN_PLACE_ITEMS, count_in_use(offer->parked, 0), 0);
+   const uint room = count_room(tree, DEVENQ_MAX_IN_PLACE_ITEMS, count_in_use(offer->parked, 0),
+                                count_in_use(offer->events, 0));
 
-   room.events = offer->events.limit;
-   offer->limit = room.commands;
-   offer->parked.limit = __devenq_uses_events() ? room.commands : 0;
+   offer_room(offer, (struct devenq_counters){0}, room, __devenq_uses_events());
    memory->max_items = most_items_in_place(memory->claims, room);
 }
 
@@ -98,7 +96,7 @@ move_in(DEVENQ_ARGUMENTS struct devenq_dispatch *dispatch, local struct in_place
       memory->quick_tasks = tree->state.quick_tasks;
       memory->quick_ticks = devenq_quick_ticks(devenq_setup(tree)->clock_kHz);
       memory->trusted_tasks = memory->known_tasks = 0;
-      memory->claims = (struct amounts){0};
+      memory->claims = 0;
       memory->deadline_ticks = deadline_of(tree);
       set_limits(tree, memory);
    }
@@ -134,7 +132,8 @@ reconsider(global struct devenq_tree *tree, local struct in_place_memory *memory
    const uint known_tasks = memory->known_tasks | memory->running_tasks | tasks;
 
    if (known_tasks != memory->known_tasks) {
-      memory->claims = claims_of(needs_of_tasks(tree, known_tasks), tree->state.margin);
+      memory->claims =
+         devenq_unit_claims(need_of_tasks(tree, known_tasks), tree->state.claims_lately);
       set_limits(tree, memory);
    }
    memory->quick_tasks = quick_tasks;

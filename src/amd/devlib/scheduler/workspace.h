@@ -16,7 +16,7 @@ struct choice {
    struct kinds kinds;
 
    /* What is free, and the part of it that the plan may promise. */
-   struct amounts room, share;
+   uint room, share;
 
    /* As in struct devenq_turn. */
    uint generation, drains_left;
@@ -32,8 +32,8 @@ struct workspace {
    /* The first wave tells the others how much there is to do in the steps that they can share. */
    uint num_event_items, num_to_sort;
 
-   /* What the commands of a mixed stack may claim, from its top down. */
-   ulong commands_wanted, events_wanted;
+   /* A running sum for count_fitting_mixed(). */
+   ulong claims_tried;
 
    /* A rank for each bucket, while commands are sorted. */
    ulong totals[DEVENQ_MAX_BUCKETS];
@@ -52,7 +52,7 @@ count_stacked(local const struct workspace *w)
           DEVENQ_RANK_COMMANDS(w->state.closed_top) + w->state.num_planned;
 }
 
-static DEVENQ_INLINE struct amounts
+static DEVENQ_INLINE uint
 room_left(global struct devenq_tree *tree, local const struct workspace *w)
 {
    local const struct devenq_board *board = &w->desk.board;

@@ -154,6 +154,13 @@ devenq_clock(void)
    return ticks;
 }
 
+static inline uint
+devenq_load_in_group(global const uint *word)
+{
+   return __opencl_atomic_load((global atomic_uint *)word, memory_order_relaxed,
+                               memory_scope_work_group);
+}
+
 static inline float
 devenq_divide(float a, float b)
 {

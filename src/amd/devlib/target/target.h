@@ -25,6 +25,7 @@
  * void  devenq_fence(order, scope)             the order is a constant
  * bool  devenq_is_local(const void *)          where a generic pointer points
  * bool  devenq_is_private(const void *)
+ * uint  devenq_load_in_group(global const uint *)  relaxed, and may be served by the nearest cache
  * ulong devenq_clock(void)                     ticks at a constant rate
  * float devenq_divide(float, float)            quick, and good to a few units in the last place
  * uint3 devenq_hw_local_id(void)

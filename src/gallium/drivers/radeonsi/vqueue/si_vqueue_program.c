@@ -157,7 +157,7 @@ describe_blocks(struct si_screen *sscreen, struct pipe_native_program *program,
       program->blocks[i].max_group_size = 1 << util_logbase2(max_group_size(sscreen, block));
       program->blocks[i].local_B = block->local_B;
       program->blocks[i].traits = blocks[i].traits;
-      program->blocks[i].bounds = (struct devenq_bounds){blocks[i].commands, blocks[i].events};
+      program->blocks[i].bound = devenq_bound_either(blocks[i].commands, blocks[i].events);
       program->templates[i] = si_vqueue_launch_template(sscreen, program, blocks[i].code_offset);
 
       if (!i || block->private_B > program->hungriest_block->private_B)

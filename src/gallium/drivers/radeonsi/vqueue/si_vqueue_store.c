@@ -7,15 +7,10 @@
 
 #include "si_vqueue_private.h"
 
-/* A store grows up to this size just so that rounds can be wider, and its queue then keeps it. It
- * grows further only so that no enqueue is refused, and that is given back with the tree.
- */
-#define CHEAP_STORE_B (256u << 20)
-
 static uint64_t
 cheap_store_size(const struct si_screen *sscreen)
 {
-   return MIN2(CHEAP_STORE_B, sscreen->info.max_heap_size_kb * 1024ull / 16);
+   return MIN2(DEVENQ_CHEAP_STORE_B, sscreen->info.max_heap_size_kb * 1024ull / 16);
 }
 
 struct devenq_store
@@ -58,7 +53,10 @@ move_commands(struct si_context *sctx, struct si_resource *to, struct devenq_sto
         upper_B);
    copy(sctx, to, new.free_parked, from, old.free_parked, old.new_parked - old.free_parked);
    copy(sctx, to, new.new_parked, from, old.new_parked, old.sorted - old.new_parked);
-   copy(sctx, to, new.sorted, from, old.sorted, old.size_B - old.sorted);
+   copy(sctx, to, new.sorted, from, old.sorted, old.events - old.sorted);
+   copy(sctx, to, new.events, from, old.events, old.free_events - old.events);
+   copy(sctx, to, new.free_events, from, old.free_events, old.changes - old.free_events);
+   copy(sctx, to, new.changes, from, old.changes, old.fired - old.changes);
 }
 
 /* The GPU is done with the tree's last job. If memory is short, this tells the scheduler to make do
