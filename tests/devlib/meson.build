@@ -30,3 +30,14 @@ _accuracy = executable(
 foreach gpu : ['polaris10', 'navi31']
   test('accuracy-' + gpu, find_program(devenq_run), args : ['--sim', gpu, _accuracy], suite : 'devlib', timeout : 300)
 endforeach
+
+test(
+  'policy',
+  executable(
+    'policy',
+    'policy.c',
+    c_args : ['-Wall', '-Wextra', '-Werror'],
+    include_directories : mesa.get_variable('inc_devenq_devlib'),
+  ),
+  suite : 'devlib',
+)

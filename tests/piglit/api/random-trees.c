@@ -6,8 +6,12 @@
 /* Random launch trees, with event graphs and pipe traffic, against a sequential
  * model of what must run, exactly once, and after what.
  *
- * Each seed stands for DEVENQ_TEST_TREES trees of its own.
+ * Each seed stands for DEVENQ_TEST_TREES trees of its own. The variants check the same trees
+ * against the same model, with each of the scheduler's optimisations turned off.
  */
+
+//! also DEVENQ_DEBUG=nopack DEVENQ_DEBUG=noinplace DEVENQ_DEBUG=norelay
+//! also DEVENQ_DEBUG=nodefer DEVENQ_DEBUG=nogrowth
 
 #include "random-trees.h"
 
@@ -86,6 +90,8 @@ grow(int n, int limit, bool may_fail)
    node->reads = below(MAX_TRAFFIC + 1);
    node->is_task = below(4) < (int)(tree_seed / 2 % 4) + 1;
    node->style = below(node->is_task ? 2 : 3);
+   node->crowd = below(8) ? NO_CROWD : GROWING + below(3);
+   node->crowd_size = 1 + below(node->crowd == GROWING ? 8 : 40);
 
    for (; family.enqueuer < node->items; family.enqueuer += 1 + below(2)) {
       family.size = 0;
@@ -164,6 +170,14 @@ check_ran(int n, struct moment start)
    return later(start, (struct moment){record.nodes[n].last, packets_of[n].last});
 }
 
+static int
+count_crowd(const struct node *node)
+{
+   if (node->crowd == GROWING)
+      return CROWD_LEAVES << (node->crowd_size - 1);
+   return node->crowd == NO_CROWD ? 0 : node->crowd_size;
+}
+
 /* Runs the model on a command and its descendants. It may start after `start`,
  * if it is enqueued at all. An event that fails and one that is never set are alike.
  */
@@ -188,6 +202,9 @@ check_command(int n, bool enqueued, struct moment start)
       outcomes[node->opens] = (struct outcome){runs && nodes[node->opens].status == 0, start};
 
    const struct moment end = outcome.not_before;
+   REQUIRE(n, record.nodes[n].crowd_count == (runs ? count_crowd(node) : 0));
+   outcome.not_before = later(end, (struct moment){record.nodes[n].crowd_last, 0});
+
    for (int child = node->first_child; child != NO_NODE; child = nodes[child].next_sibling) {
       if (nodes[child].kind == GATE)
          continue;
@@ -249,7 +266,6 @@ main(void)
    const unsigned first = test_setting("DEVENQ_TEST_SEED", 0) * count;
    struct test t = test_open();
 
-   /* The first holds a whole tree and no more, so that the scheduler defers commands. */
    cl_command_queue queue = test_device_queue(&t, MAX_NODES * 128, true);
    cl_command_queue other = test_device_queue(&t, 32768, false);
    char *header = test_read_file(TEST_DIR "/api/random-trees.h");

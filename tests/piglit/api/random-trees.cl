@@ -72,6 +72,76 @@ mine_from(struct context c, int n)
    for (int child = mine_from(c, c.nodes[parent].first_child); child != NO_NODE;                   \
         child = mine_from(c, c.nodes[child].next_sibling))
 
+#define TASK(...)                                                                                  \
+   require(c, enqueue_kernel(c.queues[0], CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1),            \
+                             __VA_ARGS__) == CLK_SUCCESS)
+
+void
+count_in_crowd(struct context c, int n)
+{
+   atomic_inc(&c.record->nodes[n].crowd_count);
+   atomic_max(&c.record->nodes[n].crowd_last, atomic_inc(&c.record->clock) + 1);
+}
+
+void
+grow_crowd(struct context c, int n, int levels)
+{
+   for (int i = 0; i < (levels > 1 ? 2 : CROWD_LEAVES); i++) {
+      TASK(^{
+         if (levels > 1)
+            grow_crowd(c, n, levels - 1);
+         else
+            count_in_crowd(c, n);
+      });
+   }
+}
+
+void
+raise_flag(struct context c, int n, int links)
+{
+   if (links)
+      TASK(^{ raise_flag(c, n, links - 1); });
+   else
+      atomic_inc(&c.record->nodes[n].flag);
+}
+
+void
+poll(struct context c, int n, int turn)
+{
+   if (atomic_or(&c.record->nodes[n].flag, 0))
+      count_in_crowd(c, n);
+   else if (turn < MAX_TURNS)
+      TASK(^{ poll(c, n, turn + 1); });
+}
+
+/* The count is right only if the lock keeps the others out between its load and its store. */
+void
+take_lock(struct context c, int n)
+{
+   global atomic_int *lock = (global atomic_int *)&c.record->nodes[n].flag;
+
+   while (atomic_exchange(lock, 1)) {}
+   c.record->nodes[n].crowd_count++;
+   c.record->nodes[n].crowd_last = atomic_inc(&c.record->clock) + 1;
+   atomic_store(lock, 0);
+}
+
+void
+start_crowd(struct context c, int n)
+{
+   const int crowd = c.nodes[n].crowd, size = c.nodes[n].crowd_size;
+
+   if (crowd == GROWING)
+      grow_crowd(c, n, size);
+   if (crowd == POLLERS)
+      raise_flag(c, n, 3);
+
+   for (int i = 0; crowd == POLLERS && i < size; i++)
+      TASK(^{ poll(c, n, 0); });
+   for (int i = 0; crowd == LOCKERS && i < size; i++)
+      TASK(^{ take_lock(c, n); });
+}
+
 void run_node(struct context c, int n, bool is_task, PIPES);
 
 void
@@ -122,6 +192,9 @@ run_node(struct context c, int n, bool is_task, PIPES)
       set_user_event_status(c.events[gate], c.nodes[gate].status);
       release_event(c.events[gate]);
    }
+
+   if (c.nodes[n].crowd && get_global_id(0) == 0)
+      TASK(^{ start_crowd(c, n); });
 
    for_each_in_family (child, c, n)
       enqueue_node(c, child, output, input);

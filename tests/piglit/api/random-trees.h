@@ -26,6 +26,18 @@ enum style {
    GROUP_RESERVATION,
 };
 
+/* Besides its children, a kernel may have a crowd: descendants that are not nodes, and have no
+ * events. */
+enum crowd {
+   NO_CROWD,
+   GROWING, /* a binary tree of crowd_size levels, whose last nodes each have CROWD_LEAVES */
+   POLLERS, /* crowd_size commands that enqueue themselves again until an older chain has ended */
+   LOCKERS, /* crowd_size commands that each take one lock */
+};
+
+#define CROWD_LEAVES 12
+#define MAX_TURNS    1000
+
 /* Nodes are numbered depth first. A family is the children that one work-item of
  * their parent enqueues, and a node waits only for its elders in the family.
  */
@@ -39,6 +51,7 @@ struct node {
    int opens;  /* the gate that this node sets */
    int status; /* what a gate is set to */
    int writes, reads, style;
+   int crowd, crowd_size;
    int is_task; /* its block has no work-group function, so it may be packed or run in place */
 };
 
@@ -53,6 +66,8 @@ struct record {
    struct {
       int items, id_sum;
       int first_inverted, last; /* the first is taken from INT_MAX, so that 0 is never */
+      int crowd_count, crowd_last;
+      int flag; /* the end of the pollers' chain, or the lock */
    } nodes[MAX_NODES];
    int times_read[MAX_PACKETS];
    int num_written;

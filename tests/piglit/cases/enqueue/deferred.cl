@@ -5,10 +5,11 @@
 
 /* Recursions whose levels are far wider than the queue. No enqueue may fail. */
 
+//! also DEVENQ_DEBUG=nogrowth
 //! queue default 131072
 
 //! launch binary 1 1
-//! expect 0 : 0 16384
+//! expect 0 : 0 32768
 
 //! clear
 //! launch queens 1 1
@@ -38,7 +39,7 @@ split(global int *out, int depth)
 kernel void
 binary(global int *out)
 {
-   split(out, 14);
+   split(out, 15);
 }
 
 void

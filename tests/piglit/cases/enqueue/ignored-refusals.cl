@@ -10,7 +10,7 @@
 /* There is no device queue yet. */
 //! launch-fails dropped 3 1 1
 //! notified 'dropped' failed: it ignored the status of 3 refused enqueue(s)
-//! notified the first at line 37 with CLK_INVALID_QUEUE
+//! notified the first at line 38 with CLK_INVALID_QUEUE
 
 //! queue default 16384
 //! clear
@@ -25,16 +25,17 @@
 //! launch-fails in_child 1 1 0
 //! launch-fails among_many 1 1 18
 //! launch among_many 1 1 19
+//! launch empty 1 1 0
 
 //! clear
 //! launch-fails dropped 4096 64 1
 //! notified 'dropped' failed: it ignored the status of
 
-/* A size of 0 is refused. */
+/* A size of 0 stands for one that is refused. */
 int
 spawn(global int *out, int size)
 {
-   return ENQUEUE(ndrange_1D(size), ^{ atomic_inc(out); });
+   return ENQUEUE(ndrange_1D(size ?: 1l << 40), ^{ atomic_inc(out); });
 }
 
 kernel void
@@ -89,4 +90,11 @@ among_many(global int *out, int refused)
 #define TWO(n) spawn(out, refused != n), spawn(out, refused != n + 1)
    SIX(1), SIX(7), SIX(13);
    out[1] = spawn(out, refused != 19);
+}
+
+/* This is refused too, but no work is lost. */
+kernel void
+empty(global int *out, int size)
+{
+   ENQUEUE(ndrange_1D(size), ^{ atomic_inc(out); });
 }
