@@ -149,7 +149,8 @@ si_vqueue_job_address(struct si_context *sctx)
 }
 
 /* This is radv_write_timestamp() for the top of the pipe. On GFX8 that would write past L2, so
- * there the destination is the one that PAL's ComputeCmdBuffer::CmdWriteTimestamp has.
+ * there the destination is the one that PAL's ComputeCmdBuffer::CmdWriteTimestamp has on later
+ * chips.
  */
 void
 si_vqueue_emit_timestamp(struct si_context *sctx, uint64_t va)

@@ -88,8 +88,9 @@ si_vqueue_get_scratch(struct si_context *sctx, const struct si_vqueue_kernel *ke
 }
 
 /* Before GFX11, a kernel reaches scratch through a buffer descriptor in its first user SGPRs. It
- * has no limit, and interleaves the lanes of a wave by dwords. The fields are those that LLVM gives
- * its own such descriptors, in SIInstrInfo::getScratchRsrcWords23().
+ * has no limit, and interleaves the lanes of a wave by dwords, as the one that radeonsi makes for
+ * native kernels does. GFX10 takes a descriptor without a format and a range check to have no
+ * bytes.
  */
 static void
 emit_scratch_descriptor(struct si_context *sctx, const struct si_vqueue_kernel *kernel, uint64_t va)
