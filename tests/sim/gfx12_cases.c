@@ -152,8 +152,8 @@ refused_forms(unsigned mistake)
 {
    static const char *const code[] = {
       [NEGATIVE_OFFSET] = "s_add_co_u32 s2, s2, 4\n s_load_b32 s10, s[2:3], -4",
-      [STRIDE_SCALE] = "s_mov_b64 s[12:13], 0\n s_mov_b32 s14, 0\n s_mov_b32 s15, 1 << 18\n"
-                       "buffer_load_b32 v1, off, s[12:15], null",
+      [STRIDE_SCALE] = ("s_mov_b64 s[12:13], 0\n s_mov_b32 s14, 0\n s_mov_b32 s15, 1 << 18\n"
+                        "buffer_load_b32 v1, off, s[12:15], null"),
       [CASCADE] = "global_atomic_add_u32 v[2:3], v0, off th:TH_ATOMIC_CASCADE_RT scope:SCOPE_DEV",
       [SCRATCH_BASE] = "s_setreg_imm32_b32 hwreg(20), 0",
    };

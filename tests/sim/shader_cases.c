@@ -56,8 +56,8 @@ store(unsigned mistake)
       /* s_load_dword s10, s[0:1] with bit 15, which is NV on GFX9 and reserved elsewhere. On
        * GFX12 that is a part of the opcode, and bit 19 is reserved. */
       [HIDDEN_BIT] =
-         ".if gfx < 10\n .long 0xc0028280, 0\n "
-         ".elseif gfx < 12\n .long 0xf4008280, 0\n .else\n .long 0xf4080280, 0\n .endif",
+         (".if gfx < 10\n .long 0xc0028280, 0\n "
+          ".elseif gfx < 12\n .long 0xf4008280, 0\n .else\n .long 0xf4080280, 0\n .endif"),
       /* v_add_f32_e64 v1, v0, v0 and v_add_f16_e64 v1, v0, v0, with op_sel for the first source */
       [HALF_OF_A_FLOAT] = ".long 0xd5030801, 0x00020100",
       [OP_SEL_TOO_EARLY] = ".long 0xd5320801, 0x00020100",
