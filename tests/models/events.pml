@@ -4,7 +4,8 @@
  */
 
 /* src/amd/devlib/enqueue/event.cl and scheduler/events.h, with each atomic as one step.
- * Within a step of the scheduler, each item of each list is a process.
+ * Within a step of the scheduler, each item of each list is a process. A command that has run
+ * reports that, and stack.pml checks how kernels come to do so.
  *
  * The root enqueues PARENT, which returns an event and enqueues CHILD; MARKER,
  * which waits for a user event and returns another; and LAST, which waits for
@@ -72,7 +73,6 @@ inline finish(c, outcome) {
 }
 
 inline advance(c) {
-   seen = COMPLETE;
    do
    :: num_passed[c] < NUM_WAITS(c) ->
       atomic {
@@ -101,20 +101,32 @@ inline advance(c) {
 
 #define LOCALS byte scope, waited; bool is_last; mtype seen
 
-proctype new_command(byte command) { LOCALS; advance(command) }
+proctype new_command(byte command) { LOCALS; seen = COMPLETE; advance(command) }
 proctype retire(byte command) { LOCALS; finish(command, COMPLETE) }
 proctype drop(byte event) { drop_hold(event) }
 
 proctype complete(byte event)
 {
    LOCALS;
-   byte waiter, command;
+   byte waiter, command, num_waiters;
 
-   atomic { waiter = first_waiter[event]; first_waiter[event] = NONE }
+   waiter = first_waiter[event];
    do
    :: waiter == NONE -> break
-   :: else -> atomic { command = waiter; waiter = next_waiter[command] }; advance(command)
+   :: else ->
+      atomic {
+         command = waiter; waiter = next_waiter[command];
+         num_passed[command]++; num_waiters++; seen = status[event]
+      }
+      advance(command)
    od;
+
+#ifndef FAULT_WAITS_HOLD_NOTHING
+   do
+   :: num_waiters -> drop_hold(event); num_waiters--
+   :: else -> break
+   od;
+#endif
 
 #ifndef FAULT_ONE_REFERENCE
    if
@@ -152,7 +164,6 @@ inline use_events(must) {
 inline admit() {
    for (i : 0 .. NUM_COMMANDS - 1) {
       if
-      :: submitted[i] && i == CHILD && SCOPE(i) != NONE -> pending[SCOPE(i)]++
 #ifndef FAULT_WAITS_HOLD_NOTHING
       :: submitted[i] && i == MARKER -> holds[USER]++
       :: submitted[i] && i == LAST -> holds[MARKER_DONE]++; holds[PARENT_DONE]++
@@ -175,7 +186,10 @@ inline run_child() {
    ran[i] = true;
    running[i] = true;
    busy = true;
-   submitted[CHILD] = submitted[CHILD] || i == PARENT;
+   if
+   :: i == PARENT && SCOPE(CHILD) != NONE -> submitted[CHILD] = true; pending[SCOPE(CHILD)]++
+   :: else -> submitted[CHILD] = submitted[CHILD] || i == PARENT
+   fi;
    assert(i != LAST || (finished[PARENT] && finished[CHILD] && user_status == COMPLETE))
 }
 

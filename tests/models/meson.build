@@ -34,6 +34,9 @@ foreach _case : [
   'slots',
   'slots FAULT_NO_TAKE_BACK',
   'slots FAULT_SHARED_BYTES',
+  'stack',
+  'stack FAULT_NO_TAKE_BACK',
+  'stack FAULT_ZERO_COMPLETES',
 ]
   _args = []
   foreach _word : _case.split()

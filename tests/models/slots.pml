@@ -3,8 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* src/amd/devlib/enqueue/pool.h: waves claim wraps at the same time, and between rounds
- * the scheduler settles the claims and frees some of what is in use. The counter
+/* src/amd/devlib/enqueue/board.h: waves claim wraps to park at the same time, and between
+ * rounds the scheduler settles the claims and frees some of what is in use. The counter
  * wraps at 16, so that a few failed claims could take it round.
  *
  * Define at most one FAULT_*, which must make a check fail.
@@ -81,7 +81,8 @@ init
       _nr_pr == 1;
 
       d_step {
-         claims = (claimed < AVAILABLE -> claimed : AVAILABLE);
+         assert(claimed <= AVAILABLE);
+         claims = claimed;
          reused = (claims < num_free -> claims : num_free);
          claimed = 0;
          num_used = num_used + claims - reused;

@@ -50,8 +50,9 @@ __attribute__((const)) global struct devenq_tree *__devenq_tree(void);
 __attribute__((const)) global uint *__devenq_printf_buffer(void);
 __attribute__((const)) global uchar *__devenq_globals(void);
 
-/* Whether anything in the program makes an event. */
+/* Whether anything in the program makes an event, and whether anything can trap. */
 __attribute__((const)) uint __devenq_uses_events(void);
+__attribute__((const)) uint __devenq_can_trap(void);
 
 /* DEVENQ_GROUP_SCRATCH_B bytes of local memory, aligned to 16. All built-ins
  * share those before DEVENQ_PIPE_SCRATCH, so each must be done with them by the time that it

@@ -137,7 +137,12 @@ publish(union ticket ticket, struct devenq_wrap wrap)
    for (uint i = 1; i < sizeof(wrap) / sizeof(uint4); i++)
       ((global uint4 *)devenq_wrap(__devenq_tree(), ticket.offset_B))[i] = from.parts[i];
 
-   __devenq_item()->num_enqueued++;
+   /* A trap would end the wave before it had added its count to the scope. */
+   const uint scope = __devenq_item()->scope;
+   if (!__devenq_can_trap())
+      __devenq_item()->num_enqueued++;
+   else if (scope != DEVENQ_NO_SCOPE)
+      devenq_fetch_add(&devenq_setup(__devenq_tree())->store.events[scope].pending, 1);
    return CLK_SUCCESS;
 }
 
@@ -298,7 +303,7 @@ __devenq_set_context(uint context)
 void
 __devenq_count_command(int status)
 {
-   __devenq_item()->num_enqueued += status == CLK_SUCCESS;
+   __devenq_item()->num_enqueued += status == CLK_SUCCESS && !__devenq_can_trap();
 }
 
 int

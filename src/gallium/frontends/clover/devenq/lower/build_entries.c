@@ -329,6 +329,13 @@ shuffle_reach(struct devenq_lowering *l)
    return reach;
 }
 
+static bool
+can_trap(struct devenq_lowering *l)
+{
+   LLVMValueRef trap = LLVMGetNamedFunction(l->module, DEVENQ_TRAP);
+   return trap && LLVMGetFirstUse(trap);
+}
+
 static void
 resolve_placeholders(struct devenq_lowering *l, const struct entry *entry, LLVMValueRef scratch)
 {
@@ -345,6 +352,8 @@ resolve_placeholders(struct devenq_lowering *l, const struct entry *entry, LLVMV
          devenq_replace_instr(*instr, devenq_imm(l, l->options->wave_size));
       else if (!strcmp(name, "__devenq_uses_events"))
          devenq_replace_instr(*instr, devenq_imm(l, l->program->uses_events));
+      else if (!strcmp(name, "__devenq_can_trap"))
+         devenq_replace_instr(*instr, devenq_imm(l, can_trap(l)));
       else if (!strcmp(name, "__devenq_shuffle_reach"))
          devenq_replace_instr(*instr, devenq_imm(l, shuffle_reach(l)));
       else if (!strcmp(name, "__devenq_group_scratch"))

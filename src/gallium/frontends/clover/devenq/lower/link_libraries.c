@@ -17,8 +17,9 @@
 
 /* These have no definition until the entry points are built. */
 static const char *const placeholders[] = {
-   "__devenq_item",          "__devenq_tree",      "__devenq_printf_buffer", "__devenq_globals",
-   "__devenq_group_scratch", "__devenq_wave_size", "__devenq_shuffle_reach", "__devenq_uses_events",
+   "__devenq_item",          "__devenq_tree",          "__devenq_printf_buffer",
+   "__devenq_globals",       "__devenq_group_scratch", "__devenq_wave_size",
+   "__devenq_shuffle_reach", "__devenq_uses_events",   "__devenq_can_trap",
 };
 
 /* Whether a function or a variable is used, and is defined neither here nor by LLVM. */
