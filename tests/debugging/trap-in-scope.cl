@@ -7,7 +7,6 @@
  * waits for the scope never runs before them, and the tree ends.
  */
 
-//! no-spirv O0 O2
 //! queue default 65536
 //! launch-fails root 1 1
 //! expect 0 : 3 0
