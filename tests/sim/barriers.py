@@ -40,10 +40,8 @@ REPORTS = {
 WRONG_RESULT = r"\.cl:\d+: (out\[\d+\] is|the event's status is)"
 
 # An operation, and which of those in the loop it is: the first comes before the scheduler and the
-# second after it. The first invalidation of the scalar cache is a precaution, as the scheduler
-# reads nothing through it that it has read since the second.
-GCN = {(name, nth) for name in ("wait", "vector") for nth in (1, 2)}
-GCN |= {("scalar", 2), ("refetch", 1)}
+# second after it.
+GCN = {(name, nth) for name in ("wait", "scalar", "vector") for nth in (1, 2)} | {("refetch", 1)}
 RDNA = GCN | {("gl1", 1), ("gl1", 2)}
 
 NEEDED = {
