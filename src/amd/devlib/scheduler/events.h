@@ -243,6 +243,7 @@ settle_events(struct crew crew)
 {
    constant struct devenq_setup *setup = devenq_setup(crew.tree);
    local struct devenq_board *board = &crew.desk->board;
+   /* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see what other waves put in local memory. */
    const uint num_parked = board->counters.num_parked;
    const uint num_changes =
       devenq_min(board->counters.num_changes, DEVENQ_CHANGES_PER_EVENT * setup->store.num_events);

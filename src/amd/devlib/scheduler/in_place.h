@@ -61,5 +61,5 @@ static inline uint
 most_items_in_place(uint claims, uint room)
 {
    /* Claiming nothing gives an infinity or a NaN, and either is passed over. */
-   return __builtin_fminf(devenq_divide(room / 2, claims), DEVENQ_MAX_IN_PLACE_ITEMS);
+   return __builtin_fminf(devenq_divide(room, 2.0f * claims), DEVENQ_MAX_IN_PLACE_ITEMS);
 }

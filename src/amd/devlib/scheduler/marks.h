@@ -116,7 +116,7 @@ read_marks(global struct devenq_tree *tree, uint stack, uint quick_tasks)
             kinds.bucket != DEVENQ_NONE && kinds.bucket != dispatch_bucket(bucket, quick_tasks);
          kinds.bucket = dispatch_bucket(bucket, quick_tasks);
 
-         if (is_packed(bucket)) {
+         if (bucket < DEVENQ_TASK_CLASSES) {
             kinds.tasks |= 1u << bucket;
             kinds.need = devenq_need_either(kinds.need, need_of_tasks(tree, 1u << bucket));
             continue;

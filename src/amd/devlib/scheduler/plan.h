@@ -190,6 +190,7 @@ static DEVENQ_INLINE void
 make_plan(struct crew crew, local struct workspace *w)
 {
    global struct devenq_tree *tree = crew.tree;
+   /* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see what other waves put in local memory. */
    const uint stack = devenq_uniform(w->choice.stack);
    const bool is_mixed = devenq_uniform(w->choice.kinds.is_mixed);
    const bool is_first_wave = devenq_uniform(crew.id < devenq_wave_size());
