@@ -20,3 +20,11 @@ foreach _client : ['Bench', 'Bfs', 'Bindings', 'Clinfo', 'Mandelbrot', 'Mosaic',
     timeout : 300,
   )
 endforeach
+
+test(
+  'Tutorial',
+  mesa.get_variable('prog_python'),
+  args : [files('tutorial.py'), devenq_run],
+  suite : 'clients',
+  timeout : 300,
+)
