@@ -187,6 +187,7 @@ struct devenq_host_queue {
    /* Where the GPU says that it has stopped, or NULL until a command could make it. See slices.h.
     */
    struct devenq_stop *stop;
+   struct pipe_resource *stop_buffer;
    struct pipe_transfer *stop_mapping;
    uint32_t last_serial;
    size_t num_clear_marks;

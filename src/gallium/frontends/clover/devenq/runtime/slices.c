@@ -42,16 +42,16 @@ devenq_slice_goes_alone(const struct devenq_progress *progress)
 static bool
 create_stop(struct devenq_host_queue *queue)
 {
-   struct pipe_resource *buffer = pipe_buffer_create(
-      queue->dev->screen, PIPE_BIND_GLOBAL, PIPE_USAGE_STAGING, sizeof(struct devenq_stop));
    const unsigned usage = PIPE_MAP_READ_WRITE | PIPE_MAP_UNSYNCHRONIZED | PIPE_MAP_PERSISTENT;
 
-   queue->stop = buffer ? pipe_buffer_map(queue->ctx, buffer, usage, &queue->stop_mapping) : NULL;
+   if (!queue->stop_buffer) {
+      queue->stop_buffer = pipe_buffer_create(queue->dev->screen, PIPE_BIND_GLOBAL,
+                                              PIPE_USAGE_STAGING, sizeof(struct devenq_stop));
+   }
+   if (queue->stop_buffer)
+      queue->stop = pipe_buffer_map(queue->ctx, queue->stop_buffer, usage, &queue->stop_mapping);
    if (queue->stop)
       queue->stop->serial = 0;
-
-   /* The mapping holds the buffer from here on. */
-   pipe_resource_reference(&buffer, NULL);
    return queue->stop;
 }
 
@@ -60,6 +60,7 @@ devenq_free_stop(struct devenq_host_queue *queue)
 {
    if (queue->stop)
       pipe_buffer_unmap(queue->ctx, queue->stop_mapping);
+   pipe_resource_reference(&queue->stop_buffer, NULL);
 }
 
 static bool
@@ -79,7 +80,7 @@ begin_check(struct devenq_command *command, struct pipe_clock_check *check)
     * slice that is not skipped has a good while to start all the groups that the GPU has room for.
     */
    *check = (struct pipe_clock_check){
-      .stop = queue->stop_mapping->resource,
+      .stop = queue->stop_buffer,
       .serial = command->serial,
       .may_be_skipped = command->follows_work,
       .skip_us = devenq_batch_ns() * 5 / 4 / 1000,
