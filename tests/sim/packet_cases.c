@@ -5,6 +5,7 @@
 
 /* The command processor: its packets, and the rules for command buffers. */
 
+#include <string.h>
 #include <unistd.h>
 
 #include "cases.h"
@@ -392,6 +393,55 @@ timestamps(UNUSED unsigned mistake)
 
 #define SAVE_WAVES .option = "AMDGPU_SIM_SAVE_WAVES=1"
 
+/* A shader changes the value in a packet of a buffer that the CP has entered, and of one that it
+ * has not. The next job runs the second again.
+ */
+static void
+check_stale_commands(uint32_t from_entered, uint32_t from_other)
+{
+   struct buffer *cs = page_create(), *entered = page_create(), *other = page_create();
+   struct buffer *last = page_create(), *out = page_create();
+
+   emit_write(other, out->va + 4, 1);
+   emit_padding(other, 0);
+
+   /* The second half of the entered page is a buffer of its own. */
+   emit_write(last, out->va, 1);
+   emit_chain(last, other->va, other->used_dw);
+   memcpy(&entered->map[512], last->map, last->used_dw * 4);
+
+   LAUNCH(entered, assemble("store 2, 0, 516\n store 2, 1, 4"), {entered->va, other->va});
+   emit_handover(entered, 0);
+   emit_chain(entered, entered->va + 2048, last->used_dw);
+   emit_chain(cs, entered->va, entered->used_dw);
+
+   run(cs);
+   CHECK_EQUAL(out->map[0], from_entered);
+   CHECK_EQUAL(out->map[1], from_other);
+
+   emit_chain(cs, other->va, 8);
+   run(cs);
+   CHECK_EQUAL(out->map[1], 2);
+}
+
+static void
+nothing_stale(UNUSED unsigned mistake)
+{
+   check_stale_commands(2, 2);
+}
+
+static void
+entered_stale(UNUSED unsigned mistake)
+{
+   check_stale_commands(1, 2);
+}
+
+static void
+all_stale(UNUSED unsigned mistake)
+{
+   check_stale_commands(1, 1);
+}
+
 const struct test_case packet_cases[] = {
    CASE(chain),
    MISTAKE(chain, UNKNOWN_PACKET, "unknown packet 0x2d (DRAW_INDEX_AUTO)"),
@@ -426,6 +476,9 @@ const struct test_case packet_cases[] = {
    CASE(patch_ahead),
    MISTAKE(patch_ahead, NO_REFETCH, "before it was written"),
    MISTAKE(patch_ahead, SYNC_WITHIN_A_BUFFER, "before it was written", .ring = GRAPHICS_RING),
+   CASE(nothing_stale),
+   CASE(entered_stale, .option = "AMDGPU_SIM_STALE=entered"),
+   CASE(all_stale, .option = "AMDGPU_SIM_STALE=all"),
 
    CASE(conditional_execution),
    CASE(dma),

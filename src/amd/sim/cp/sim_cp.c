@@ -140,7 +140,7 @@ fetch(struct sim_engine *engine, unsigned first_dw, unsigned end_dw)
    struct sim_cp *cp = &engine->cp;
    const uint64_t va = cp->packet_va + first_dw * 4;
 
-   sim_memory_read(&engine->memory, va, &cp->packet[first_dw], (end_dw - first_dw) * 4);
+   sim_memory_fetch(&engine->memory, va, &cp->packet[first_dw], end_dw - first_dw);
    for (unsigned i = first_dw; i < end_dw; i++)
       sim_cp_check_visible(engine, cp->packet_va + i * 4, SIM_CP_HAZARDS);
 }
@@ -181,6 +181,7 @@ sim_cp_run(struct sim_engine *engine)
    BITSET_ZERO(cp->sh_regs_set);
    cp->indirect_base = 0;
    cp->caller.end_va = 0;
+   engine->memory.job++;
    sim_end_hazard(&engine->memory, SIM_READ_AHEAD);
 
    util_dynarray_foreach (&sim_current_submission(engine)->ibs, struct sim_ib, ib) {

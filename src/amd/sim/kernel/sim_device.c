@@ -62,6 +62,10 @@ reply_firmware(const struct sim_device *device, const struct drm_amdgpu_info *in
       firmware = device->chip.info->fw_gfx_pfp;
    else if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_MEC)
       firmware = device->chip.info->fw_gfx_mec;
+
+   /* A driver may remember what it has learnt of a GPU, so a faulty one must not look sound. */
+   if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_MEC)
+      firmware.ver += sim_faulty_revision() << 16;
    return reply(info, &firmware, sizeof(firmware));
 }
 

@@ -219,6 +219,9 @@ sim_cache_store_line(struct sim_memory *memory, struct sim_cache_path path, uint
 
    check_not_in_hole(va);
 
+   if (unlikely(sim_options.staleness))
+      sim_keep_stale(memory, page);
+
    /* We are not told which dwords the store makes fresh, so it counts for the whole line. */
    if (unlikely(page->any_behind_l2))
       sim_l2_write(memory, page, va, UINT16_MAX, true);

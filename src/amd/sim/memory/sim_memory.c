@@ -87,6 +87,7 @@ walk(struct sim_memory *memory, uint64_t va, uint32_t access)
          .hazard_time = memory->hazard_time,
          .epoch = memory->epoch,
          .l2_copy = page->l2_copy,
+         .kept = page->kept,
          .code = page->code,
          .code_generation = page->code_generation,
       };
@@ -176,6 +177,33 @@ sim_memory_read(struct sim_memory *memory, uint64_t va, void *data, uint64_t siz
    }
 }
 
+/* Comes before a write that the CP may have read ahead of, if AMDGPU_SIM_STALE is set. */
+void
+sim_keep_stale(const struct sim_memory *memory, struct sim_page *page)
+{
+   if (page->kept_job == memory->job ||
+       (sim_options.staleness == SIM_STALE_ENTERED && page->fetched_job != memory->job))
+      return;
+
+   if (!page->kept)
+      page->kept = sim_check_alloc(ralloc_size(page, SIM_PAGE_B));
+   memcpy(page->kept, page->data, SIM_PAGE_B);
+   page->kept_job = memory->job;
+}
+
+/* Reads commands. */
+void
+sim_memory_fetch(struct sim_memory *memory, uint64_t va, uint32_t *dwords, unsigned count)
+{
+   for (unsigned i = 0; i < count; i++, va += 4) {
+      struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_READABLE);
+      const uint8_t *data = page->kept_job == memory->job ? page->kept : page->data;
+
+      memcpy(&dwords[i], data + va % SIM_PAGE_B, 4);
+      page->fetched_job = memory->job;
+   }
+}
+
 /* A write of the command processor, behind the shaders' caches. `hazards` has bit N set for each
  * enum sim_hazard N, and SIM_IN_L2 says that the packet asks to go through L2.
  */
@@ -191,6 +219,11 @@ sim_memory_write(struct sim_memory *memory, uint64_t va, const void *data, uint6
    for (uint64_t done = 0, step; done < size_B; done += step, va += step) {
       struct sim_page *page = sim_translate(memory, va, AMDGPU_VM_PAGE_WRITEABLE);
       step = MIN2(size_B - done, SIM_LINE_B - va % SIM_LINE_B);
+
+      if (unlikely(sim_options.staleness) && hazards & 1u << SIM_READ_AHEAD)
+         sim_keep_stale(memory, page);
+      else if (page->kept_job == memory->job)
+         memcpy(page->kept + va % SIM_PAGE_B, (const uint8_t *)data + done, step);
       memcpy(page->data + va % SIM_PAGE_B, (const uint8_t *)data + done, step);
 
       const uint32_t dwords = sim_dword_mask(va % SIM_LINE_B, step);

@@ -84,6 +84,13 @@ struct sim_page {
    bool has_l2_copy;
    uint32_t *l2_copy;
 
+   /* For AMDGPU_SIM_STALE: the last job in which the CP fetched from the page, and the last in
+    * which it kept the page as it was before a write. The copy is NULL, or a ralloc child of the
+    * page.
+    */
+   uint64_t fetched_job, kept_job;
+   uint8_t *kept;
+
    /* The instruction cache, which the waves fill. It is NULL, or a ralloc child of the page. */
    void *code;
    uint64_t code_generation;
@@ -119,6 +126,9 @@ struct sim_memory {
    unsigned num_pages;
    /* Set whenever an address in system memory is translated. Whoever counts those clears it. */
    bool saw_system_memory;
+
+   /* Counts the jobs that the CP has started. */
+   uint64_t job;
 
    /* Counts the times that the shaders went idle. */
    uint64_t epoch;
@@ -173,6 +183,8 @@ void sim_end_epoch(struct sim_memory *memory);
 void sim_end_hazard(struct sim_memory *memory, enum sim_hazard hazard);
 bool sim_is_hidden(struct sim_memory *memory, uint64_t va, enum sim_hazard hazard);
 void sim_memory_read(struct sim_memory *memory, uint64_t va, void *data, uint64_t size_B);
+void sim_memory_fetch(struct sim_memory *memory, uint64_t va, uint32_t *dwords, unsigned count);
+void sim_keep_stale(const struct sim_memory *memory, struct sim_page *page);
 void sim_memory_write(struct sim_memory *memory, uint64_t va, const void *data, uint64_t size_B,
                       uint32_t hazards);
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/hash_table.h"
 #include "util/u_atomic.h"
 #include "util/u_debug.h"
 
@@ -36,17 +37,21 @@ static const struct debug_named_value sync_op_names[] = {
    DEBUG_NAMED_VALUE_END,
 };
 
-static enum sim_recovery
-get_recovery(void)
-{
-   static const char *const names[SIM_NUM_RECOVERIES] = {"soft", "ring", "full", "vram"};
-   const char *name = debug_get_option("AMDGPU_SIM_RECOVERY", names[SIM_FULL_RESET]);
+static const char *const recovery_names[SIM_NUM_RECOVERIES] = {"soft", "ring", "full", "vram"};
+static const char *const staleness_names[SIM_NUM_STALENESSES] = {"none", "entered", "all"};
 
-   for (unsigned i = 0; i < SIM_NUM_RECOVERIES; i++) {
+/* Returns the index of the name that the option has. */
+static unsigned
+get_choice(const char *option, const char *const *names, unsigned count, unsigned usual,
+           const char *choices)
+{
+   const char *name = debug_get_option(option, names[usual]);
+
+   for (unsigned i = 0; i < count; i++) {
       if (!strcmp(name, names[i]))
          return i;
    }
-   sim_log("AMDGPU_SIM_RECOVERY must be soft, ring, full or vram, not \"%s\"", name);
+   sim_log("%s must be %s, not \"%s\"", option, choices, name);
    exit(EXIT_FAILURE);
 }
 
@@ -58,7 +63,10 @@ sim_options_init(void)
       .timeout_ns = debug_get_num_option("AMDGPU_SIM_TIMEOUT_MS", 2000) * 1000000,
       .stats_path = debug_get_option("AMDGPU_SIM_STATS", NULL),
       .report_races = debug_get_bool_option("AMDGPU_SIM_REPORT_RACES", false),
-      .recovery = get_recovery(),
+      .recovery = get_choice("AMDGPU_SIM_RECOVERY", recovery_names, SIM_NUM_RECOVERIES,
+                             SIM_FULL_RESET, "soft, ring, full or vram"),
+      .staleness = get_choice("AMDGPU_SIM_STALE", staleness_names, SIM_NUM_STALENESSES,
+                              SIM_STALE_NONE, "none, entered or all"),
       .save_waves = debug_get_bool_option("AMDGPU_SIM_SAVE_WAVES", false),
       .preempts = debug_get_bool_option("AMDGPU_SIM_PREEMPTION", false),
       .fault_length = debug_get_num_option("AMDGPU_SIM_FAULT_LENGTH", 1),
@@ -81,4 +89,18 @@ sim_inject_fault(enum sim_injection kind)
       return false;
    sim_log("injected %s %" PRIu64, injections[kind].fault, ordinal);
    return true;
+}
+
+uint16_t
+sim_faulty_revision(void)
+{
+   const uint64_t faults[] = {
+      sim_options.staleness,
+      sim_options.first_fault[SIM_HANG_DISPATCH],
+      sim_options.dropped_ops,
+   };
+
+   return faults[0] || faults[1] || faults[2]
+             ? _mesa_hash_data(faults, sizeof(faults)) % INT16_MAX + 1
+             : 0;
 }

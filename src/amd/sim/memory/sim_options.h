@@ -44,11 +44,22 @@ enum sim_injection {
    SIM_NUM_INJECTIONS,
 };
 
+/* Which commands a faulty CP keeps from before they were written in the same job, whatever packets
+ * tell it to fetch them again.
+ */
+enum sim_staleness {
+   SIM_STALE_NONE,
+   SIM_STALE_ENTERED, /* those in a page from which it has already fetched */
+   SIM_STALE_ALL,
+   SIM_NUM_STALENESSES,
+};
+
 struct sim_options {
    uint64_t seed;
    uint64_t timeout_ns;
    const char *stats_path;
    enum sim_recovery recovery; /* the first that is tried */
+   enum sim_staleness staleness;
    bool report_races;
    bool save_waves;
    bool preempts;
@@ -68,6 +79,9 @@ struct sim_options {
 extern struct sim_options sim_options;
 
 void sim_options_init(void);
+
+/* Returns 0 unless the options make the GPU faulty, and otherwise a number that tells how. */
+uint16_t sim_faulty_revision(void);
 
 /* Counts one operation, and says whether it is the one that an option wants to fail. */
 bool sim_inject_fault(enum sim_injection kind);
