@@ -43,6 +43,12 @@ class SimulatedTest(PiglitBaseTest):  # type: ignore[misc]
         self.env["AMDGPU_SIM_SAVE_WAVES"] = "1"
         self.env["MALLOC_PERTURB_"] = "165"  # a use after free crashes, as under Meson
         self.limits = limits
+        if limits:
+            self.leave_out_probe()
+
+    def leave_out_probe(self) -> None:
+        """Whether it would run, and add to the totals, depends on what the disk cache holds."""
+        self.env["DEVENQ_SAFE_MODE"] = "0"
 
     def run_for_stats(self) -> dict[str, int]:
         with tempfile.NamedTemporaryFile() as file:
@@ -72,6 +78,8 @@ class SpirvTest(SimulatedTest):
     def __init__(self, source: Path, gpu: str, seed: str, level: str):
         self.from_source = SimulatedTest([str(RUN_CASE), str(source)], gpu, seed, [])
         super().__init__([str(RUN_CASE), str(source), f"spirv-{level}"], gpu, seed, [])
+        self.from_source.leave_out_probe()
+        self.leave_out_probe()
         self.has_module = level not in itertools.chain(*directives(source, "no-spirv"))
         self.percent = int([["110"], *directives(source, "spirv-cost")][-1][0])
 

@@ -58,6 +58,9 @@ NEEDED = {
 
 def run_tree(case: Path, *options: str, **variables: str) -> subprocess.CompletedProcess[str]:
     settings = {"AMDGPU_SIM_TIMEOUT_MS": "100", "AMDGPU_SIM_SAVE_WAVES": "1"}
+
+    # The probe would otherwise miss the operation first, and draw the report in the tree's place.
+    settings["DEVENQ_SAFE_MODE"] = "0"
     return subprocess.run(
         [LAUNCHER, "--sim", GPU, *options, RUN_CASE, case],
         env=os.environ | settings | ONLY[case] | variables,

@@ -68,7 +68,7 @@ devenq_devlib = custom_target(input : _parts, output : 'devlib.bc', command : _l
 
 # The kernels that the driver launches for itself. Their bitcode is the same for every chip.
 _own_bitcode = {}
-foreach _kernel : ['copy', 'gate']
+foreach _kernel : ['copy', 'gate', 'probe', 'resume']
   _own_bitcode += {_kernel : custom_target(
     input : 'kernels' / _kernel + '.cl',
     output : '@BASENAME@.bc',

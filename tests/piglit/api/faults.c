@@ -12,7 +12,7 @@
  * fail the Nth, until the program no longer gets that far.
  */
 
-//! also submission reset
+//! also submission reset DEVENQ_SAFE_MODE=1
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -178,6 +178,9 @@ main(int argc, char **argv)
    /* Mesa tries a failed allocation once more. And let the tree take several submissions. */
    setenv("AMDGPU_SIM_FAULT_LENGTH", variable == faults[0].variable ? "2" : "1", true);
    setenv("DEVENQ_BUDGET_US", "1", true);
+
+   /* With the cache's help, only some children would probe the loop. See probe.c for its faults. */
+   setenv("DEVENQ_SAFE_MODE", "0", false);
 
    unsigned num_seen = 0;
    for (unsigned n = 1; spawn(variable, n, &num_seen); n++)

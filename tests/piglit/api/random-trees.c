@@ -10,7 +10,7 @@
  * against the same model, with each of the scheduler's optimisations turned off.
  */
 
-//! also DEVENQ_DEBUG=nopack DEVENQ_DEBUG=noinplace DEVENQ_DEBUG=norelay
+//! also DEVENQ_DEBUG=nopack DEVENQ_DEBUG=noinplace DEVENQ_DEBUG=norelay AMDGPU_SIM_STALE=all
 //! also DEVENQ_DEBUG=nodefer DEVENQ_DEBUG=nogrowth
 
 #include "random-trees.h"

@@ -7,6 +7,8 @@
  * queues, and all that follows it sees the whole of it finished.
  */
 
+//! also AMDGPU_SIM_STALE=all
+
 #include <semaphore.h>
 
 #include "chain.h"

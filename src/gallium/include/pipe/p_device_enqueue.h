@@ -127,6 +127,11 @@ struct pipe_launch_tree_info {
    bool uses_events;
    bool traced;
 
+   /* Each submission runs one round, and no command that a shader wrote in that submission. What is
+    * recorded behind the tree then runs even if it yields, and so may only be time stamps.
+    */
+   bool in_safe_mode;
+
    /* Each of these turns one of the scheduler's optimisations off. */
    bool no_in_place, no_deferral, no_relay, no_growth;
 
@@ -140,6 +145,14 @@ struct pipe_launch_tree_info {
 
    /* Two pointers that every descendant gets. */
    uint64_t inherited[2];
+};
+
+/* Whether the device can run a tree without the host. Drivers keep these values on disk. */
+enum pipe_loop_verdict {
+   PIPE_LOOP_UNKNOWN, /* memory was short, or the test could not be submitted */
+   PIPE_LOOP_WORKS,
+   PIPE_LOOP_STALE, /* it ran commands that had been rewritten */
+   PIPE_LOOP_HUNG,  /* the test did not end, in this process or an earlier one */
 };
 
 enum pipe_launch_tree_state {
@@ -314,6 +327,11 @@ struct pipe_device_enqueue {
    /* Returns an empty pipe, or NULL. Kernels take its address. */
    struct pipe_resource *(*create_pipe)(struct pipe_screen *screen, unsigned packet_B,
                                         unsigned max_packets);
+
+   /* Tests the device and waits for it, unless the disk cache has the answer. If that is not
+    * PIPE_LOOP_WORKS, trees must be in the safe mode.
+    */
+   enum pipe_loop_verdict (*probe_loop)(struct pipe_screen *screen);
 
    /* A small size is rounded up. */
    struct pipe_device_queue *(*create_queue)(struct pipe_screen *screen, unsigned size_B);

@@ -7,7 +7,7 @@
  * has. No enqueue may be refused, whether the store grows, commands are held back, or both.
  */
 
-//! also DEVENQ_DEBUG=nodefer DEVENQ_DEBUG=nogrowth
+//! also DEVENQ_DEBUG=nodefer DEVENQ_DEBUG=nogrowth AMDGPU_SIM_STALE=all
 //! queue default 16384
 
 //! launch by_tasks 1 1

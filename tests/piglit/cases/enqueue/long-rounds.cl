@@ -7,7 +7,7 @@
  * of 80 ms out of it. Every work-item must still run exactly once.
  */
 
-//! also AMDGPU_SIM_TIMEOUT_MS=80
+//! also AMDGPU_SIM_TIMEOUT_MS=80 AMDGPU_SIM_STALE=all
 //! no-spirv O2
 //! queue default 262144
 

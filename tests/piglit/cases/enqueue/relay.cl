@@ -7,7 +7,7 @@
  * go on rightly when a step changes kernel, size or local memory, or needs the scheduler after all.
  */
 
-//! also DEVENQ_DEBUG=norelay DEVENQ_BUDGET_US=100 DEVENQ_SAFE_MODE=1
+//! also DEVENQ_DEBUG=norelay DEVENQ_BUDGET_US=100 DEVENQ_SAFE_MODE=1 AMDGPU_SIM_STALE=all
 //! queue default 65536
 
 //! launch steps 1 1 0

@@ -7,7 +7,7 @@
  * outlives its first release, and can be waited for after it is complete.
  */
 
-//! also unoptimised
+//! also unoptimised AMDGPU_SIM_STALE=all
 //! no-spirv O0 O2
 
 //! queue default 16384

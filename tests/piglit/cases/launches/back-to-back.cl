@@ -21,7 +21,7 @@
 //! launch relay 1 1 0 1
 //! expect 0 : 8 9
 
-//! also DEVENQ_SAFE_MODE=1 AMDGPU_SIM_SAVE_WAVES=1
+//! also DEVENQ_SAFE_MODE=1 AMDGPU_SIM_SAVE_WAVES=1 AMDGPU_SIM_STALE=all
 
 kernel void
 relay(global int *out, int from, int to)

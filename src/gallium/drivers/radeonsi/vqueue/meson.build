@@ -11,11 +11,13 @@ libradeonsi_vqueue = static_library(
     'si_vqueue_job.c',
     'si_vqueue_launch.c',
     'si_vqueue_pm4.c',
+    'si_vqueue_probe.c',
     'si_vqueue_program.c',
     'si_vqueue_queue.c',
     'si_vqueue_screen.c',
     'si_vqueue_store.c',
     'si_vqueue_tree.c',
+    'si_vqueue_verdict.c',
   ),
   devenq_binaries_c,
   c_args : [devenq_warning_args, '-Wno-old-style-declaration', '-Wno-sign-compare'], # for si_pipe.h

@@ -108,6 +108,8 @@ si_vqueue_own_kernel(struct si_context *sctx, enum si_vqueue_own_kernel kernel)
    static const char *const names[SI_VQUEUE_NUM_KERNELS] = {
       [SI_VQUEUE_KERNEL_COPY] = "copy",
       [SI_VQUEUE_KERNEL_GATE] = "gate",
+      [SI_VQUEUE_KERNEL_PROBE] = "probe",
+      [SI_VQUEUE_KERNEL_RESUME] = "resume",
    };
    struct si_vqueue_context *ours = sctx->b.priv;
 

@@ -28,6 +28,9 @@
  * wave may have filled (devlib/scheduler/relay.cl). If it has not, that slot leads to
  * a copy of the loop that lacks the first barrier.
  *
+ * The safe mode has no loop. A submission goes through the slots that the last one's
+ * scheduler wrote, comes back through `done`, and runs the scheduler again.
+ *
  * Precedents:
  * - Chaining into commands that a shader wrote: radv_amdgpu_cs_chain_dgc_ib() in
  *   RADV, which also writes L2 back first on GFX8, and comes back through a last
@@ -77,8 +80,8 @@ si_vqueue_commands_size(struct si_screen *sscreen, unsigned initial_B)
    return host_ib_offset(sscreen, initial_B, DEVENQ_NUM_EXITS);
 }
 
-static struct devenq_pm4_chain
-chain_to(uint64_t va, unsigned size_dw)
+struct devenq_pm4_chain
+si_vqueue_chain_to(uint64_t va, unsigned size_dw)
 {
    return (struct devenq_pm4_chain){
       .header = PKT3(PKT3_INDIRECT_BUFFER, 2, 0),
@@ -158,7 +161,7 @@ si_vqueue_launch_template(struct si_screen *sscreen, const struct pipe_native_pr
       .initiator = S_00B800_COMPUTE_SHADER_EN(1) | S_00B800_FORCE_START_AT_000(1) |
                    S_00B800_ORDER_MODE(1) | S_00B800_CS_W32_EN(si_vqueue_wave_size(kernel) == 32),
       .nop = {NOP(3)},
-      .chain = chain_to(0, LAUNCH_DW),
+      .chain = si_vqueue_chain_to(0, LAUNCH_DW),
    };
 
    if (sscreen->info.gfx_level < GFX10)
@@ -166,33 +169,56 @@ si_vqueue_launch_template(struct si_screen *sscreen, const struct pipe_native_pr
    return launch;
 }
 
-static void
-emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_launch_tree *tree)
+/* The launch of one group of a kernel of our own, which takes only its arguments' address. */
+struct devenq_pm4_launch
+si_vqueue_one_group(struct si_context *sctx, const struct pipe_native_program *program,
+                    unsigned lanes, uint64_t args_va)
 {
-   const struct si_vqueue_kernel *kernel = si_vqueue_kernel_at(tree->scheduler, 0);
-   const uint64_t tree_va = tree->arena->data->gpu_address;
-   struct devenq_pm4_launch launch = si_vqueue_launch_template(sctx->screen, tree->scheduler, 0);
+   const struct si_vqueue_kernel *kernel = si_vqueue_kernel_at(program, 0);
+   struct devenq_pm4_launch launch = si_vqueue_launch_template(sctx->screen, program, 0);
 
-   /* Its one argument is the tree's address, which is the tree's own first field. */
    assert(!kernel->private_B);
    launch.rsrc2 = kernel->rsrc2;
-   launch.lanes = DEVENQ_SCHEDULER_LANES;
-   launch.limits = si_vqueue_resource_limits(sctx, launch.lanes, si_vqueue_wave_size(kernel));
-   launch.args_lo = tree_va;
-   launch.args_hi = tree_va >> 32;
+   launch.lanes = lanes;
+   launch.limits = si_vqueue_resource_limits(sctx, lanes, si_vqueue_wave_size(kernel));
+   launch.args_lo = args_va;
+   launch.args_hi = args_va >> 32;
+   return launch;
+}
 
+/* Leaves out the launch's chain. */
+void
+si_vqueue_emit_launch(struct radeon_cmdbuf *cs, const struct devenq_pm4_launch *launch)
+{
    radeon_begin(cs);
-   radeon_emit_array((const uint32_t *)&launch, offsetof(struct devenq_pm4_launch, nop) / 4);
+   radeon_emit_array((const uint32_t *)launch, offsetof(struct devenq_pm4_launch, nop) / 4);
    radeon_end();
 }
 
-/* Waits for a shader that may have written a slot, and goes on to that slot. */
 static void
-end_with_slot(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_launch_tree *tree,
-              unsigned slot)
+emit_scheduler(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_launch_tree *tree)
 {
-   const struct devenq_pm4_chain chain = chain_to(
-      tree->arena->launches->gpu_address + slot * si_vqueue_ib_alignment(sctx->screen), LAUNCH_DW);
+   /* Its one argument is the tree's address, which is the tree's own first field. */
+   const struct devenq_pm4_launch launch = si_vqueue_one_group(
+      sctx, tree->scheduler, DEVENQ_SCHEDULER_LANES, tree->arena->data->gpu_address);
+
+   si_vqueue_emit_launch(cs, &launch);
+}
+
+/* Waits for the children, and lets the next kernel see what they wrote. */
+void
+si_vqueue_emit_wait(struct si_context *sctx, struct radeon_cmdbuf *cs)
+{
+   emit_barrier(sctx, cs, SHADER_CACHES);
+}
+
+/* Waits for a shader that may have written a slot, and goes on to that slot. */
+void
+si_vqueue_end_with_slot(struct si_context *sctx, struct radeon_cmdbuf *cs,
+                        const struct si_resource *slots, unsigned slot)
+{
+   const struct devenq_pm4_chain chain = si_vqueue_chain_to(
+      slots->gpu_address + slot * si_vqueue_ib_alignment(sctx->screen), LAUNCH_DW);
 
    /* The command processor reads through L2 only from GFX9 to GFX11.5. */
    const bool skips_l2 =
@@ -215,11 +241,11 @@ write_host_ib(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_lau
 {
    switch (exit) {
    case DEVENQ_EXIT_LOOP:
-      emit_barrier(sctx, cs, SHADER_CACHES);
+      si_vqueue_emit_wait(sctx, cs);
       FALLTHROUGH;
    case DEVENQ_EXIT_SCHEDULER:
       emit_scheduler(sctx, cs, tree);
-      end_with_slot(sctx, cs, tree, 0);
+      si_vqueue_end_with_slot(sctx, cs, tree->arena->launches, 0);
       break;
 
    case DEVENQ_EXIT_YIELD:
@@ -238,7 +264,7 @@ write_host_ib(struct si_context *sctx, struct radeon_cmdbuf *cs, struct pipe_lau
       break;
 
    default:
-      end_with_slot(sctx, cs, tree, exit - DEVENQ_EXIT_RELAY);
+      si_vqueue_end_with_slot(sctx, cs, tree->arena->launches, exit - DEVENQ_EXIT_RELAY);
    }
 }
 
@@ -249,7 +275,7 @@ si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree)
    const struct si_vqueue_kernel *block = tree->program->hungriest_block;
    const unsigned wave_size = block ? si_vqueue_wave_size(block) : 64;
 
-   pm4->to_launch = chain_to(tree->arena->launches->gpu_address, LAUNCH_DW);
+   pm4->to_launch = si_vqueue_chain_to(tree->arena->launches->gpu_address, LAUNCH_DW);
    pm4->skip_launch = NOP(LAUNCH_DW - CHAIN_DW);
    pm4->launch_B = si_vqueue_ib_alignment(sctx->screen);
    for (unsigned shape = 0; shape < DEVENQ_NUM_SHAPES; shape++)
@@ -262,8 +288,12 @@ si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree)
       };
 
       write_host_ib(sctx, &cs, tree, exit);
-      pm4->exits[exit] = chain_to(tree->commands->gpu_address + offset, cs.current.cdw);
+      pm4->exits[exit] = si_vqueue_chain_to(tree->commands->gpu_address + offset, cs.current.cdw);
    }
+
+   /* In the safe mode every round ends with a yield, and the context's commands do the rest. */
+   if (tree->in_safe_mode)
+      pm4->exits[DEVENQ_EXIT_YIELD] = pm4->exits[DEVENQ_EXIT_DONE];
 }
 
 /* If a launch has stopped the job, the tree's root has not run, or not all of it. So the scheduler
@@ -287,14 +317,25 @@ emit_first_scheduler(struct si_context *sctx, struct pipe_launch_tree *tree)
    si_vqueue_end_skippable(sctx, skippable);
 }
 
+/* Gives the submission what the slots and the host's buffers take for granted. */
 void
-si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree, bool may_be_stopped)
+si_vqueue_prepare_loop(struct si_context *sctx)
 {
+   /* The barriers write to this. */
+   if (sctx->has_early_cs_partial_flush_bug)
+      radeon_add_to_buffer_list(sctx, &sctx->gfx_cs, sctx->wait_mem_scratch, SI_VQUEUE_READ_WRITE);
+
    radeon_begin(&sctx->gfx_cs);
    radeon_set_sh_reg_seq(R_00B820_COMPUTE_NUM_THREAD_Y, 2);
    radeon_emit(1);
    radeon_emit(1);
    radeon_end();
+}
+
+void
+si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree, bool may_be_stopped)
+{
+   si_vqueue_prepare_loop(sctx);
 
    if (may_be_stopped) {
       emit_first_scheduler(sctx, tree);
@@ -312,4 +353,34 @@ si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree, boo
       &sctx->gfx_cs,
       tree->commands->gpu_address + host_ib_offset(sctx->screen, tree->initial_B, entry),
       G_3F2_IB_SIZE(tree->initial->setup.pm4.exits[entry].control), tree->chain_back);
+}
+
+/* Tells radeonsi of dispatches that what follows must wait for. */
+static void
+note_dispatches(struct si_context *sctx)
+{
+   sctx->compute_is_busy = true;
+   sctx->b.memory_barrier(&sctx->b, PIPE_BARRIER_GLOBAL_BUFFER);
+}
+
+/* A share of a tree in the safe mode. The scheduler comes last, so the slots that it writes run
+ * only in the next submission. Nothing is then read ahead, and the fence has written L2 back.
+ */
+void
+si_vqueue_record_one_round(struct si_context *sctx, struct pipe_launch_tree *tree, bool has_round)
+{
+   si_vqueue_prepare_loop(sctx);
+
+   if (has_round) {
+      si_emit_barrier_direct(sctx);
+      sctx->ws->cs_chain_through(&sctx->gfx_cs, tree->arena->launches->gpu_address, LAUNCH_DW,
+                                 tree->chain_back);
+      note_dispatches(sctx);
+   }
+
+   /* If a launch has stopped the job, the tree's root has not run, or not all of it. */
+   uint32_t *skippable = si_vqueue_begin_skippable(sctx);
+   emit_scheduler(sctx, &sctx->gfx_cs, tree);
+   si_vqueue_end_skippable(sctx, skippable);
+   note_dispatches(sctx);
 }

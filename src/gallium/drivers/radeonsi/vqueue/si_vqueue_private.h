@@ -15,6 +15,9 @@
 
 #define SI_VQUEUE_READ_WRITE (RADEON_USAGE_READWRITE | RADEON_PRIO_SHADER_RW_BUFFER)
 
+/* These flags are the winsys's for its own command buffers (amdgpu_ib_new_buffer). */
+#define SI_VQUEUE_HOST_IB_FLAGS (SI_RESOURCE_FLAG_32BIT | SI_RESOURCE_FLAG_GL2_BYPASS)
+
 struct pipe_native_program {
    struct si_resource *code;
    struct si_resource *debug_file; /* or NULL */
@@ -75,6 +78,7 @@ struct pipe_launch_tree {
    const struct pipe_native_program *program, *scheduler;
    struct devenq_tree_shape shape;
    unsigned trace_capacity;
+   bool in_safe_mode;
 
    struct pipe_device_queue *owner; /* of the arena */
    struct si_vqueue_arena *arena;
@@ -136,6 +140,8 @@ bool si_vqueue_copy_box(struct pipe_context *ctx, const struct pipe_box_copy *bo
 enum si_vqueue_own_kernel {
    SI_VQUEUE_KERNEL_COPY,
    SI_VQUEUE_KERNEL_GATE,
+   SI_VQUEUE_KERNEL_PROBE,
+   SI_VQUEUE_KERNEL_RESUME,
    SI_VQUEUE_NUM_KERNELS,
 };
 
@@ -196,7 +202,15 @@ struct devenq_store si_vqueue_describe_store(const struct pipe_launch_tree *tree
 void si_vqueue_grow_store(struct si_context *sctx, struct pipe_launch_tree *tree,
                           unsigned capacity);
 
+/* si_vqueue_probe.c */
+enum pipe_loop_verdict si_vqueue_run_probe(struct si_screen *sscreen);
+
+/* si_vqueue_verdict.c */
+enum pipe_loop_verdict si_vqueue_probe_loop(struct pipe_screen *screen);
+
 /* si_vqueue_tree.c */
+void *si_vqueue_create_mapped(struct si_screen *sscreen, unsigned flags, unsigned usage,
+                              unsigned size_B, struct si_resource **buffer);
 bool si_vqueue_has_room(struct pipe_context *ctx);
 struct pipe_launch_tree *si_vqueue_create_tree(struct pipe_context *ctx,
                                                const struct pipe_launch_tree_info *info,
@@ -213,6 +227,17 @@ uint32_t si_vqueue_resource_limits(struct si_context *sctx, unsigned lanes, unsi
 struct devenq_pm4_launch si_vqueue_launch_template(struct si_screen *sscreen,
                                                    const struct pipe_native_program *program,
                                                    uint32_t offset);
+struct devenq_pm4_launch si_vqueue_one_group(struct si_context *sctx,
+                                             const struct pipe_native_program *program,
+                                             unsigned lanes, uint64_t args_va);
+struct devenq_pm4_chain si_vqueue_chain_to(uint64_t va, unsigned size_dw);
+void si_vqueue_emit_wait(struct si_context *sctx, struct radeon_cmdbuf *cs);
+void si_vqueue_emit_launch(struct radeon_cmdbuf *cs, const struct devenq_pm4_launch *launch);
+void si_vqueue_end_with_slot(struct si_context *sctx, struct radeon_cmdbuf *cs,
+                             const struct si_resource *slots, unsigned slot);
+void si_vqueue_prepare_loop(struct si_context *sctx);
+void si_vqueue_record_one_round(struct si_context *sctx, struct pipe_launch_tree *tree,
+                                bool has_round);
 void si_vqueue_write_loop(struct si_context *sctx, struct pipe_launch_tree *tree);
 void si_vqueue_enter_loop(struct si_context *sctx, struct pipe_launch_tree *tree,
                           bool may_be_stopped);

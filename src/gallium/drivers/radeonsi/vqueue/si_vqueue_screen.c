@@ -128,6 +128,7 @@ static const struct pipe_device_enqueue device_enqueue = {
    .restart = si_vqueue_restart,
    .fence_failed = si_fence_failed,
    .create_pipe = create_pipe,
+   .probe_loop = si_vqueue_probe_loop,
    .create_queue = si_vqueue_create_queue,
    .destroy_queue = si_vqueue_destroy_queue,
    .create_tree = si_vqueue_create_tree,

@@ -14,9 +14,6 @@
  */
 DEBUG_GET_ONCE_NUM_OPTION(budget_us, "DEVENQ_BUDGET_US", 10000)
 
-/* One round for each submission, so that the command processor never loops. */
-DEBUG_GET_ONCE_BOOL_OPTION(safe_mode, "DEVENQ_SAFE_MODE", false)
-
 static_assert(sizeof(struct pipe_trace_record) == sizeof(struct devenq_trace_record) &&
                  (int)PIPE_TRACE_ROUND == (int)DEVENQ_TRACE_ROUND,
               "the frontend reads the GPU's records as they are");
@@ -31,22 +28,16 @@ si_vqueue_has_room(struct pipe_context *ctx)
 {
    struct si_context *sctx = (struct si_context *)ctx;
 
-   /* A tree ends a chunk of the stream. A second one would rewrite launches that have
-    * run in the same submission, which is what the safe mode is there to avoid.
-    */
-   if (debug_get_option_safe_mode() && sctx->gfx_cs.num_prev)
-      return false;
-
    return sctx->ws->cs_check_space(&sctx->gfx_cs, ROOM_DW + sctx->num_cs_dw_queries_suspend);
 }
 
 /* Returns the new buffer's memory, or NULL. The winsys recycles small buffers cheaply. */
-static void *
-create_mapped(struct si_screen *sscreen, unsigned flags, unsigned size_B,
-              struct si_resource **buffer)
+void *
+si_vqueue_create_mapped(struct si_screen *sscreen, unsigned flags, unsigned usage, unsigned size_B,
+                        struct si_resource **buffer)
 {
-   *buffer = si_aligned_buffer_create(&sscreen->b, SI_RESOURCE_FLAG_DRIVER_INTERNAL | flags,
-                                      PIPE_USAGE_STAGING, size_B, si_vqueue_ib_alignment(sscreen));
+   *buffer = si_aligned_buffer_create(&sscreen->b, SI_RESOURCE_FLAG_DRIVER_INTERNAL | flags, usage,
+                                      size_B, si_vqueue_ib_alignment(sscreen));
    if (!*buffer)
       return NULL;
 
@@ -59,14 +50,16 @@ allocate(struct si_context *sctx, struct pipe_launch_tree *tree, unsigned capaci
 {
    const struct si_vqueue_kernel *hungriest = tree->program->hungriest_block;
 
-   /* These flags are the winsys's for its own command buffers (amdgpu_ib_new_buffer). */
-   tree->initial =
-      create_mapped(sctx->screen, SI_RESOURCE_FLAG_32BIT | SI_RESOURCE_FLAG_GL2_BYPASS,
-                    si_vqueue_commands_size(sctx->screen, tree->initial_B), &tree->commands);
-   tree->report_map = create_mapped(sctx->screen, 0,
-                                    sizeof(struct devenq_report) +
-                                       tree->trace_capacity * sizeof(struct devenq_trace_record),
-                                    &tree->report);
+   if (tree->in_safe_mode && !si_vqueue_own_kernel(sctx, SI_VQUEUE_KERNEL_RESUME))
+      return false;
+
+   tree->initial = si_vqueue_create_mapped(
+      sctx->screen, SI_VQUEUE_HOST_IB_FLAGS, PIPE_USAGE_STAGING,
+      si_vqueue_commands_size(sctx->screen, tree->initial_B), &tree->commands);
+   tree->report_map = si_vqueue_create_mapped(
+      sctx->screen, 0, PIPE_USAGE_STAGING,
+      sizeof(struct devenq_report) + tree->trace_capacity * sizeof(struct devenq_trace_record),
+      &tree->report);
 
    return tree->initial && tree->report_map && si_vqueue_get_arena(tree, sctx, capacity) &&
           (!hungriest ||
@@ -80,7 +73,7 @@ write_setup(struct si_context *sctx, struct pipe_launch_tree *tree,
    static uint32_t serial;
    const struct pipe_native_program *program = tree->program;
    const unsigned clock_kHz = sctx->screen->info.clock_crystal_freq;
-   const uint64_t budget_us = debug_get_option_safe_mode() ? 0 : debug_get_option_budget_us();
+   const uint64_t budget_us = tree->in_safe_mode ? 0 : debug_get_option_budget_us();
    struct devenq_setup *setup = &tree->initial->setup;
 
    /* An earlier tree may have left a larger store than this one asks for. */
@@ -132,6 +125,7 @@ si_vqueue_create_tree(struct pipe_context *ctx, const struct pipe_launch_tree_in
       queued += info->queues[i]->capacity;
 
    tree->program = info->program;
+   tree->in_safe_mode = info->in_safe_mode;
    tree->owner = info->queues[0];
    tree->scheduler = tree->owner->scheduler;
    tree->shape =
@@ -203,10 +197,25 @@ add_buffers(struct si_context *sctx, struct pipe_launch_tree *tree)
 
    for (unsigned i = 0; i < tree->num_buffers; i++)
       si_vqueue_use_buffer(sctx, tree->buffers[i]);
+}
 
-   /* The loop's barriers write to this. */
-   if (sctx->has_early_cs_partial_flush_bug)
-      radeon_add_to_buffer_list(sctx, cs, sctx->wait_mem_scratch, SI_VQUEUE_READ_WRITE);
+/* See devlib/kernels/resume.cl. If memory is too short for this, the round only seems to have
+ * started earlier, and more of its groups are postponed.
+ */
+static void
+restart_round_clock(struct si_context *sctx, struct pipe_launch_tree *tree)
+{
+   const uint64_t address = tree->arena->data->gpu_address;
+   const struct pipe_grid_info grid = {.input = &address, .block = {1, 1, 1}, .grid = {1, 1, 1}};
+   const struct pipe_native_launch launch = {
+      .program = si_vqueue_own_kernel(sctx, SI_VQUEUE_KERNEL_RESUME),
+      .grid = &grid,
+      .input_B = sizeof(address),
+      .tree = tree,
+      .has_begun = true,
+   };
+
+   si_vqueue_launch_grid(&sctx->b, &launch);
 }
 
 void
@@ -224,13 +233,18 @@ si_vqueue_record_tree(struct pipe_context *ctx, struct pipe_launch_tree *tree)
       report->outcome = DEVENQ_RUNNING;
       report->first_id += report->num_records;
       report->num_records = 0;
+      if (tree->in_safe_mode)
+         restart_round_clock(sctx, tree);
    }
 
    si_need_gfx_cs_space(sctx, 0, 0);
    si_vqueue_use_job(sctx);
    add_buffers(sctx, tree);
    si_vqueue_begin_dispatches(sctx, tree->program->hungriest_block, &tree->scratch);
-   si_vqueue_enter_loop(sctx, tree, !has_yielded && si_vqueue_may_be_stopped(sctx));
+   if (tree->in_safe_mode)
+      si_vqueue_record_one_round(sctx, tree, has_yielded);
+   else
+      si_vqueue_enter_loop(sctx, tree, !has_yielded && si_vqueue_may_be_stopped(sctx));
    si_vqueue_share_arena(tree->owner, tree->arena, sctx);
 }
 

@@ -163,7 +163,7 @@ create_queue(context &ctx, device &dev, const cl_queue_properties *list)
       return new command_queue(ctx, dev, std::vector(list, list + props.length));
 
    auto state = attached(ctx.ext);
-   std::lock_guard lock(state->mutex);
+   std::unique_lock lock(state->mutex);
    const bool is_default = props.flags & CL_QUEUE_ON_DEVICE_DEFAULT;
 
    if (is_default && state->defaults[&dev]) {
@@ -175,6 +175,12 @@ create_queue(context &ctx, device &dev, const cl_queue_properties *list)
    state->queues.insert(queue);
    if (is_default)
       state->defaults[&dev] = queue;
+
+   const char *warning = devenq_device_queue_warning(queue->runtime.get());
+   if (warning && ctx.notify && !std::exchange(state->was_told_of_safe_mode, true)) {
+      lock.unlock();
+      ctx.notify(warning);
+   }
    return queue;
 }
 

@@ -30,6 +30,7 @@ public:
    std::set<cl_command_queue> queues;
    std::map<const device *, device_queue *> defaults;
    std::shared_ptr<devenq_svm> svm;
+   bool was_told_of_safe_mode = false;
 };
 
 } // namespace clover::devenq

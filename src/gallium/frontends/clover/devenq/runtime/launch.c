@@ -314,6 +314,7 @@ launch_record(struct devenq_command *command, struct devenq_batch *batch)
       if (has_groups)
          devenq_record_stamp(command, DEVENQ_STAMP_END);
       launch->code->dev->driver->record_tree(batch->queue->ctx, launch->tree.driver);
+      batch->is_full |= launch->tree.in_safe_mode;
       batch->has_tree = batch->may_go_on = batch->may_be_long = true;
    }
    return CL_SUCCESS;

@@ -184,6 +184,9 @@ bool devenq_parse_queue_properties(const struct devenq_device *dev, const cl_que
 struct devenq_device_queue *devenq_device_queue_create(struct devenq_device *dev, unsigned size_B);
 void devenq_device_queue_release(struct devenq_device_queue *queue);
 
+/* If the driver has had to choose the safe mode for the queue, returns a sentence that says why. */
+const char *devenq_device_queue_warning(const struct devenq_device_queue *queue);
+
 /* The frontend's context, which a host queue holds until its last command has ended. */
 struct devenq_queue_owner {
    void *object;

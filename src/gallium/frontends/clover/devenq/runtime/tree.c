@@ -8,6 +8,7 @@
 #include "tree.h"
 
 #include "util/ralloc.h"
+#include "util/u_debug.h"
 #include "util/u_inlines.h"
 #include "util/u_memory.h"
 
@@ -21,7 +22,31 @@ struct devenq_device_queue {
    struct devenq_device *dev;
    struct pipe_device_queue *memory;
    uint64_t handle; /* never used twice, so a kernel that kept one cannot reach a later queue */
+   bool in_safe_mode;
 };
+
+DEBUG_GET_ONCE_OPTION(safe_mode, "DEVENQ_SAFE_MODE", NULL)
+
+/* Returns false if that takes the probe, and it could not be run. A later call then tries again. */
+static bool
+choose_mode(struct devenq_device *dev, bool *in_safe_mode)
+{
+   const char *choice = debug_get_option_safe_mode();
+
+   /* Only a value that is plainly yes or no is a choice. */
+   *in_safe_mode = debug_parse_bool_option(choice, false);
+   if (*in_safe_mode == debug_parse_bool_option(choice, true))
+      return true;
+
+   simple_mtx_lock(&dev->lock);
+   if (dev->loop == PIPE_LOOP_UNKNOWN)
+      dev->loop = dev->driver->probe_loop(dev->screen);
+   const enum pipe_loop_verdict verdict = dev->loop;
+   simple_mtx_unlock(&dev->lock);
+
+   *in_safe_mode = verdict != PIPE_LOOP_WORKS;
+   return verdict != PIPE_LOOP_UNKNOWN;
+}
 
 struct devenq_device_queue *
 devenq_device_queue_create(struct devenq_device *dev, unsigned size_B)
@@ -29,7 +54,8 @@ devenq_device_queue_create(struct devenq_device *dev, unsigned size_B)
    static uint64_t last_handle;
    struct devenq_device_queue *queue = CALLOC_STRUCT(devenq_device_queue);
 
-   if (!queue || !(queue->memory = dev->driver->create_queue(dev->screen, size_B))) {
+   if (!queue || !choose_mode(dev, &queue->in_safe_mode) ||
+       !(queue->memory = dev->driver->create_queue(dev->screen, size_B))) {
       FREE(queue);
       return NULL;
    }
@@ -46,6 +72,20 @@ devenq_device_queue_release(struct devenq_device_queue *queue)
    if (p_atomic_dec_zero(&queue->reference.count)) {
       queue->dev->driver->destroy_queue(queue->memory);
       FREE(queue);
+   }
+}
+
+const char *
+devenq_device_queue_warning(const struct devenq_device_queue *queue)
+{
+   switch (queue->dev->loop) {
+   case PIPE_LOOP_STALE:
+      return "Device enqueue uses the slower safe mode, as the GPU ran stale commands in the probe "
+             "of its loop";
+   case PIPE_LOOP_HUNG:
+      return "Device enqueue uses the slower safe mode, as the probe of the GPU's loop did not end";
+   default:
+      return NULL;
    }
 }
 
@@ -106,6 +146,8 @@ devenq_tree_init(struct devenq_host_tree *tree, const struct devenq_launch_info 
 
    if (!tree->num_queues && !add_spare_queue(tree, code->dev))
       return CL_OUT_OF_RESOURCES;
+
+   tree->in_safe_mode = tree->queues[0]->in_safe_mode;
    if (devenq_is_tracing() && !(tree->trace = devenq_trace_create(tree->name, code)))
       return CL_OUT_OF_RESOURCES;
    return CL_SUCCESS;
@@ -128,6 +170,7 @@ devenq_tree_begin(struct devenq_host_tree *tree, const struct devenq_code *code,
       .payload_B = code->program->payload_B,
       .uses_events = code->program->uses_events,
       .traced = tree->trace,
+      .in_safe_mode = tree->in_safe_mode,
       .no_in_place = devenq_debug(DEVENQ_DEBUG_NO_IN_PLACE),
       .no_deferral = devenq_debug(DEVENQ_DEBUG_NO_DEFERRAL),
       .no_relay = devenq_debug(DEVENQ_DEBUG_NO_RELAY),

@@ -20,6 +20,7 @@ struct devenq_host_tree {
    struct devenq_device_queue *queues[DEVENQ_MAX_QUEUES];
    unsigned num_queues;
    uint64_t default_handle;
+   bool in_safe_mode;
 
    struct devenq_tree_trace *trace; /* or NULL */
    struct pipe_launch_tree *driver; /* from when it is recorded */
