@@ -49,6 +49,7 @@ test-full: TEST_OPTIONS += --all-stock
 test-full: test
 	@scripts/setup test-full
 	tests/run --build $(BUILD) --suites piglit --gpus $(MORE_GPUS)
+	tests/check/run $(BUILD) $(GPUS) $(MORE_GPUS) navi10
 	cd $(BUILD) && $(CURDIR)/tests/applications/check
 	tests/programs/run.py 40-439 --build $(BUILD)
 	tests/fuzz/run $(BUILD)

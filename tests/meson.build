@@ -15,7 +15,7 @@ if get_option('devenq')
 
   test('trace', mesa.get_variable('prog_python'), args : [files('trace/check_trace.py'), devenq_run, run_case], timeout : 120)
   test('programs', find_program('programs/run.py'), args : ['0-39', '--build', meson.project_build_root()], timeout : 900)
-  test('devenq-check', find_program(devenq_run), args : ['--sim', 'navi21', devenq_check], timeout : 120)
+  test('devenq-check', find_program('check/run'), args : [meson.project_build_root(), 'navi21'], timeout : 300)
 endif
 
 subdir('sim')

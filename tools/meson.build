@@ -30,7 +30,23 @@ configure_file(
 
 devenq_check = executable(
   'devenq-check',
+  'check_steps.c',
+  'check_system.c',
   'devenq-check.c',
+  custom_target(
+    input : '../tests/programs/embed.py',
+    output : 'generated_programs.h',
+    depend_files : files(
+      '../tests/piglit/cases/prelude.h',
+      '../tests/programs/device.h',
+      '../tests/programs/generator.py',
+      '../tests/programs/judge.py',
+      '../tests/programs/statements.py',
+      '../tests/programs/tree.py',
+      '../tests/programs/values.py',
+    ),
+    command : [mesa.get_variable('prog_python'), '-B', '@INPUT@', '@OUTPUT@'],
+  ),
   custom_target(
     input : 'devenq-check.cl',
     output : 'devenq-check.cl.h',

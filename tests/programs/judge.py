@@ -84,6 +84,16 @@ def entry_points(programs: list[Program], form: str) -> str:
     return parent + "\nCHECK_PACKING" * (form == "packed")
 
 
+def device_source(programs: list[Program], forms: list[str], source: str) -> str:
+    sizes = {"GROUPS": GROUPS, "GROUP_SIZE": GROUP_SIZE, "PACKED_SIZE": PACKED_SIZE}
+    parts = [
+        "".join(f"#define {name} {size}\n" for name, size in sizes.items()),
+        header("device.h") + source,
+        *(f"#ifdef WITH_{f.upper()}\n{entry_points(programs, f)}\n#endif\n" for f in forms),
+    ]
+    return "\n".join(parts)
+
+
 def write_case(programs: list[Program], runs: list[Run], source: str, results: list[str]) -> str:
     lines = ["queue default 16384"]
     for is_optimised in True, False:
@@ -95,16 +105,9 @@ def write_case(programs: list[Program], runs: list[Run], source: str, results: l
                     lines += commands(program, form, *results[2 * i : 2 * i + 2])
             lines += ["clear"]
 
-    sizes = {"GROUPS": GROUPS, "GROUP_SIZE": GROUP_SIZE, "PACKED_SIZE": PACKED_SIZE}
-    parts = [
-        "".join(f"//! {line.strip()}\n" for line in lines[:-1]),
-        "".join(f"#define {name} {size}\n" for name, size in sizes.items()),
-        header("device.h") + source,
-    ]
-    for form in FORMS:
-        if any(run.form == form for run in runs):
-            parts.append(f"#ifdef WITH_{form.upper()}\n{entry_points(programs, form)}\n#endif\n")
-    return "\n".join(parts)
+    forms = [form for form in FORMS if any(run.form == form for run in runs)]
+    directives = "".join(f"//! {line.strip()}\n" for line in lines[:-1])
+    return f"{directives}\n{device_source(programs, forms, source)}"
 
 
 class Judge:
