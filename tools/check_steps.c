@@ -206,7 +206,10 @@ run_svm(const struct step *step, bool is_fine)
    cl_kernel kernel = make_kernel(build(devenq_check_cl), "follow", NULL, step->count, NULL);
    struct node *nodes = clSVMAlloc(context, is_fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0, size_B, 0);
 
-   check(nodes ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE, "clSVMAlloc");
+   if (!nodes) {
+      puts("FAILED: clSVMAlloc gave no memory");
+      exit(1);
+   }
    check(clSetKernelArgSVMPointer(kernel, 0, nodes), "clSetKernelArgSVMPointer");
 
    for (int pass = 0; pass <= 2; pass++) {

@@ -125,7 +125,7 @@ spawn(char *setting, char *other)
 
       /* The simulator's report of a rule that was broken on purpose would fail the test. */
       if (getenv("AMDGPU_SIM_DROP"))
-         dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+         CHECK(freopen("/dev/null", "w", stderr));
       execl("/proc/self/exe", "probe", "child", NULL);
       _exit(1);
    }
