@@ -150,7 +150,7 @@ check_refusals(struct test *t)
        1,
        0,
        NULL},
-      {CL_IMAGE_FORMAT_NOT_SUPPORTED, 0, {CL_RA, CL_FLOAT}, CL_MEM_OBJECT_IMAGE2D, 1, 1, 0, NULL},
+      {CL_IMAGE_FORMAT_NOT_SUPPORTED, 0, {CL_RGx, CL_FLOAT}, CL_MEM_OBJECT_IMAGE2D, 1, 1, 0, NULL},
       {CL_IMAGE_FORMAT_NOT_SUPPORTED,
        0,
        {CL_sRGBA, CL_UNORM_INT8},

@@ -16,7 +16,6 @@
 #define DEVENQ_SAMPLER_LINEAR        0x20
 #define DEVENQ_SAMPLER_MODES         10
 
-/* Saved programs depend on this layout. */
 struct devenq_image_record {
    uint32_t descriptor[8]; /* that of a buffer is the first four words */
    uint32_t size[3];       /* the last is the depth, or the number of layers */
@@ -25,4 +24,7 @@ struct devenq_image_record {
 
    /* Descriptors differ between chips, so a program cannot hold those of its own samplers. */
    uint32_t samplers[2][DEVENQ_SAMPLER_MODES][4]; /* nearest, and then linear */
+
+   /* A grey image reads one channel into several components, so stores need to be told which. */
+   uint32_t store_descriptor[8];
 };

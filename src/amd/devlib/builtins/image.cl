@@ -12,6 +12,7 @@
 
 #define RECORD(image)     __builtin_astype(image, constant struct devenq_image_record *)
 #define DESCRIPTOR(image) (*(constant uint8 *)RECORD(image)->descriptor)
+#define FOR_STORES(image) (*(constant uint8 *)RECORD(image)->store_descriptor)
 
 #define ALL_COMPONENTS 0xf
 
@@ -97,7 +98,7 @@ sampler_descriptor(constant struct devenq_image_record *record, sampler_t sample
 #define STORE(suffix, kind, Color, Image, N, dim, SHAPE)                                           \
    void OVERLOAD write_image##suffix(Image image, int##N c, Color color)                           \
    {                                                                                               \
-      store_##dim(TO_##kind(color), ALL_COMPONENTS, AT_##SHAPE(c), DESCRIPTOR(image), 0, 0);       \
+      store_##dim(TO_##kind(color), ALL_COMPONENTS, AT_##SHAPE(c), FOR_STORES(image), 0, 0);       \
    }
 
 #define TO_FLOATS(c)  (float)(c)
@@ -139,7 +140,7 @@ ACCESSES(f, depth, float, image2d_array_depth_t, 4, 2darray, 2D_ARRAY)
 #define STORE_BUFFER(suffix, kind, Color, access)                                                  \
    void OVERLOAD write_image##suffix(access image1d_buffer_t image, int x, Color color)            \
    {                                                                                               \
-      store_buffer(TO_##kind(color), DESCRIPTOR(image).lo, x, 0, 0, 0);                            \
+      store_buffer(TO_##kind(color), FOR_STORES(image).lo, x, 0, 0, 0);                            \
    }
 
 EACH_COLOR(LOAD_BUFFER, read_only)

@@ -37,6 +37,12 @@ static const struct {
    WIDTHS(32, SINT),
    WIDTHS(32, FLOAT),
    FORMAT(8_8_8_8, SRGB, R8G8B8A8),
+
+   /* These names start from the top bit, and Mesa's from the bottom (ac_translate_tex_dataformat).
+    */
+   FORMAT(5_6_5, UNORM, R5G6B5),
+   FORMAT(1_5_5_5, UNORM, R5G5B5A1),
+   FORMAT(2_10_10_10, UNORM, R10G10B10A2),
 };
 
 struct sim_format

@@ -141,13 +141,18 @@ si_vqueue_describe_image(struct pipe_screen *screen, const struct pipe_linear_im
                          uint64_t address, struct devenq_image_record *record)
 {
    struct si_screen *sscreen = si_screen(screen);
+   struct pipe_linear_image as_stored = *image;
+
+   as_stored.format = util_format_intensity_to_red(util_format_luminance_to_red(image->format));
 
    if (image->target == PIPE_BUFFER) {
       describe_buffer(sscreen, image, address, record->descriptor);
+      describe_buffer(sscreen, &as_stored, address, record->store_descriptor);
       return;
    }
 
    describe_texture(sscreen, image, address, record->descriptor);
+   describe_texture(sscreen, &as_stored, address, record->store_descriptor);
    for (unsigned mode = 0; mode < DEVENQ_SAMPLER_MODES; mode++) {
       describe_sampler(&sscreen->info, false, mode, record->samplers[0][mode]);
       describe_sampler(&sscreen->info, true, mode, record->samplers[1][mode]);
