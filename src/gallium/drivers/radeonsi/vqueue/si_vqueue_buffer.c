@@ -7,6 +7,8 @@
 
 #include "si_vqueue_private.h"
 
+#define MAX_CLEARED_B 4096
+
 /* The last of the bits that Gallium leaves to the driver. radeonsi takes them from the first. */
 #define RESOURCE_FLAG_PIPE (PIPE_RESOURCE_FLAG_FRONTEND_PRIV >> 1)
 
@@ -49,6 +51,25 @@ allocate(struct radeon_winsys *ws, const struct pipe_global_buffer *info)
    return ws->buffer_create(ws, info->size_B, 256, RADEON_DOMAIN_VRAM, flags);
 }
 
+/* OpenCL leaves a new buffer's contents open, but programs such as FFmpeg keep counters and indices
+ * in small ones that they never set. Clearing a page through the CPU costs next to nothing.
+ */
+static struct pipe_resource *
+create_cleared(struct pipe_screen *screen, const struct pipe_resource *template)
+{
+   struct radeon_winsys *ws = si_screen(screen)->ws;
+   struct pipe_resource *buffer = screen->resource_create(screen, template);
+   void *map = buffer ? ws->buffer_map(ws, si_resource(buffer)->buf, NULL,
+                                       PIPE_MAP_WRITE | PIPE_MAP_UNSYNCHRONIZED)
+                      : NULL;
+
+   if (map)
+      memset(map, 0, template->width0);
+   else
+      pipe_resource_reference(&buffer, NULL);
+   return buffer;
+}
+
 struct pipe_resource *
 si_vqueue_create_buffer(struct pipe_screen *screen, const struct pipe_global_buffer *info)
 {
@@ -64,6 +85,8 @@ si_vqueue_create_buffer(struct pipe_screen *screen, const struct pipe_global_buf
       .array_size = 1,
    };
 
+   if (!info->host && !info->address && info->size_B <= MAX_CLEARED_B)
+      return create_cleared(screen, &template);
    if (!info->host && !info->address && info->size_B <= MAX_WIDTH_B)
       return screen->resource_create(screen, &template);
 

@@ -3,14 +3,15 @@
  * SPDX-License-Identifier: MIT
  */
 
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/VirtualFileSystem.h>
 
+#include "files.hpp"
 #include "tidy_ast.hpp"
 #include "union_abi.hpp"
 
@@ -18,31 +19,6 @@ using namespace clang;
 using namespace llvm;
 
 namespace {
-
-/* Reports each path, and hides devices and FIFOs, whose reader could wait for ever. */
-struct watched_files : vfs::ProxyFileSystem {
-   explicit watched_files(const devenq_clang_input &input)
-       : ProxyFileSystem(vfs::getRealFileSystem()), input(input)
-   {
-   }
-
-   ErrorOr<vfs::Status> status(const Twine &path) override
-   {
-      if (seen.insert(path.str()).second)
-         input.on_path(input.data, path.str().c_str());
-      return ProxyFileSystem::status(path);
-   }
-
-   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override
-   {
-      if (const auto file = status(path); file && file->isOther())
-         return std::make_error_code(std::errc::not_supported);
-      return ProxyFileSystem::openFileForRead(path);
-   }
-
-   const devenq_clang_input &input;
-   StringSet<> seen;
-};
 
 /* Clang declares an extension's built-ins only while its macro is defined. One that the
  * device does not report has no macro, so it gets one when a pragma enables it.
@@ -52,10 +28,21 @@ struct extension_enabler : PPCallbacks {
    {
    }
 
-   void PragmaOpenCLExtension(SourceLocation where, const IdentifierInfo *name, SourceLocation,
+   void PragmaOpenCLExtension(SourceLocation where, const IdentifierInfo *name, SourceLocation end,
                               unsigned enable) override
    {
       Preprocessor &pp = c.getPreprocessor();
+      DiagnosticsEngine &diagnostics = c.getDiagnostics();
+
+      /* Clang would warn of the device's extensions that it does not know in this language. */
+      if (name->hasMacroDefinition()) {
+         diagnostics.pushMappings(where);
+         for (const auto warning :
+              {diag::warn_pragma_unknown_extension, diag::warn_pragma_unsupported_extension})
+            diagnostics.setSeverity(warning, diag::Severity::Ignored, where);
+         diagnostics.popMappings(end);
+      }
+
       if (enable && !name->hasMacroDefinition() &&
           c.getTarget().getSupportedOpenCLOpts().lookup(name->getName()))
          pp.appendDefMacroDirective(pp.getIdentifierInfo(name->getName()),
@@ -109,16 +96,12 @@ devenq_run_clang(LLVMContextRef context, const devenq_clang_input *input, devenq
 {
    CompilerInstance c;
    parse_args(c.getInvocation(), {input->args, input->num_args});
-   c.setVirtualFileSystem(makeIntrusiveRefCnt<watched_files>(*input));
+   c.setVirtualFileSystem(devenq_create_files(*input));
    c.createDiagnostics();
    c.createFileManager();
 
-   for (const devenq_header &file : ArrayRef(input->files, input->num_files)) {
-      /* Applications often count the terminator in a string's length. */
-      const StringRef text(static_cast<const char *>(file.text.data), file.text.size_B);
-      c.getPreprocessorOpts().addRemappedFile(
-         file.name, MemoryBuffer::getMemBufferCopy(text.rtrim('\0'), file.name).release());
-   }
+   for (const devenq_header &file : {input->source, input->prelude})
+      c.getPreprocessorOpts().addRemappedFile(file.name, devenq_file_buffer(file).release());
 
    emit_ir_action action(unwrap(context));
    action.hiding = hiding;

@@ -23,8 +23,9 @@ extern "C" {
 struct devenq_clang_input {
    const char *const *args;
    unsigned num_args;
-   const struct devenq_header *files;
-   unsigned num_files;
+   struct devenq_header source, prelude;
+   const struct devenq_header *headers;
+   unsigned num_headers;
 
    /* Called before clang first looks at a path on disk. */
    void (*on_path)(void *data, const char *path);

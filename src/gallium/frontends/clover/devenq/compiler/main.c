@@ -53,6 +53,9 @@ build(struct devenq_job *job)
 
    LLVMModuleRef module =
       request->steps & DEVENQ_COMPILE ? devenq_compile(job) : devenq_link_units(job);
+
+   /* Compiling may clear the log, so the notes follow it. */
+   fputs(job->options.notes, stderr);
    if (!module || job->llvm_failed)
       return DEVENQ_BUILD_FAILED;
 

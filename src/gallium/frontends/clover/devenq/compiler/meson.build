@@ -45,8 +45,10 @@ idep_devenq_compiler_main = declare_dependency(
   link_whole : static_library(
     'devenq_compiler_main',
     files(
+      'amd_options.c',
       'clang.cpp',
       'codegen.c',
+      'files.cpp',
       'main.c',
       'options.c',
       'retarget.cpp',

@@ -14,6 +14,7 @@
 #include "util/ralloc.h"
 
 #include "amd/devlib/abi/program.h"
+#include "amd_options.h"
 #include "clang.h"
 
 static const struct language {
@@ -47,6 +48,12 @@ static const char *const fixed_args[] = {
    "-fno-threadsafe-statics",
    "-fc++-static-destructors=none",
    "-D__OPENCL_VERSION__=300",
+
+   /* Programs do read variables that they never set, and LLVM may then drop the test that guards an
+    * access. Nearly all of these stores are optimised away; those to large arrays would not be.
+    */
+   "-ftrivial-auto-var-init=zero",
+   "-ftrivial-auto-var-init-max-size=64",
 
    /* Clang 19 did not have these warnings, so they must not fail a program that uses -Werror. */
    "-Wno-error=default-const-init-unsafe",
@@ -87,8 +94,7 @@ add_extensions(struct util_dynarray *args, const char *extensions, const struct 
    for (char *name = strtok_r(ralloc_strdup(args->mem_ctx, extensions), " ", &rest); name;
         name = strtok_r(NULL, " ", &rest)) {
       const bool is_feature = !strncmp(name, "__", 2);
-      if (language->version < 200 &&
-          (is_feature || strstr(name, "_subgroup") || strstr(name, "_float_atomics")))
+      if (language->version < 200 && (is_feature || strstr(name, "_float_atomics")))
          continue;
 
       /* Clang defines the macros of only those that it knows, and declares built-ins by the macros.
@@ -130,6 +136,12 @@ add_own_args(struct util_dynarray *args, const struct devenq_build_target *targe
 }
 
 static void
+ignore(struct devenq_options *options, const char *word)
+{
+   ralloc_asprintf_append(&options->notes, "note: AMD's option '%s' has no effect here\n", word);
+}
+
+static void
 parse_flag(struct devenq_options *options, struct util_dynarray *args, const char *word)
 {
    options->optimize &= strcmp(word, "-cl-opt-disable") != 0 && strcmp(word, "-O0") != 0;
@@ -144,8 +156,29 @@ parse_flag(struct devenq_options *options, struct util_dynarray *args, const cha
       add(args, "-cl-no-signed-zeros");
    else if (!strcmp(word, "-cl-denorms-are-zero"))
       add(args, "-fdenormal-fp-math-f32=preserve-sign");
+   else if (!strcmp(word, "-mno-image-support"))
+      add(args, "-U__IMAGE_SUPPORT__");
+   else if (devenq_is_amd_hint(word))
+      ignore(options, word);
    else if (strcmp(word, "-enable-link-options") != 0 && strcmp(word, "-cl-no-subgroup-ifp") != 0)
       add(args, word);
+}
+
+/* AMD's -Wf,A,B gives A and B to the front end, which here gets every option anyway. */
+static const char **
+add_word(const char **next, char *word)
+{
+   char *rest;
+
+   if (strncmp(word, "-Wf,", strlen("-Wf,")) != 0) {
+      *next = word;
+      return next + 1;
+   }
+
+   strtok_r(word, ",", &rest);
+   while ((*next = strtok_r(NULL, ",", &rest)))
+      next++;
+   return next;
 }
 
 /* Splits the options at white space, as a shell would, and ends the list with NULL. Unlike in a
@@ -162,7 +195,7 @@ split_words(void *mem_ctx, const char *text)
       if (!*text || (!quote && isspace((unsigned char)*text))) {
          if (out > word) {
             *out++ = '\0';
-            *next++ = word;
+            next = add_word(next, word);
             word = out;
          }
          if (!*text)
@@ -204,7 +237,7 @@ devenq_parse_options(void *mem_ctx, const struct devenq_request *request,
    bool has_werror = false;
    struct util_dynarray args;
 
-   *options = (struct devenq_options){.optimize = true};
+   *options = (struct devenq_options){.optimize = true, .notes = ralloc_strdup(mem_ctx, "")};
    util_dynarray_init(&args, mem_ctx);
 
    for (const char **words = split_words(mem_ctx, request->options); *words; words++) {
@@ -214,6 +247,14 @@ devenq_parse_options(void *mem_ctx, const struct devenq_request *request,
       if (takes_next && words[1]) {
          add(&args, word);
          add(&args, *++words);
+      } else if (!strcmp(word, "-o") && words[1]) {
+         ignore(options, word);
+         words++;
+      } else if (!strcmp(word, "-x") && words[1] && !strcmp(words[1], "clc")) {
+         words++;
+      } else if (!strcmp(word, "-x") && words[1] && !strcmp(words[1], "clc++")) {
+         language_name = "CLC++";
+         words++;
       } else if (takes_next || word[0] != '-') {
          fprintf(stderr, "error: '%s' is not a complete build option\n", word);
          return DEVENQ_BAD_OPTIONS;

@@ -12,6 +12,7 @@
 /* The options of a build, a compile or a link. */
 struct devenq_options {
    struct util_dynarray clang_args; /* of const char *: our own, and then the application's */
+   char *notes;                     /* for the log, about options that were ignored */
    bool debug;
    bool optimize;
    bool uniform;

@@ -9,8 +9,6 @@
 
 #include <llvm-c/Linker.h>
 
-#include "util/ralloc.h"
-
 #include "clang.h"
 #include "dependencies.h"
 #include "lower/lower.h"
@@ -117,25 +115,19 @@ static LLVMModuleRef
 compile_source(struct devenq_job *job)
 {
    const struct devenq_request *request = &job->request;
-   const unsigned num_files = request->num_headers + 2;
-   struct devenq_header *files = ralloc_array(job->mem_ctx, struct devenq_header, num_files);
-
-   files[0] = (struct devenq_header){DEVENQ_SOURCE_PATH, request->source};
-   files[1] = (struct devenq_header){DEVENQ_PRELUDE_PATH, {prelude, strlen(prelude)}};
-   for (unsigned i = 0; i < request->num_headers; i++) {
-      files[2 + i].name = ralloc_asprintf(files, DEVENQ_HEADER_DIR "%s", request->headers[i].name);
-      files[2 + i].text = request->headers[i].text;
-   }
 
    devenq_scan_text(&job->reply, (struct devenq_bytes){request->options, strlen(request->options)});
-   for (unsigned i = 0; i < num_files; i++)
-      devenq_scan_text(&job->reply, files[i].text);
+   devenq_scan_text(&job->reply, request->source);
+   for (unsigned i = 0; i < request->num_headers; i++)
+      devenq_scan_text(&job->reply, request->headers[i].text);
 
    const struct devenq_clang_input input = {
       .args = job->options.clang_args.data,
       .num_args = util_dynarray_num_elements(&job->options.clang_args, const char *),
-      .files = files,
-      .num_files = num_files,
+      .source = {DEVENQ_SOURCE_PATH, request->source},
+      .prelude = {DEVENQ_PRELUDE_PATH, {prelude, strlen(prelude)}},
+      .headers = request->headers,
+      .num_headers = request->num_headers,
       .on_path = add_dependency,
       .data = &job->reply,
    };
