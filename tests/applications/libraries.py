@@ -1,7 +1,7 @@
 # Copyright 2026 The mesa-devenq authors
 # SPDX-License-Identifier: MIT
 
-"""Compares a library's results on the GPU with the CPU's. Usage: clblast|clfft|opencv|pyopencl"""
+"""Compares a library's results on the GPU with those on the CPU. The argument names it."""
 
 import ctypes
 import json
@@ -129,6 +129,37 @@ def opencv() -> None:
         assert_allclose(result, operation(picture), rtol=0, atol=error, err_msg=name)
 
 
+def openmm() -> None:
+    """Charged particles, bonded in pairs, in a periodic box."""
+    import openmm as mm
+
+    side, spacing = 7, 0.35
+    places = np.mgrid[:side, :side, :side].reshape(3, -1).T * spacing
+    places += RANDOM.random(places.shape) * 0.05
+
+    system, pairs, bonds = mm.System(), mm.NonbondedForce(), mm.HarmonicBondForce()
+    system.setDefaultPeriodicBoxVectors(*np.eye(3) * side * spacing)
+    pairs.setNonbondedMethod(pairs.PME)
+    for number in range(len(places)):
+        system.addParticle(16)
+        pairs.addParticle(0.4 - 0.8 * (number % 2), 0.3, 0.5)
+        if number % 2 and number % side:
+            bonds.addBond(number - 1, number, spacing, 1000)
+    system.addForce(pairs)
+    system.addForce(bonds)
+
+    def forces_after_steps(platform: str) -> Any:
+        integrator = mm.VerletIntegrator(0.001)
+        context = mm.Context(system, integrator, mm.Platform.getPlatformByName(platform))
+        context.setPositions(places)
+        integrator.step(2)
+        forces = context.getState(getForces=True).getForces(asNumpy=True)
+        return forces.value_in_unit(forces.unit)
+
+    expected = forces_after_steps("Reference")
+    assert_allclose(forces_after_steps("OpenCL"), expected, atol=1e-3 * abs(expected).max())
+
+
 def pyopencl() -> None:
     queue = open_queue()
     reals, whole = RANDOM.random(20000), RANDOM.integers(0, 9999, 20000, np.int32)
@@ -151,4 +182,4 @@ def pyopencl() -> None:
     assert_array_equal(n.get(), whole.cumsum())
 
 
-{each.__name__: each for each in (clblast, clfft, opencv, pyopencl)}[sys.argv[1]]()
+{each.__name__: each for each in (clblast, clfft, opencv, openmm, pyopencl)}[sys.argv[1]]()

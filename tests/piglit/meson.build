@@ -22,6 +22,7 @@ idep_cl_test = declare_dependency(
 run_case = executable('run-case', 'run_case.c', dependencies : idep_cl_test)
 
 foreach _name : [
+  'amd-attributes',
   'bad-binaries',
   'buffer-addresses',
   'build-cache',
@@ -29,6 +30,7 @@ foreach _name : [
   'clones',
   'compiler-failures',
   'device-queues',
+  'embedded-headers',
   'event-order',
   'exit-in-flight',
   'exits',
@@ -37,6 +39,7 @@ foreach _name : [
   'held-back-launches',
   'host-pointer',
   'hung-launch',
+  'image-formats',
   'image-kernels',
   'image-objects',
   'large-buffers',

@@ -17,12 +17,13 @@ if not _llvm_config.found()
   _llvm_config = find_program('llvm-config', version : ['>= 22', '< 23'])
 endif
 _llvm = {}
-foreach _name : ['bindir', 'includedir', 'libdir']
+foreach _name : ['bindir', 'includedir', 'libdir', 'version']
   _llvm += {_name : run_command(_llvm_config, '--' + _name, check : true).stdout().strip()}
 endforeach
 
 devenq_llvm_bindir = _llvm['bindir']
 devenq_llvm_libdir = _llvm['libdir']
+devenq_llvm_version = _llvm['version']
 dep_devenq_llvm = declare_dependency(
   compile_args : '-isystem' + _llvm['includedir'],
   dependencies : cpp.find_library('LLVM', dirs : devenq_llvm_libdir),

@@ -208,6 +208,17 @@ struct pipe_launch_tree_result {
    unsigned clock_kHz;
 };
 
+/* What programs ask in order to recognise a GPU. The strings last as long as the screen. */
+struct pipe_chip_info {
+   const char *vendor, *board, *name, *driver;
+   unsigned major, minor; /* the version of the instruction set */
+   unsigned drm_major, drm_minor;
+   unsigned pci_id;
+   unsigned simds_per_unit, simd_lanes;
+   unsigned memory_bus_bits;
+   unsigned num_compute_rings;
+};
+
 struct pipe_global_memory {
    uint64_t size_B;
    uint64_t max_buffer_B;
@@ -244,6 +255,8 @@ struct pipe_device_enqueue {
     * programs need, and part 1 the rest.
     */
    const void *(*get_library)(unsigned part, size_t *size_B);
+
+   struct pipe_chip_info (*get_chip_info)(struct pipe_screen *screen);
 
    /* The wave size to build programs for. */
    unsigned (*get_wave_size)(struct pipe_screen *screen);

@@ -50,6 +50,34 @@ get_library(unsigned part, size_t *size_B)
    return library->data;
 }
 
+static struct pipe_chip_info
+get_chip_info(struct pipe_screen *screen)
+{
+   /* These are the digits of LLVM's names, such as gfx1030, which the kernel's IP versions are not.
+    */
+   static const uint8_t versions[NUM_GFX_VERSIONS][2] = {
+      [GFX8] = {8, 0},   [GFX9] = {9, 0},     [GFX10] = {10, 1}, [GFX10_3] = {10, 3},
+      [GFX11] = {11, 0}, [GFX11_5] = {11, 5}, [GFX12] = {12, 0},
+   };
+   const struct radeon_info *info = &si_screen(screen)->info;
+
+   return (struct pipe_chip_info){
+      .vendor = "Advanced Micro Devices, Inc.",
+      .board = info->marketing_name ? info->marketing_name : info->name,
+      .name = info->lowercase_name,
+      .driver = "radeonsi",
+      .major = versions[info->gfx_level][0],
+      .minor = info->family == CHIP_STONEY ? 1 : versions[info->gfx_level][1],
+      .drm_major = info->drm_major,
+      .drm_minor = info->drm_minor,
+      .pci_id = info->pci_id,
+      .simds_per_unit = info->num_simd_per_compute_unit,
+      .simd_lanes = info->gfx_level >= GFX10 ? 32 : 16,
+      .memory_bus_bits = info->memory_bus_width,
+      .num_compute_rings = info->ip[AMD_IP_COMPUTE].num_queues,
+   };
+}
+
 static unsigned
 get_wave_size(struct pipe_screen *screen)
 {
@@ -109,6 +137,7 @@ static const struct pipe_device_enqueue device_enqueue = {
    .max_packet_B = DEVENQ_PIPE_MAX_PACKET_B,
 
    .get_library = get_library,
+   .get_chip_info = get_chip_info,
    .get_wave_size = get_wave_size,
    .get_kernel_info = si_vqueue_get_kernel_info,
    .create_program = si_vqueue_create_program,

@@ -5,6 +5,9 @@
 
 /* What a device can do, in OpenCL's terms, and which queues it can therefore have. */
 
+#include <sys/utsname.h>
+
+#include "answer.h"
 #include "image.h"
 #include "output.h"
 
@@ -25,6 +28,7 @@
 #define NOMINAL_IMAGE_LIMIT 128
 
 const char *const devenq_extensions[] = {
+   "cl_amd_device_attribute_query",
    "cl_amd_media_ops",
    "cl_amd_media_ops2",
    "cl_ext_float_atomics",
@@ -76,30 +80,31 @@ const char *const devenq_c_features[] = {
 };
 
 static struct devenq_answer
-as_uint(cl_uint value)
-{
-   return (struct devenq_answer){sizeof(value), .u32 = value};
-}
-
-static struct devenq_answer
-as_size(size_t value)
-{
-   return (struct devenq_answer){sizeof(value), .sizes = {value}};
-}
-
-static struct devenq_answer
-as_flags(cl_bitfield value)
-{
-   return (struct devenq_answer){sizeof(value), .u64 = value};
-}
-
-static struct devenq_answer
 as_uuid(struct pipe_screen *screen, void (*get)(struct pipe_screen *screen, char *uuid))
 {
    struct devenq_answer answer = {sizeof(answer.uuid)};
 
    get(screen, answer.uuid);
    return answer;
+}
+
+/* If the whole is too long, it is the board's name that is cut short. */
+static struct devenq_answer
+describe_name(const struct pipe_chip_info *chip)
+{
+   const struct devenq_answer end = devenq_as_text(" (%s, %s)", chip->driver, chip->name);
+
+   return devenq_as_text("%.*s%s", (int)(sizeof(end.text) - end.size_B), chip->board, end.text);
+}
+
+static struct devenq_answer
+describe_versions(const struct pipe_chip_info *chip)
+{
+   struct utsname system = {0};
+
+   uname(&system);
+   return devenq_as_text(PACKAGE_VERSION " (LLVM " DEVENQ_LLVM_VERSION ", DRM %u.%u, %.28s)",
+                         chip->drm_major, chip->drm_minor, system.release);
 }
 
 struct devenq_answer
@@ -110,6 +115,13 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
    const size_t most = DEVENQ_MAX_GROUP_SIZE;
 
    switch (param) {
+   case CL_DEVICE_NAME:
+      return describe_name(&dev->chip);
+   case CL_DEVICE_VENDOR:
+      return devenq_as_text("%s", dev->chip.vendor);
+   case CL_DRIVER_VERSION:
+      return describe_versions(&dev->chip);
+
    case CL_DEVICE_UUID_KHR:
       return as_uuid(dev->screen, dev->screen->get_device_uuid);
    case CL_DRIVER_UUID_KHR:
@@ -118,7 +130,7 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
       return (struct devenq_answer){CL_LUID_SIZE_KHR, .u64 = 0};
    case CL_DEVICE_LUID_VALID_KHR:
    case CL_DEVICE_NODE_MASK_KHR:
-      return as_uint(0);
+      return devenq_as_uint(0);
    case CL_DEVICE_PCI_BUS_INFO_KHR:
       return (struct devenq_answer){
          sizeof(cl_device_pci_bus_info_khr),
@@ -126,49 +138,49 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
       };
 
    case CL_DEVICE_MAX_WORK_GROUP_SIZE:
-      return as_size(most);
+      return devenq_as_size(most);
    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
       return (struct devenq_answer){3 * sizeof(size_t), .sizes = {most, most, most}};
    case CL_DEVICE_SVM_CAPABILITIES:
-      return as_flags(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
+      return devenq_as_ulong(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
 
    case CL_DEVICE_HALF_FP_CONFIG:
    case CL_DEVICE_SINGLE_FP_CONFIG:
-      return as_flags(CL_FP_DENORM | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
+      return devenq_as_ulong(CL_FP_DENORM | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-      return as_uint(2);
+      return devenq_as_uint(2);
    case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
    case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
-      return as_flags(FLOAT_ATOMIC_CAPABILITIES);
+      return devenq_as_ulong(FLOAT_ATOMIC_CAPABILITIES);
    case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:
-      return as_flags(0);
+      return devenq_as_ulong(0);
 
    case CL_DEVICE_MAX_PARAMETER_SIZE:
-      return as_size(DEVENQ_MAX_PARAMETER_B);
+      return devenq_as_size(DEVENQ_MAX_PARAMETER_B);
    case CL_DEVICE_PRINTF_BUFFER_SIZE:
-      return as_size(devenq_output_size_B());
+      return devenq_as_size(devenq_output_size_B());
    case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
-      return as_size(caps->timer_resolution);
+      return devenq_as_size(caps->timer_resolution);
 
    case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-      return as_size(DEVENQ_MAX_IMAGE_2D);
+      return devenq_as_size(DEVENQ_MAX_IMAGE_2D);
    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
-      return as_size(DEVENQ_MAX_IMAGE_3D);
+      return devenq_as_size(DEVENQ_MAX_IMAGE_3D);
    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-      return as_size(DEVENQ_MAX_IMAGE_BUFFER);
+      return devenq_as_size(DEVENQ_MAX_IMAGE_BUFFER);
    case CL_DEVICE_MAX_READ_IMAGE_ARGS:
    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
    case CL_DEVICE_MAX_SAMPLERS:
    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-      return as_uint(NOMINAL_IMAGE_LIMIT);
+      return devenq_as_uint(NOMINAL_IMAGE_LIMIT);
    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: /* in texels, of which the smallest is a byte */
    case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-      return as_uint(limits->get_image_alignment(dev->screen));
+      return devenq_as_uint(limits->get_image_alignment(dev->screen));
 
    case CL_DEVICE_IMAGE_SUPPORT:
    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
@@ -176,42 +188,42 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
    case CL_DEVICE_PIPE_SUPPORT:
    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
-      return as_uint(CL_TRUE);
+      return devenq_as_uint(CL_TRUE);
    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-      return as_uint(DEVENQ_MAX_GROUP_SIZE / limits->get_wave_size(dev->screen));
+      return devenq_as_uint(DEVENQ_MAX_GROUP_SIZE / limits->get_wave_size(dev->screen));
    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-      return as_size(limits->get_wave_size(dev->screen));
+      return devenq_as_size(limits->get_wave_size(dev->screen));
    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-      return as_flags(ATOMIC_CAPABILITIES);
+      return devenq_as_ulong(ATOMIC_CAPABILITIES);
    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
-      return as_flags(ATOMIC_CAPABILITIES | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+      return devenq_as_ulong(ATOMIC_CAPABILITIES | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
-      return as_size(DEVENQ_MAX_GLOBAL_VARIABLE_B);
+      return devenq_as_size(DEVENQ_MAX_GLOBAL_VARIABLE_B);
 
    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-      return as_flags(CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
+      return devenq_as_ulong(CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
-      return as_flags(DEVENQ_HOST_QUEUE_FLAGS);
+      return devenq_as_ulong(DEVENQ_HOST_QUEUE_FLAGS);
    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-      return as_uint(limits->preferred_queue_B);
+      return devenq_as_uint(limits->preferred_queue_B);
    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-      return as_uint(limits->max_queue_B);
+      return devenq_as_uint(limits->max_queue_B);
    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
       /* A context may have more. This many can be a launch's arguments, beside the default. */
-      return as_uint(limits->max_queues - 1);
+      return devenq_as_uint(limits->max_queues - 1);
    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-      return as_uint(limits->max_events);
+      return devenq_as_uint(limits->max_events);
 
    case CL_DEVICE_MAX_PIPE_ARGS:
    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-      return as_uint(NOMINAL_PIPE_LIMIT);
+      return devenq_as_uint(NOMINAL_PIPE_LIMIT);
    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-      return as_uint(limits->max_packet_B);
+      return devenq_as_uint(limits->max_packet_B);
 
    default:
-      return (struct devenq_answer){0};
+      return devenq_amd_attribute(dev, param);
    }
 }
 

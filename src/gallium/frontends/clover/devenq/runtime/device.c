@@ -52,6 +52,7 @@ devenq_device_create(struct pipe_screen *screen)
       dev->screen = screen;
       dev->driver = screen->device_enqueue;
       dev->memory = dev->driver->get_memory(screen);
+      dev->chip = dev->driver->get_chip_info(screen);
       dev->index = u_bit_scan(&free_indices);
       simple_mtx_init(&dev->lock, mtx_plain);
       screen->get_compute_param(screen, PIPE_SHADER_IR_NATIVE, PIPE_COMPUTE_CAP_MAX_LOCAL_SIZE,

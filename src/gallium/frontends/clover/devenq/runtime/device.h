@@ -29,6 +29,7 @@ struct devenq_device {
    unsigned index;
    uint64_t max_local_B;
    struct pipe_global_memory memory;
+   struct pipe_chip_info chip;
 
    /* A context for the transfers below, made when it is first needed. */
    simple_mtx_t lock;

@@ -8,6 +8,7 @@ idep_devenq_runtime = declare_dependency(
   link_with : static_library(
     'devenq_runtime',
     files(
+      'amd_attributes.c',
       'batch.c',
       'buffer.c',
       'callbacks.c',
@@ -37,7 +38,11 @@ idep_devenq_runtime = declare_dependency(
       'transfer.c',
       'tree.c',
     ),
-    c_args : [devenq_warning_args, '-DCL_TARGET_OPENCL_VERSION=300'],
+    c_args : [
+      devenq_warning_args,
+      '-DCL_TARGET_OPENCL_VERSION=300',
+      f'-DDEVENQ_LLVM_VERSION="@devenq_llvm_version@"',
+    ],
     include_directories : _includes,
     gnu_symbol_visibility : 'hidden',
     dependencies : idep_mesautil,

@@ -48,6 +48,7 @@ struct devenq_answer {
       size_t sizes[3];
       cl_device_pci_bus_info_khr bus;
       char uuid[CL_UUID_SIZE_KHR];
+      char text[64]; /* Programs such as x264 have no room for more. */
    };
 };
 
