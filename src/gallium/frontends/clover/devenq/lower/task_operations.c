@@ -97,7 +97,7 @@ static const char plain_intrinsics[] =
    " floor ceil trunc rint nearbyint round roundeven sqrt sin cos exp# log# pow powi ldexp frexp"
    " canonicalize is.fpclass fptosi.sat fptoui.sat memcpy memmove memset ptrmask lifetime.start"
    " lifetime.end invariant.start invariant.end stacksave stackrestore assume expect is.constant"
-   " objectsize experimental.noalias.scope.decl ";
+   " objectsize experimental.noalias.scope.decl readcyclecounter readsteadycounter ";
 
 static bool
 matches(const char *pattern, const char *name, const char *end)
