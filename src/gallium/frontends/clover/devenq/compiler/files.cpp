@@ -32,7 +32,7 @@ struct program_files : vfs::ProxyFileSystem {
 
       embedded.addFile(folder, 0, MemoryBuffer::getMemBuffer(""), {}, {},
                        sys::fs::file_type::directory_file);
-      embedded.setCurrentWorkingDirectory(folder);
+      cantFail(errorCodeToError(embedded.setCurrentWorkingDirectory(folder)));
 
       /* Of two headers with one name, the first stays, as OpenCL wants. */
       for (const devenq_header &header : headers)
@@ -50,7 +50,7 @@ struct program_files : vfs::ProxyFileSystem {
    /* A folder on disk keeps its own identity, or clang would drop `-I .` as a duplicate. */
    ErrorOr<vfs::Status> status(const Twine &path) override
    {
-      const auto own = embedded.status(embedded_name(path));
+      auto own = embedded.status(embedded_name(path));
       if (own && own->isRegularFile())
          return own;
 
