@@ -8,6 +8,7 @@
  */
 
 //! also DEVENQ_DEBUG=norelay DEVENQ_BUDGET_US=100 DEVENQ_SAFE_MODE=1 AMDGPU_SIM_STALE=all
+//! no-spirv O2
 //! queue default 65536
 
 //! launch steps 1 1 0
