@@ -3,6 +3,7 @@
 
 """Runs the tutorial's code as its reader would, and checks its output. Usage: DEVENQ_RUN"""
 
+import os
 import re
 import subprocess
 import sys
@@ -29,7 +30,8 @@ with tempfile.TemporaryDirectory() as folder:
     # Debian installs PyOpenCL for its own Python, which need not be the first in the path.
     launcher = str(Path(sys.argv[1]).resolve())
     command = [launcher, "--sim", "vega10", "/usr/bin/python3", "tutorial.py"]
-    printed = subprocess.check_output(command, cwd=folder, text=True)
+    environment = os.environ | {"XDG_CACHE_HOME": folder}
+    printed = subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
 assert printed == expected, f"The tutorial's code printed\n{printed}but its page has\n{expected}"
 assert blocks("README.md", "c") in kernels, "The README's kernel is not one of the tutorial's."
