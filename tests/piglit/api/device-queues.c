@@ -151,6 +151,42 @@ check_kernel(struct test *t, cl_program program)
    test_close(&stranger);
 }
 
+/* Together these would hold more commands than the device has memory for. */
+static void
+check_largest_queues(struct test *t)
+{
+   static const char spread[] = "#define FOUR(F, n) F(n##0) F(n##1) F(n##2) F(n##3)\n"
+                                "#define EACH(F) FOUR(F, a) FOUR(F, b) FOUR(F, c)\n"
+                                "#define PARAMETER(q) , queue_t q\n"
+                                "#define COUNT(q) enqueue_kernel(q, 0, ndrange_1D(1), 1, &gate, "
+                                "NULL, ^{ atomic_inc(out); });\n"
+                                "kernel void spread(global int *out EACH(PARAMETER))\n"
+                                "{\n"
+                                "   clk_event_t gate = create_user_event();\n"
+                                "   EACH(COUNT)\n"
+                                "   set_user_event_status(gate, CL_COMPLETE);\n"
+                                "   release_event(gate);\n"
+                                "}\n";
+   cl_program program = test_build(t, spread, "-cl-std=CL2.0");
+   cl_mem out = test_buffer(t, sizeof(cl_int));
+   cl_kernel kernel = TEST_KERNEL(program, "spread", out);
+   cl_command_queue queues[12];
+
+   for (unsigned i = 0; i < ARRAY_SIZE(queues); i++) {
+      queues[i] =
+         test_device_queue(t, DEVICE_INFO(t, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint), false);
+      test_set_arg(kernel, 1 + i, queues[i]);
+   }
+   test_run(t, kernel, 1, 1);
+   CHECK_EQ(test_read_int(t, out, 0), ARRAY_SIZE(queues));
+
+   for (unsigned i = 0; i < ARRAY_SIZE(queues); i++)
+      CHECK_CL(clReleaseCommandQueue(queues[i]));
+   CHECK_CL(clReleaseKernel(kernel));
+   CHECK_CL(clReleaseMemObject(out));
+   CHECK_CL(clReleaseProgram(program));
+}
+
 int
 main(void)
 {
@@ -161,6 +197,7 @@ main(void)
    check_queries(&t);
    check_default(&t, program);
    check_kernel(&t, program);
+   check_largest_queues(&t);
 
    CHECK_CL(clReleaseProgram(program));
    test_close(&t);

@@ -197,6 +197,7 @@ void si_vqueue_share_arena(struct pipe_device_queue *queue, struct si_vqueue_are
 void si_vqueue_put_arena(struct pipe_device_queue *queue, struct si_vqueue_arena *arena);
 
 /* si_vqueue_store.c */
+unsigned si_vqueue_max_capacity(const struct pipe_launch_tree *tree);
 struct devenq_store si_vqueue_describe_store(const struct pipe_launch_tree *tree, unsigned capacity,
                                              bool may_grow);
 void si_vqueue_grow_store(struct si_context *sctx, struct pipe_launch_tree *tree,

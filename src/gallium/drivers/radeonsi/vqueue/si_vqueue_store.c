@@ -13,6 +13,12 @@ cheap_store_size(const struct si_screen *sscreen)
    return MIN2(DEVENQ_CHEAP_STORE_B, sscreen->info.max_heap_size_kb * 1024ull / 16);
 }
 
+unsigned
+si_vqueue_max_capacity(const struct pipe_launch_tree *tree)
+{
+   return devenq_capacity_in(tree->shape, tree->owner->screen->info.max_heap_size_kb * 1024ull / 4);
+}
+
 struct devenq_store
 si_vqueue_describe_store(const struct pipe_launch_tree *tree, unsigned capacity, bool may_grow)
 {
@@ -22,7 +28,7 @@ si_vqueue_describe_store(const struct pipe_launch_tree *tree, unsigned capacity,
 
    if (may_grow) {
       store.cheap_capacity = devenq_capacity_in(tree->shape, cheap_store_size(sscreen));
-      store.max_capacity = devenq_capacity_in(tree->shape, sscreen->info.max_heap_size_kb * 256ull);
+      store.max_capacity = si_vqueue_max_capacity(tree);
    }
    return store;
 }

@@ -132,6 +132,9 @@ si_vqueue_create_tree(struct pipe_context *ctx, const struct pipe_launch_tree_in
       (struct devenq_tree_shape){info->program->num_blocks, info->payload_B, info->uses_events};
    tree->initial_B = devenq_lay_out_data(tree->shape).initial_B;
 
+   /* Several large queues can ask for more than a store may be. Leave some of it for children. */
+   queued = MIN2(queued, si_vqueue_max_capacity(tree) / 8 * 7);
+
    /* See devenq_trace_is_filling(). */
    const unsigned capacity = devenq_first_capacity(tree->shape, queued);
    tree->trace_capacity = info->traced ? 3 * capacity + 65536 : 0;
