@@ -242,13 +242,15 @@ run_fine_svm(const struct step *step)
    run_svm(step, true);
 }
 
-/* The first device queue makes the driver probe the loop, or recall what it found before. Since the
+/* The first tree makes the driver probe the loop, or recall what it found before. Since the
  * safe mode makes up for a bad verdict, that is no failure.
  */
 static void
 run_probe(const struct step *step)
 {
-   open_gpu();
+   cl_program program = build(devenq_check_cl);
+
+   run_kernel(make_kernel(program, "fan_out", make_zeros(1), 1, NULL), 1);
    puts(safe_mode_notice ? safe_mode_notice : "ok, the loop works");
 }
 

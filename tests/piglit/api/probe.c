@@ -22,7 +22,7 @@
 /* What a child saw, as bits of its exit status. A failed check gives 1. */
 enum {
    PROBED = 1 << 1,
-   REFUSED = 1 << 2, /* Its first device queue could not be created. */
+   REFUSED = 1 << 2, /* Its first tree could not be launched. */
    TOLD_STALE = 1 << 3,
    TOLD_HUNG = 1 << 4,
    SAFE = 1 << 5,
@@ -58,27 +58,43 @@ total(const char *key)
    return value;
 }
 
-static cl_int
-add_queue(struct test *t, cl_queue_properties flags)
-{
-   const cl_queue_properties list[] = {
-      CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | flags, 0};
-   cl_int error;
-
-   clCreateCommandQueueWithProperties(t->context, t->device, list, &error);
-   return error;
-}
-
-/* Gives the test a new context with two device queues. */
-static void
-make_context(struct test *t)
+/* Runs the chain in a new context, twice. Returns the dispatches that were made while an event held
+ * both back, which are the probe's.
+ */
+static long
+run_in_new_context(struct test *t)
 {
    t->context = clCreateContext(NULL, 1, &t->device, note, NULL, NULL);
+   t->queue = clCreateCommandQueueWithProperties(t->context, t->device, NULL, NULL);
    num_notices = 0;
 
-   if (add_queue(t, 0) == CL_OUT_OF_RESOURCES)
-      seen |= REFUSED;
-   CHECK_CL(add_queue(t, CL_QUEUE_ON_DEVICE_DEFAULT));
+   const long before = total("\"dispatches\":");
+   test_device_queue(t, 16384, true);
+   CHECK_EQ(total("\"dispatches\":"), before);
+
+   cl_mem out = test_buffer(t, sizeof(cl_int));
+   cl_kernel chain = TEST_KERNEL(test_build(t, source, "-cl-std=CL2.0 -DLINKS=20"), "chain", out);
+   cl_event gate = clCreateUserEvent(t->context, NULL);
+   const size_t one = 1;
+
+   CHECK_CL(clFinish(t->queue));
+   const long start = total("\"dispatches\":");
+   for (unsigned tries = 0; tries < 2; tries++) {
+      if (clEnqueueNDRangeKernel(t->queue, chain, 1, NULL, &one, NULL, 1, &gate, NULL))
+         seen |= REFUSED;
+   }
+   const long dispatches = total("\"dispatches\":") - start;
+   CHECK_EQ(num_notices, !!(seen & (TOLD_STALE | TOLD_HUNG)));
+
+   /* Without a probe, it would be the chain that hung. */
+   if (getenv("AMDGPU_SIM_HANG_DISPATCH") && !before && !dispatches)
+      _exit(seen);
+
+   const long submissions = total("\"submissions\":");
+   CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+   CHECK_EQ(test_read_int(t, out, 0), seen & REFUSED && !before ? LINKS : LINKS + 1);
+   seen |= total("\"submissions\":") - submissions >= LINKS ? SAFE : 0;
+   return dispatches;
 }
 
 static int
@@ -89,24 +105,9 @@ run_child(void)
    CHECK_CL(clGetPlatformIDs(1, &t.platform, NULL));
    CHECK_CL(clGetDeviceIDs(t.platform, CL_DEVICE_TYPE_ALL, 1, &t.device, NULL));
 
-   make_context(&t);
-   const long dispatches = total("\"dispatches\":");
-   seen |= dispatches ? PROBED : 0;
-
-   make_context(&t);
-   CHECK_EQ(total("\"dispatches\":"), dispatches);
-   if (getenv("AMDGPU_SIM_HANG_DISPATCH") && !dispatches)
-      return seen;
-
-   t.queue = clCreateCommandQueueWithProperties(t.context, t.device, NULL, NULL);
-   cl_mem out = test_buffer(&t, sizeof(cl_int));
-   cl_kernel chain = TEST_KERNEL(test_build(&t, source, "-cl-std=CL2.0 -DLINKS=20"), "chain", out);
-   const long submissions = total("\"submissions\":");
-
-   test_run(&t, chain, 1, 1);
-   CHECK_EQ(test_read_int(&t, out, 0), LINKS);
-   CHECK_EQ(num_notices, !!(seen & (TOLD_STALE | TOLD_HUNG)));
-   return seen | (total("\"submissions\":") - submissions >= LINKS ? SAFE : 0);
+   const bool has_probed = run_in_new_context(&t);
+   CHECK_EQ(run_in_new_context(&t), 0);
+   return seen | (has_probed ? PROBED : 0);
 }
 
 /* Returns what a child saw. Either of its settings may be NULL. */

@@ -249,9 +249,17 @@ launch(const request &req, kernel &kern, cl_uint dims, const size_t *offset,
                                     local_size};
    devenq_command *command;
    const cl_int status = devenq_launch(&info, &command);
+   if (status != CL_SUCCESS)
+      return status;
+
+   const char *warning = devenq_safe_mode_warning(entry);
+   const bool must_warn = warning && !std::exchange(queues->was_told_of_safe_mode, true);
 
    lock.unlock();
-   return status == CL_SUCCESS ? enqueue(req, command) : status;
+   const cl_int enqueued = enqueue(req, command);
+   if (must_warn && req.q.context().notify)
+      req.q.context().notify(warning);
+   return enqueued;
 }
 
 cl_int

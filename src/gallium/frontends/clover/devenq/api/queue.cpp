@@ -175,12 +175,6 @@ create_queue(context &ctx, device &dev, const cl_queue_properties *list)
    state->queues.insert(queue);
    if (is_default)
       state->defaults[&dev] = queue;
-
-   const char *warning = devenq_device_queue_warning(queue->runtime.get());
-   if (warning && ctx.notify && !std::exchange(state->was_told_of_safe_mode, true)) {
-      lock.unlock();
-      ctx.notify(warning);
-   }
    return queue;
 }
 

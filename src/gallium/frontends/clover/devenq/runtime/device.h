@@ -38,7 +38,7 @@ struct devenq_device {
    /* For the trees of launches that have no device queue. It is set once, when first needed. */
    struct devenq_device_queue *spare_queue;
 
-   /* What the probe found, once a device queue has been asked for. It is set under the lock. */
+   /* What the probe found, once a tree has been launched. It is set under the lock. */
    enum pipe_loop_verdict loop;
 };
 

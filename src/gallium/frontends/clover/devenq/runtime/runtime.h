@@ -185,8 +185,9 @@ bool devenq_parse_queue_properties(const struct devenq_device *dev, const cl_que
 struct devenq_device_queue *devenq_device_queue_create(struct devenq_device *dev, unsigned size_B);
 void devenq_device_queue_release(struct devenq_device_queue *queue);
 
-/* If the driver has had to choose the safe mode for the queue, returns a sentence that says why. */
-const char *devenq_device_queue_warning(const struct devenq_device_queue *queue);
+/* For a kernel that has been launched: why the driver had to run its tree in the safe mode, or
+ * NULL. */
+const char *devenq_safe_mode_warning(const struct devenq_entry *entry);
 
 /* The frontend's context, which a host queue holds until its last command has ended. */
 struct devenq_queue_owner {

@@ -22,7 +22,6 @@ struct devenq_device_queue {
    struct devenq_device *dev;
    struct pipe_device_queue *memory;
    uint64_t handle; /* never used twice, so a kernel that kept one cannot reach a later queue */
-   bool in_safe_mode;
 };
 
 DEBUG_GET_ONCE_OPTION(safe_mode, "DEVENQ_SAFE_MODE", NULL)
@@ -54,8 +53,7 @@ devenq_device_queue_create(struct devenq_device *dev, unsigned size_B)
    static uint64_t last_handle;
    struct devenq_device_queue *queue = CALLOC_STRUCT(devenq_device_queue);
 
-   if (!queue || !choose_mode(dev, &queue->in_safe_mode) ||
-       !(queue->memory = dev->driver->create_queue(dev->screen, size_B))) {
+   if (!queue || !(queue->memory = dev->driver->create_queue(dev->screen, size_B))) {
       FREE(queue);
       return NULL;
    }
@@ -76,9 +74,12 @@ devenq_device_queue_release(struct devenq_device_queue *queue)
 }
 
 const char *
-devenq_device_queue_warning(const struct devenq_device_queue *queue)
+devenq_safe_mode_warning(const struct devenq_entry *entry)
 {
-   switch (queue->dev->loop) {
+   if (!(entry->kernel->hidden & BITFIELD_BIT(DEVENQ_HIDDEN_TREE)))
+      return NULL;
+
+   switch (entry->code->dev->loop) {
    case PIPE_LOOP_STALE:
       return "Device enqueue uses the slower safe mode, as the GPU ran stale commands in the probe "
              "of its loop";
@@ -147,7 +148,9 @@ devenq_tree_init(struct devenq_host_tree *tree, const struct devenq_launch_info 
    if (!tree->num_queues && !add_spare_queue(tree, code->dev))
       return CL_OUT_OF_RESOURCES;
 
-   tree->in_safe_mode = tree->queues[0]->in_safe_mode;
+   if (!choose_mode(code->dev, &tree->in_safe_mode))
+      return CL_OUT_OF_RESOURCES;
+
    if (devenq_is_tracing() && !(tree->trace = devenq_trace_create(tree->name, code)))
       return CL_OUT_OF_RESOURCES;
    return CL_SUCCESS;
