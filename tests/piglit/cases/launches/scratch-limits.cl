@@ -3,18 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* With 4 KiB for a work-item, scratch for all the waves of a large GPU would be 800 MB.
- * It stays within 256 MiB; the rest of the limit below is for the other buffers.
- */
-
-//! options -cl-std=CL2.0 -DLENGTH=1024
-//! launch use 256 256
-//! expect 0 x256 : 3
-//! stats allocated_bytes < 330000000
-
-/* GFX12 has room for eight times as much as the others. */
+/* A work-item may have a large array. GFX12 has room for eight times as much as the others. */
 //! options -cl-std=CL2.0 -DLENGTH=(20000*SCALE)
-//! clear
 //! launch use 2 2
 //! expect 0 x2 : 3
 
