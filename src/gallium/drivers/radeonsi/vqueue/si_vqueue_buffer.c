@@ -96,8 +96,8 @@ si_vqueue_create_buffer(struct pipe_screen *screen, const struct pipe_global_buf
 
    if (buffer)
       si_resource(buffer)->b.is_user_ptr = info->host;
-   else
-      radeon_bo_reference(ws, &memory, NULL);
+   else if (memory)
+      radeon_bo_drop_reference(ws, memory);
    return buffer;
 }
 
