@@ -7,10 +7,11 @@
  * It stays within 256 MiB; the rest of the limit below is for the other buffers.
  */
 
-//! options -cl-std=CL2.0 -DLENGTH=1024
 //! launch use 256 256
 //! expect 0 x256 : 3
 //! stats allocated_bytes < 330000000
+
+#define LENGTH 1024
 
 kernel void
 use(global int *out)
