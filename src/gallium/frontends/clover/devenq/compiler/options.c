@@ -50,10 +50,11 @@ static const char *const fixed_args[] = {
    "-D__OPENCL_VERSION__=300",
 
    /* Programs do read variables that they never set, and LLVM may then drop the test that guards an
-    * access. Nearly all of these stores are optimised away; those to large arrays would not be.
+    * access. Nearly all of these stores are optimised away; those to larger ones often would not
+    * be.
     */
    "-ftrivial-auto-var-init=zero",
-   "-ftrivial-auto-var-init-max-size=64",
+   "-ftrivial-auto-var-init-max-size=16",
 
    /* Clang 19 did not have these warnings, so they must not fail a program that uses -Werror. */
    "-Wno-error=default-const-init-unsafe",
