@@ -163,7 +163,7 @@ create_queue(context &ctx, device &dev, const cl_queue_properties *list)
       return new command_queue(ctx, dev, std::vector(list, list + props.length));
 
    auto state = attached(ctx.ext);
-   std::unique_lock lock(state->mutex);
+   std::lock_guard lock(state->mutex);
    const bool is_default = props.flags & CL_QUEUE_ON_DEVICE_DEFAULT;
 
    if (is_default && state->defaults[&dev]) {
