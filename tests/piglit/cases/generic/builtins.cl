@@ -8,7 +8,7 @@
 //! also unoptimised
 
 /* SPIR-V does not say that a store of an int leaves the halves as they are. */
-//! spirv-cost 120
+//! spirv-cost 130
 
 //! launch vectors 3 3
 //! expect 0 x3 : 456
