@@ -24,7 +24,7 @@ bench_workloads = static_library(
 
 _programs = []
 foreach _name : [
-  'both_ends', 'demo', 'events', 'forest', 'launches', 'ordinary', 'pipes',
+  'both_ends', 'demo', 'events', 'forest', 'launches', 'math', 'ordinary', 'pipes',
   'recursion', 'rocm_pipes', 'search', 'tasks',
 ]
   _programs += files('kernels' / _name + '.cl')
@@ -46,7 +46,7 @@ _opencl = static_library(
 
 bench_sim = executable(
   'bench-sim',
-  files('sim/counts.c', 'sim/host_queue.c', 'sim/memory.c', 'sim/peers.c'),
+  files('sim/counts.c', 'sim/host_queue.c', 'sim/math_functions.c', 'sim/memory.c', 'sim/peers.c'),
   c_args : _args,
   include_directories : bench_inc,
   link_whole : [bench_workloads, _opencl],

@@ -110,8 +110,8 @@ opencl_build_text(const char *name, const char *text, const char *options)
    }
 }
 
-void
-opencl_build(const char *name, const char *options)
+const struct opencl_source *
+opencl_find_source(const char *name)
 {
    const struct opencl_source *source = opencl_sources;
 
@@ -119,7 +119,13 @@ opencl_build(const char *name, const char *options)
       source++;
    if (!source->name)
       fail("there is no program named '%s'", name);
-   opencl_build_text(name, source->text, options);
+   return source;
+}
+
+void
+opencl_build(const char *name, const char *options)
+{
+   opencl_build_text(name, opencl_find_source(name)->text, options);
 }
 
 void

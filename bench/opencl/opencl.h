@@ -38,3 +38,5 @@ void opencl_finish(void);
 extern const struct opencl_source {
    const char *name, *text;
 } opencl_sources[];
+
+const struct opencl_source *opencl_find_source(const char *name);

@@ -15,6 +15,7 @@
 #include "workloads/workloads.h"
 
 #include "host_queue.h"
+#include "math_functions.h"
 #include "memory.h"
 
 /* The header of a pipe, as AMD's library lays it out. */
@@ -153,6 +154,8 @@ run_launch_time(unsigned count, unsigned run)
 
 const struct workload device_workloads[] = {
    {"rocm-pipes", run_rocm_pipes},
+   {"math", run_math},
+   {"short-math", run_short_math},
    {"builds", run_builds},
    {"build-enqueues", run_build_enqueues},
    {"build-calls", run_build_calls},

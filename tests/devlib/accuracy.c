@@ -7,7 +7,8 @@
  *
  * Holds the math functions to the bounds in "Relative Error as ULPs" of the OpenCL C specification,
  * against the host's long doubles. Each gets COUNT seeded arguments of each type: special values,
- * any bits, and ordinary sizes with every digit random.
+ * any bits, and ordinary sizes with every digit random. All are tried again under each build
+ * option that changes how they are computed.
  */
 
 #include <float.h>
@@ -17,7 +18,9 @@
 
 typedef long double real;
 
-/* A bound of 0 means correctly rounded. */
+/* A bound of 0 means correctly rounded, and this that the type has no such function. */
+#define NONE (-1)
+
 #define FUNCTIONS(X)                                                                               \
    X("x / y", x / y, 1, 2.5, 0)                                                                    \
    X("acos(x)", acosl(x), 2, 4, 4)                                                                 \
@@ -48,8 +51,24 @@ typedef long double real;
    X("floor(x)", floorl(x), 0, 0, 0)                                                               \
    X("fma(x, y, z)", fmal(x, y, z), 0, 0, 0)                                                       \
    X("fmod(x, y)", fmodl(x, y), 0, 0, 0)                                                           \
+   X("fract(x, &t)", fraction_of(type, x), 0, 0, 0)                                                \
+   X("fract(x, &t), t", floorl(x), 0, 0, 0)                                                        \
    X("frexp(x, &k)", frexpl(x, &k), 0, 0, 0)                                                       \
    X("frexp(x, &k), k", (frexpl(x, &k), isfinite(x) ? k : 0), 0, 0, 0)                             \
+   X("half_cos(x)", cosl(x), NONE, 8192, NONE)                                                     \
+   X("half_divide(x, y)", x / y, NONE, 8192, NONE)                                                 \
+   X("half_exp(x)", expl(x), NONE, 8192, NONE)                                                     \
+   X("half_exp10(x)", exp10l(x), NONE, 8192, NONE)                                                 \
+   X("half_exp2(x)", exp2l(x), NONE, 8192, NONE)                                                   \
+   X("half_log(x)", logl(x), NONE, 8192, NONE)                                                     \
+   X("half_log10(x)", log10l(x), NONE, 8192, NONE)                                                 \
+   X("half_log2(x)", log2l(x), NONE, 8192, NONE)                                                   \
+   X("half_powr(x, y)", power_of_positive(x, y), NONE, 8192, NONE)                                 \
+   X("half_recip(x)", 1 / x, NONE, 8192, NONE)                                                     \
+   X("half_rsqrt(x)", 1 / sqrtl(x), NONE, 8192, NONE)                                              \
+   X("half_sin(x)", sinl(x), NONE, 8192, NONE)                                                     \
+   X("half_sqrt(x)", sqrtl(x), NONE, 8192, NONE)                                                   \
+   X("half_tan(x)", tanl(x), NONE, 8192, NONE)                                                     \
    X("hypot(x, y)", hypotl(x, y), 2, 4, 4)                                                         \
    X("isfinite(x) && x ? ilogb(x) : 0", isfinite(x) && x != 0 ? ilogbl(x) : 0, 0, 0, 0)            \
    X("ldexp(x, n)", ldexpl(x, n), 0, 0, 0)                                                         \
@@ -82,6 +101,28 @@ typedef long double real;
    X("tgamma(x)", tgammal(x), 4, 16, 16)                                                           \
    X("trunc(x)", truncl(x), 0, 0, 0)
 
+/* With -cl-unsafe-math-optimizations these functions of floats have other bounds: the arguments for
+ * which there is one, the error in units of the last place, and an absolute error that is allowed
+ * too.
+ */
+#define RELAXED(X)                                                                                 \
+   X("x / y", is_moderate(x) && is_moderate(y), 2.5, 0)                                            \
+   X("cos(x)", fabs(x) <= M_PI, 0, 0x1p-11)                                                        \
+   X("cospi(x)", fabs(x) <= 1, 0, 0x1p-11)                                                         \
+   X("exp(x)", true, 3 + floor(fabs(2 * x)), 0)                                                    \
+   X("exp10(x)", true, 8192, 0)                                                                    \
+   X("exp2(x)", true, 3 + floor(fabs(2 * x)), 0)                                                   \
+   X("log(x)", true, 3, x >= 0.5 && x <= 2 ? 0x1p-21 : 0)                                          \
+   X("log10(x)", true, 3, x >= 0.5 && x <= 2 ? 0x1p-21 : 0)                                        \
+   X("pow(x, y)", x >= 0 || fabs(y) <= 0x1p24, 8192, 0)                                            \
+   X("pown(x, n)", true, 8192, 0)                                                                  \
+   X("powr(x, y)", true, 8192, 0)                                                                  \
+   X("rootn(x, n)", true, 8192, 0)                                                                 \
+   X("sin(x)", fabs(x) <= M_PI, 0, 0x1p-11)                                                        \
+   X("sincos(x, &t), t", fabs(x) <= M_PI, 0, 0x1p-11)                                              \
+   X("sinpi(x)", fabs(x) <= 1, 0, 0x1p-11)                                                         \
+   X("tan(x)", fabs(x) <= 1.5, 8192, 0x1p-11)
+
 static const struct function {
    const char *text;
    double ulps[3];
@@ -96,6 +137,18 @@ static const struct type {
    {"half", 11, -13, 16},
    {"float", FLT_MANT_DIG, FLT_MIN_EXP, FLT_MAX_EXP},
    {"double", DBL_MANT_DIG, DBL_MIN_EXP, DBL_MAX_EXP},
+};
+
+static const struct mode {
+   const char *options, *types;
+   const char *only; /* a list of the functions to try, if not all */
+   bool may_flush, is_finite, is_relaxed, is_exact;
+} modes[] = {
+   {"", .types = "half float double"},
+   {"-cl-denorms-are-zero", "float", .may_flush = true},
+   {"-cl-finite-math-only", "half float double", .is_finite = true},
+   {"-cl-fast-relaxed-math", "float", .is_finite = true, .is_relaxed = true},
+   {"-cl-fp32-correctly-rounded-divide-sqrt", "float", "x / y, sqrt(x)", .is_exact = true},
 };
 
 /* Every type travels as doubles, which hold it exactly. */
@@ -129,6 +182,14 @@ static real
 cos_pi(real x)
 {
    return sinl((0.5 - fabsl(remainderl(x, 2))) * M_PIl);
+}
+
+static real
+fraction_of(const struct type *type, real x)
+{
+   if (x == 0 || !isfinite(x))
+      return isnan(x) ? x : copysignl(0, x);
+   return fminl(x - floorl(x), 1 - ulp_at(type, 0.5));
 }
 
 static real
@@ -211,35 +272,119 @@ error_of(const struct type *type, real result, real exact)
    return isinf(exact) ? INFINITY : fabsl(result - exact) / ulp_at(type, exact);
 }
 
+static bool
+is_moderate(double x)
+{
+   return fabs(x) >= 0x1p-62 && fabs(x) <= 0x1p62;
+}
+
+/* One function, for one type under one mode. */
+struct trial {
+   const struct mode *mode;
+   const struct type *type;
+   unsigned function;
+};
+
+static bool
+is_within_bound(const struct trial *trial, const struct sample *s, real exact)
+{
+   const struct function *function = &functions[trial->function];
+   const double x = s->x, y = s->y;
+   double ulps = trial->mode->is_exact ? 0 : function->ulps[trial->type - types], absolute = 0;
+
+   if (trial->mode->is_relaxed) {
+#define RELAX(name, has_bound, relaxed_ulps, relaxed_absolute)                                     \
+   if (!strcmp(function->text, name)) {                                                            \
+      ulps = (has_bound) ? (relaxed_ulps) : INFINITY;                                              \
+      absolute = relaxed_absolute;                                                                 \
+   }
+      RELAXED(RELAX)
+
+      /* This also leaves the sign of a zero open. */
+      if (fabsl(s->result - exact) <= absolute)
+         return true;
+   }
+
+   /* The reference has 11 digits more than a double, and has been rounded once already. */
+   return error_of(trial->type, s->result, exact) <= fmax(ulps, 0.5) + 0x1p-10;
+}
+
+static double
+flushed(double x)
+{
+   return fabs(x) < FLT_MIN ? copysign(0, x) : x;
+}
+
+static bool
+is_allowed(const struct trial *trial, const struct sample *s)
+{
+   const real exact = reference(trial->type, trial->function, s);
+   const char *text = functions[trial->function].text;
+
+   /* The quotient by zero goes with a remainder that is not a number. */
+   const bool is_finite = isfinite(s->x) && isfinite(s->y) && isfinite(s->z) &&
+                          isfinite(rounded(trial->type, exact)) &&
+                          (s->y || !strstr(text, "remquo"));
+
+   if (trial->mode->is_finite && !is_finite)
+      return true;
+   if (!trial->mode->may_flush && !strstr(text, "half_"))
+      return is_within_bound(trial, s, exact);
+
+   /* See "Edge Case Behavior in Flush To Zero Mode". Each bit flushes one of the arguments. */
+   for (unsigned bits = 0; bits < 8; bits++) {
+      struct sample other = {bits & 1 ? flushed(s->x) : s->x, bits & 2 ? flushed(s->y) : s->y,
+                             bits & 4 ? flushed(s->z) : s->z, s->n, s->result};
+      const real right = reference(trial->type, trial->function, &other);
+
+      /* Where zero is the result, it stands for any denormal. */
+      if (s->result == 0 && right != 0)
+         other.result = copysign(fmin(fabsl(right), FLT_MIN - FLT_TRUE_MIN), right);
+      if (is_within_bound(trial, &other, right) || (s->result == 0 && right == 0))
+         return true;
+   }
+   return false;
+}
+
+static bool
+is_wanted(const struct trial *trial, const char *only)
+{
+   const struct function *function = &functions[trial->function];
+
+   return strstr(function->text, only) && function->ulps[trial->type - types] != NONE &&
+          (!trial->mode->only || strstr(trial->mode->only, function->text));
+}
+
 static cl_program
-build(struct test *t, const struct type *type, const char *only)
+build(struct test *t, struct trial trial, const char *only)
 {
    char *source;
    size_t size;
    FILE *text = open_memstream(&source, &size);
 
-   fprintf(text, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\ntypedef %s T;\n", type->name);
-   for (unsigned i = 0; i < ARRAY_SIZE(functions); i++) {
-      if (strstr(functions[i].text, only)) {
+   fprintf(text, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\ntypedef %s T;\n",
+           trial.type->name);
+   for (trial.function = 0; trial.function < ARRAY_SIZE(functions); trial.function++) {
+      if (is_wanted(&trial, only)) {
          fprintf(text,
                  "kernel void f%u(global double *s) { s += 5 * get_global_id(0);"
                  " T x = s[0], y = s[1], z = s[2], t; int n = s[3], k; s[4] = (%s); }\n",
-                 i, functions[i].text);
+                 trial.function, functions[trial.function].text);
       }
    }
    fclose(text);
 
-   cl_program program = test_build(t, source, "");
+   cl_program program = test_build(t, source, trial.mode->options);
    free(source);
    return program;
 }
 
 static bool
-is_accurate(struct test *t, cl_program program, const struct type *type, unsigned function,
-            struct sample *samples, size_t count)
+is_accurate(struct test *t, cl_program program, const struct trial *trial, struct sample *samples,
+            size_t count)
 {
    char name[16];
-   snprintf(name, sizeof(name), "f%u", function);
+   snprintf(name, sizeof(name), "f%u", trial->function);
 
    const size_t size_B = count * sizeof(*samples);
    cl_mem buffer = clCreateBuffer(t->context, CL_MEM_COPY_HOST_PTR, size_B, samples, NULL);
@@ -252,13 +397,12 @@ is_accurate(struct test *t, cl_program program, const struct type *type, unsigne
 
    unsigned failures = 0;
    for (const struct sample *s = samples; s < samples + count; s++) {
-      const real exact = reference(type, function, s);
-      const double error = error_of(type, s->result, exact);
+      if (!is_allowed(trial, s) && failures++ < 3) {
+         const real exact = reference(trial->type, trial->function, s);
 
-      /* The reference has 11 digits more than a double, and has been rounded once already. */
-      if (error > fmax(functions[function].ulps[type - types], 0.5) + 0x1p-10 && failures++ < 3) {
-         printf("%s %s is %a for %a, %a, %a, %g: %.3g ulps from %La\n", type->name,
-                functions[function].text, s->result, s->x, s->y, s->z, s->n, error, exact);
+         printf("%s %s is %a for %a, %a, %a, %g: %.3g ulps from %La %s\n", trial->type->name,
+                functions[trial->function].text, s->result, s->x, s->y, s->z, s->n,
+                error_of(trial->type, s->result, exact), exact, trial->mode->options);
       }
    }
    if (failures > 3)
@@ -266,34 +410,47 @@ is_accurate(struct test *t, cl_program program, const struct type *type, unsigne
    return !failures;
 }
 
+static bool
+are_accurate(struct test *t, struct trial trial, const char *only, size_t count)
+{
+   struct sample *samples = calloc(count, sizeof(*samples));
+   bool passed = true;
+
+   for (struct sample *s = samples; s < samples + count; s++) {
+      s->x = choose(trial.type);
+      s->y = choose(trial.type);
+      s->z = choose(trial.type);
+      s->n = (int)mrand48() >> (lrand48() % 2 ? 28 : lrand48() % 32);
+   }
+
+   cl_program program = build(t, trial, only);
+   for (trial.function = 0; trial.function < ARRAY_SIZE(functions); trial.function++)
+      passed &= !is_wanted(&trial, only) || is_accurate(t, program, &trial, samples, count);
+   clReleaseProgram(program);
+   free(samples);
+   return passed;
+}
+
 int
 main(int argc, char **argv)
 {
    const size_t count = argc > 1 ? strtoul(argv[1], NULL, 0) : 4096;
    const char *only = argc > 2 ? argv[2] : "";
-   struct sample *samples = calloc(count, sizeof(*samples));
+   const cl_device_fp_config claims = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
    struct test t = test_open();
    bool passed = true;
 
-   CHECK(TEST_INFO(clGetDeviceInfo, t.device, CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config) &
-         CL_FP_DENORM);
+   CHECK_EQ(TEST_INFO(clGetDeviceInfo, t.device, CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config) &
+               claims,
+            claims);
    srand48(0);
-   for (const struct type *type = types; type < types + ARRAY_SIZE(types); type++) {
-      for (struct sample *s = samples; s < samples + count; s++) {
-         s->x = choose(type);
-         s->y = choose(type);
-         s->z = choose(type);
-         s->n = (int)mrand48() >> (lrand48() % 2 ? 28 : lrand48() % 32);
+   for (const struct mode *mode = modes; mode < modes + ARRAY_SIZE(modes); mode++) {
+      for (const struct type *type = types; type < types + ARRAY_SIZE(types); type++) {
+         if (strstr(mode->types, type->name))
+            passed &= are_accurate(&t, (struct trial){mode, type, 0}, only, count);
       }
-
-      cl_program program = build(&t, type, only);
-      for (unsigned i = 0; i < ARRAY_SIZE(functions); i++)
-         passed &=
-            !strstr(functions[i].text, only) || is_accurate(&t, program, type, i, samples, count);
-      clReleaseProgram(program);
    }
 
-   free(samples);
    test_close(&t);
    CHECK(passed);
    return test_pass();

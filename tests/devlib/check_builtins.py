@@ -36,7 +36,7 @@ NAMES = [
 NOT_IN_A_LIBRARY = re.compile(r"^printf$|^enqueue_marker$")
 
 PROTOTYPE = re.compile(r"FunctionDecl .*? (\w+) '[^'(]*\(([^']*)\)'")
-ORIGINAL = re.compile(r"^_Z(\d+)(__libclc_)")
+MANGLED = re.compile(r"_Z(\d+)(.*)")
 DECLARATION = re.compile(r"^declare [^@]*@(\w+)\(", re.MULTILINE)
 
 
@@ -69,8 +69,11 @@ def names_called(clang: str, std: str) -> set[str]:
     return set(DECLARATION.findall(run(*command, *emit_ir, stdin="\n".join(source))))
 
 
-def without_prefix(match: re.Match[str]) -> str:
-    return f"_Z{int(match[1]) - len(match[2])}"
+def is_math(name: str, defined: set[str]) -> bool:
+    """The lowering makes every overload of a math function from three scalar ones."""
+    match = MANGLED.match(name)
+    plain = match[2][: int(match[1])] if match else name
+    return all(f"__devenq_usual_{plain}_f{bits}" in defined for bits in (16, 32, 64))
 
 
 def main() -> int:
@@ -82,10 +85,10 @@ def main() -> int:
     args = parser.parse_args()
 
     called = names_called(args.clang, args.std)
-    defined = run(args.nm, "--defined-only", "--just-symbol-name", *args.libraries).split()
+    defined = set(run(args.nm, "--defined-only", "--just-symbol-name", *args.libraries).split())
     wanted = run(args.nm, "--undefined-only", "--just-symbol-name", *args.libraries).split()
-    called.update(ORIGINAL.sub(without_prefix, name) for name in wanted if name.startswith("_Z"))
-    missing = sorted(called.difference(defined))
+    called.update(name for name in wanted if name.startswith("_Z"))
+    missing = sorted(name for name in called - defined if not is_math(name, defined))
 
     print("\n".join(missing))
     print(f"{len(missing)} of {len(called)} built-ins are not defined")

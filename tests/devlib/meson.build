@@ -14,6 +14,7 @@ foreach std : ['CL1.2', 'CL2.0', 'CL3.0']
       '--nm', llvm_bindir / 'llvm-nm',
       '--std', std,
       mesa.get_variable('devenq_devlib'),
+      mesa.get_variable('devenq_math'),
       mesa.get_variable('devenq_libclc'),
     ],
     suite : 'devlib',

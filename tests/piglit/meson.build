@@ -49,6 +49,7 @@ foreach _name : [
   'many-kernels',
   'many-trees',
   'maps',
+  'math-options',
   'million-children',
   'other-compiler',
   'pipe-between-queues',

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The device code that is built into the driver. */
+/* The device code that is built into the driver, or into its compiler. */
 
 #pragma once
 
@@ -21,6 +21,7 @@ extern const struct devenq_binary devenq_binaries[];
 
 /* "core" and "overloads" are the library's bitcode. The name of an LLVM processor, such as
  * "gfx900", is the scheduler's ELF for that chip, and "gfx900-copy" is that of kernels/copy.cl.
+ * The compiler has only "math", which is the bitcode of the math functions.
  */
 static inline const struct devenq_binary *
 devenq_find_binary(const char *name)

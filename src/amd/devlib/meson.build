@@ -39,10 +39,8 @@ _names = {
     'builtins/collective',
     'builtins/half',
     'builtins/image',
-    'builtins/math',
-    'builtins/math_corrections',
+    'builtins/integer',
     'builtins/media',
-    'builtins/remainders',
     'builtins/sub_group_moves',
     'builtins/sub_group_scans',
     'builtins/vector_data',
@@ -63,8 +61,41 @@ foreach _part, _unit_names : _names
   _parts += custom_target(input : _units, output : _part + '.bc', command : _link)
 endforeach
 
-# Both parts as one, for tests.
+# These two parts as one, for tests.
 devenq_devlib = custom_target(input : _parts, output : 'devlib.bc', command : _link, build_by_default : true)
+
+# The math functions are a third part, which is built into the compiler. It takes the mode for
+# denormals from each kernel that it is inlined into.
+_math_units = []
+foreach _unit, _args : {'usual' : [], 'short' : ['-fapprox-func']}
+  _math_units += custom_target(
+    input : 'math' / _unit + '.cl',
+    output : '@BASENAME@.bc',
+    depfile : '@BASENAME@.d',
+    command : [
+      _compile, _args, '-emit-llvm',
+      '-Xclang', '-fdenormal-fp-math=dynamic', '-Xclang', '-fdenormal-fp-math-f32=dynamic',
+    ],
+  )
+endforeach
+
+_ocml = meson.global_source_root() / get_option('gallium-opencl-devenq-ocml')
+if not import('fs').is_file(_ocml)
+  error(_ocml, 'does not exist. Set gallium-opencl-devenq-ocml to ROCm\'s ocml.bc.')
+endif
+
+# ocml is built for the triple of AMD's runtime, which makes no difference to arithmetic.
+devenq_math = custom_target(
+  input : custom_target(input : _math_units, output : 'own-math.bc', command : _link),
+  output : 'math.bc',
+  command : [_link, _ocml, '--only-needed', '--internalize', '--suppress-warnings'],
+)
+
+devenq_math_c = custom_target(
+  input : ['embed.py', devenq_math],
+  output : 'math.c',
+  command : [prog_python, '@INPUT@', '--output', '@OUTPUT@'],
+)
 
 # The kernels that the driver launches for itself. Their bitcode is the same for every chip.
 _own_bitcode = {}

@@ -30,7 +30,6 @@
 #define UNARY(N, name) BY_FLOAT(N, name, (half##N x), (float##N), (WIDEN(N, x)))
 EACH_WIDTH(UNARY, degrees)
 EACH_WIDTH(UNARY, radians)
-EACH_WIDTH(UNARY, tgamma)
 UNARY(, normalize)
 UNARY(2, normalize)
 UNARY(3, normalize)

@@ -12,6 +12,7 @@
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 
+#include "amd/devlib/binaries.h"
 #include "codegen/emit.h"
 #include "lower/lower.h"
 #include "process.h"
@@ -184,6 +185,8 @@ devenq_generate_code(struct devenq_job *job, LLVMModuleRef module,
       .devlib_B = target->library[0].size_B,
       .overloads = target->library[1].data,
       .overloads_B = target->library[1].size_B,
+      .math = devenq_find_binary("math")->data,
+      .math_B = devenq_find_binary("math")->size_B,
       .libclc_path = devenq_libclc_path(),
       .max_blocks = target->max_blocks,
       .max_captures_B = target->max_captures_B,

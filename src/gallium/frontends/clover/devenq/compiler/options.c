@@ -142,12 +142,32 @@ ignore(struct devenq_options *options, const char *word)
    ralloc_asprintf_append(&options->notes, "note: AMD's option '%s' has no effect here\n", word);
 }
 
+static LLVMFastMathFlags
+fast_math_of(const char *word)
+{
+   const LLVMFastMathFlags finite = LLVMFastMathNoNaNs | LLVMFastMathNoInfs;
+
+   return !strcmp(word, "-cl-fast-relaxed-math")           ? LLVMFastMathAll
+          : !strcmp(word, "-cl-unsafe-math-optimizations") ? LLVMFastMathAll & ~finite
+          : !strcmp(word, "-cl-finite-math-only")          ? finite
+          : !strcmp(word, "-cl-no-signed-zeros")           ? LLVMFastMathNoSignedZeros
+          : !strcmp(word, "-cl-mad-enable")                ? LLVMFastMathAllowContract
+                                                           : LLVMFastMathNone;
+}
+
 static void
 parse_flag(struct devenq_options *options, struct util_dynarray *args, const char *word)
 {
    options->optimize &= strcmp(word, "-cl-opt-disable") != 0 && strcmp(word, "-O0") != 0;
    options->uniform |= !strcmp(word, "-cl-uniform-work-group-size");
    options->exact_division |= !strcmp(word, "-cl-fp32-correctly-rounded-divide-sqrt");
+   options->flush_denormals |= !strcmp(word, "-cl-denorms-are-zero");
+   options->fast_math |= fast_math_of(word);
+
+   /* With this option alone, clang would still fuse a product and a sum only within an expression.
+    */
+   if (!strcmp(word, "-cl-mad-enable"))
+      add(args, "-ffp-contract=fast-honor-pragmas");
 
    if (!strcmp(word, "-g"))
       options->debug = true;

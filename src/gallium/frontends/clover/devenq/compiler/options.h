@@ -5,6 +5,8 @@
 
 #pragma once
 
+#include <llvm-c/Core.h>
+
 #include "util/u_dynarray.h"
 
 #include "compiler.h"
@@ -16,7 +18,9 @@ struct devenq_options {
    bool debug;
    bool optimize;
    bool uniform;
-   bool exact_division;
+   bool exact_division; /* and square root */
+   bool flush_denormals;
+   LLVMFastMathFlags fast_math; /* what the options allow; clang works this out for itself */
    bool create_library;
 };
 

@@ -74,25 +74,57 @@ remangle(void *mem_ctx, const char *name)
    return result;
 }
 
-/* OpenCL allows the quotient of floats an error of 2.5 units in the last place, which is quicker.
+/* OpenCL allows the quotient of floats an error of 2.5 units in the last place, and their square
+ * root one of 3, which is quicker. Returns 0 for any other instruction.
  */
-static void
-relax_divisions(LLVMContextRef context, LLVMValueRef function)
+static double
+allowed_ulps(LLVMValueRef instr)
 {
-   LLVMTypeRef f32 = LLVMFloatTypeInContext(context);
-   LLVMValueRef ulps = LLVMConstReal(f32, 2.5), bound = LLVMMDNodeInContext(context, &ulps, 1);
+   LLVMTypeRef type = LLVMTypeOf(instr);
+   size_t length;
+
+   if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+      type = LLVMGetElementType(type);
+   if (LLVMGetTypeKind(type) != LLVMFloatTypeKind)
+      return 0;
+
+   const char *callee =
+      LLVMIsACallInst(instr) ? LLVMGetValueName2(LLVMGetCalledValue(instr), &length) : "";
+   if (!strncmp(callee, "_Z4sqrt", strlen("_Z4sqrt")))
+      return 3;
+   return LLVMGetInstructionOpcode(instr) == LLVMFDiv ? 2.5 : 0;
+}
+
+/* Notes on each instruction what the build's math options allow, as clang does for source. */
+static void
+apply_math_options(struct devenq_job *job, LLVMValueRef function)
+{
+   const unsigned error_bound = LLVMGetMDKindIDInContext(job->context, "fpmath", strlen("fpmath"));
+   LLVMFastMathFlags flags = job->options.fast_math;
+
+   /* The translator leaves this out if a kernel has the execution mode ContractionOff. */
+   static const char may_fuse[] = "opencl.enable.FP_CONTRACT";
+   if (!LLVMGetNamedMetadata(LLVMGetGlobalParent(function), may_fuse, strlen(may_fuse)))
+      flags &= ~LLVMFastMathAllowContract;
 
    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
         block = LLVMGetNextBasicBlock(block)) {
       for (LLVMValueRef instr = LLVMGetFirstInstruction(block); instr;
            instr = LLVMGetNextInstruction(instr)) {
-         LLVMTypeRef type = LLVMTypeOf(instr);
+         if (LLVMCanValueUseFastMathFlags(instr))
+            LLVMSetFastMathFlags(instr, LLVMGetFastMathFlags(instr) | flags);
 
-         if (LLVMGetInstructionOpcode(instr) == LLVMFDiv &&
-             (LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type) == f32)
-            LLVMSetMetadata(instr, LLVMGetMDKindIDInContext(context, "fpmath", strlen("fpmath")),
-                            bound);
+         if (!job->options.exact_division && allowed_ulps(instr)) {
+            LLVMValueRef ulps =
+               LLVMConstReal(LLVMFloatTypeInContext(job->context), allowed_ulps(instr));
+            LLVMSetMetadata(instr, error_bound, LLVMMDNodeInContext(job->context, &ulps, 1));
+         }
       }
+   }
+
+   if (job->options.flush_denormals && !LLVMIsDeclaration(function)) {
+      LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math-f32",
+                                         "preserve-sign,preserve-sign");
    }
 }
 
@@ -108,8 +140,7 @@ describe_function(struct devenq_job *job, LLVMValueRef function)
       LLVMSetValueName2(function, name, strlen(name));
    }
 
-   if (!job->options.exact_division)
-      relax_divisions(job->context, function);
+   apply_math_options(job, function);
    if (!LLVMGetIntrinsicID(function))
       LLVMAddTargetDependentFunctionAttr(function, DEVENQ_SPIRV_ATTRIBUTE, "");
    if (!LLVMIsDeclaration(function)) {

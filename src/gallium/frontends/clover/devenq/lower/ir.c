@@ -143,6 +143,16 @@ devenq_build_call(struct devenq_lowering *l, const char *name, LLVMTypeRef resul
 }
 
 LLVMValueRef
+devenq_build_intrinsic(struct devenq_lowering *l, const char *name, LLVMTypeRef *types,
+                       unsigned num_types, LLVMValueRef value)
+{
+   LLVMValueRef function = LLVMGetIntrinsicDeclaration(
+      l->module, LLVMLookupIntrinsicID(name, strlen(name)), types, num_types);
+
+   return LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(function), function, &value, 1, "");
+}
+
+LLVMValueRef
 devenq_callee(LLVMValueRef instr)
 {
    return LLVMIsACallInst(instr) ? LLVMIsAFunction(LLVMGetCalledValue(instr)) : NULL;

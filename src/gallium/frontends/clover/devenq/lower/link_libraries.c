@@ -8,8 +8,6 @@
  * nothing.
  */
 
-#include <stdlib.h>
-
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 
@@ -52,31 +50,10 @@ any_missing(struct devenq_lowering *l)
    return false;
 }
 
-/* Ours may replace a function of libclc's and still call it, under this prefix. The library's
- * overload then takes the mangled name that has the prefix.
- */
-static void
-offer_originals(struct devenq_lowering *l, LLVMModuleRef library)
-{
-   static const char prefix[] = "__libclc_";
-
-   devenq_foreach_function (function, l->module) {
-      const char *name = devenq_name(function), *rest = devenq_skip_mangling(name);
-      if (!is_undefined(function) || !devenq_has_prefix(rest, prefix))
-         continue;
-
-      const unsigned long length = strtoul(name + strlen("_Z"), NULL, 10) - strlen(prefix);
-      LLVMValueRef original = LLVMGetNamedFunction(
-         library, ralloc_asprintf(l->mem_ctx, "_Z%lu%s", length, rest + strlen(prefix)));
-      if (original)
-         LLVMSetValueName2(original, name, strlen(name));
-   }
-}
-
-/* Takes the buffer. */
+/* Takes the buffer. If there is a `prepare`, it sees the library before that is linked. */
 static void
 link_library(struct devenq_lowering *l, LLVMMemoryBufferRef bitcode, const char *name,
-             bool is_libclc)
+             void (*prepare)(struct devenq_lowering *l, LLVMModuleRef library))
 {
    LLVMModuleRef library;
    if (LLVMGetBitcodeModuleInContext2(l->context, bitcode, &library)) {
@@ -84,8 +61,8 @@ link_library(struct devenq_lowering *l, LLVMMemoryBufferRef bitcode, const char 
       return;
    }
 
-   if (is_libclc)
-      offer_originals(l, library);
+   if (prepare)
+      prepare(l, library);
 
    /* The linker copies a function with this linkage only if it is referred to. */
    devenq_foreach_function (function, library) {
@@ -101,13 +78,22 @@ static void
 link_own(struct devenq_lowering *l, const void *bitcode, size_t size_B)
 {
    link_library(l, LLVMCreateMemoryBufferWithMemoryRange(bitcode, size_B, "devlib", false),
-                "the device library", false);
+                "the device library", NULL);
 }
 
 void
 devenq_link_core(struct devenq_lowering *l)
 {
    link_own(l, l->options->devlib, l->options->devlib_B);
+}
+
+static void
+link_math(struct devenq_lowering *l)
+{
+   link_library(
+      l, LLVMCreateMemoryBufferWithMemoryRange(l->options->math, l->options->math_B, "math", false),
+      "the math library", devenq_lower_math);
+   devenq_follow_denormal_mode(l);
 }
 
 static void
@@ -120,7 +106,7 @@ link_libclc(struct devenq_lowering *l)
       devenq_error(l, NULL, "cannot open %s: %s", l->options->libclc_path, message);
       LLVMDisposeMessage(message);
    } else {
-      link_library(l, bitcode, l->options->libclc_path, true);
+      link_library(l, bitcode, l->options->libclc_path, NULL);
    }
 }
 
@@ -152,6 +138,8 @@ devenq_link_libraries(struct devenq_lowering *l)
       LLVMAddFunction(l->module, helpers[i], LLVMFunctionType(l->void_type, NULL, 0, false));
 
    devenq_link_core(l);
+   if (l->options->math && devenq_may_call_math(l))
+      link_math(l);
    if (l->options->overloads && any_missing(l)) {
       LLVMValueRef last = LLVMGetLastFunction(l->module);
 

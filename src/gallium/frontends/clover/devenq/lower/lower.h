@@ -62,6 +62,8 @@ struct devenq_lower_options {
    size_t devlib_B;
    const void *overloads; /* a second part of that, or NULL */
    size_t overloads_B;
+   const void *math; /* a third part, or NULL to leave the math functions to libclc */
+   size_t math_B;
    const char *libclc_path;
 
    unsigned max_blocks;

@@ -9,12 +9,6 @@
 
 #include "lowering.h"
 
-static LLVMTypeRef
-element_of(LLVMTypeRef type)
-{
-   return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
-}
-
 /* Returns the function's name from after "convert_" if it is such a conversion, or else NULL. */
 static const char *
 as_saturation(LLVMValueRef function)
@@ -24,23 +18,14 @@ as_saturation(LLVMValueRef function)
        !devenq_has_prefix(name, "convert_") || !strstr(name, "_sat"))
       return NULL;
 
-   const LLVMTypeKind from = LLVMGetTypeKind(element_of(LLVMTypeOf(LLVMGetParam(function, 0))));
+   const LLVMTypeKind from =
+      LLVMGetTypeKind(devenq_element_type(LLVMTypeOf(LLVMGetParam(function, 0))));
    const LLVMTypeKind to =
-      LLVMGetTypeKind(element_of(LLVMGetReturnType(LLVMGlobalGetValueType(function))));
+      LLVMGetTypeKind(devenq_element_type(LLVMGetReturnType(LLVMGlobalGetValueType(function))));
    const bool is_real =
       from == LLVMHalfTypeKind || from == LLVMFloatTypeKind || from == LLVMDoubleTypeKind;
 
    return is_real && to == LLVMIntegerTypeKind ? name + strlen("convert_") : NULL;
-}
-
-static LLVMValueRef
-build_intrinsic(struct devenq_lowering *l, const char *name, LLVMTypeRef *types, unsigned num_types,
-                LLVMValueRef value)
-{
-   LLVMValueRef function = LLVMGetIntrinsicDeclaration(
-      l->module, LLVMLookupIntrinsicID(name, strlen(name)), types, num_types);
-
-   return LLVMBuildCall2(l->builder, LLVMGlobalGetValueType(function), function, &value, 1, "");
 }
 
 static void
@@ -55,10 +40,10 @@ lower_call(struct devenq_lowering *l, LLVMValueRef call, const char *name)
 
    LLVMPositionBuilderBefore(l->builder, call);
    if (rounding)
-      value = build_intrinsic(l, rounding, &types[1], 1, value);
+      value = devenq_build_intrinsic(l, rounding, &types[1], 1, value);
 
    const char *conversion = name[0] == 'u' ? "llvm.fptoui.sat" : "llvm.fptosi.sat";
-   devenq_replace_instr(call, build_intrinsic(l, conversion, types, 2, value));
+   devenq_replace_instr(call, devenq_build_intrinsic(l, conversion, types, 2, value));
 }
 
 void

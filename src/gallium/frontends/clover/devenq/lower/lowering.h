@@ -144,6 +144,13 @@ void devenq_check_clock(struct devenq_lowering *l);
 /* Links what the module has come to call of the library's first part. */
 void devenq_link_core(struct devenq_lowering *l);
 
+/* If the module may call the library's math part, the second of these prepares both for linking,
+ * and the third finishes the work after it.
+ */
+bool devenq_may_call_math(struct devenq_lowering *l);
+void devenq_lower_math(struct devenq_lowering *l, LLVMModuleRef library);
+void devenq_follow_denormal_mode(struct devenq_lowering *l);
+
 /* Tells LLVM that reading the clock changes no memory that a kernel reads. */
 void devenq_describe_clock(struct devenq_lowering *l);
 
@@ -175,6 +182,10 @@ void devenq_error(struct devenq_lowering *l, LLVMValueRef where, const char *for
 /* Calls a function by name at the builder's position, declaring it if need be. */
 LLVMValueRef devenq_build_call(struct devenq_lowering *l, const char *name, LLVMTypeRef result,
                                const LLVMValueRef *args, unsigned num_args);
+
+/* Calls an intrinsic of one argument. The types choose among its overloads. */
+LLVMValueRef devenq_build_intrinsic(struct devenq_lowering *l, const char *name, LLVMTypeRef *types,
+                                    unsigned num_types, LLVMValueRef value);
 
 LLVMValueRef devenq_build_offset(struct devenq_lowering *l, LLVMValueRef pointer,
                                  unsigned offset_B);
@@ -278,6 +289,13 @@ static inline LLVMTypeRef
 devenq_pointer_type(struct devenq_lowering *l, enum devenq_address_space space)
 {
    return LLVMPointerTypeInContext(l->context, space);
+}
+
+/* The type of a vector's elements, or else the type itself. */
+static inline LLVMTypeRef
+devenq_element_type(LLVMTypeRef type)
+{
+   return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
 }
 
 static inline LLVMValueRef

@@ -42,6 +42,7 @@ libdevenq_lower = static_library(
     'lower_generic.c',
     'lower_globals.c',
     'lower_intrinsics.c',
+    'lower_math.c',
     'lower_printf.c',
     'lower_saturations.c',
     'lower_traps.c',

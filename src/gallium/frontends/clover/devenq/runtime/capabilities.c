@@ -146,7 +146,8 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
 
    case CL_DEVICE_HALF_FP_CONFIG:
    case CL_DEVICE_SINGLE_FP_CONFIG:
-      return devenq_as_ulong(CL_FP_DENORM | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
+      return devenq_as_ulong(CL_FP_DENORM | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
+                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
       return devenq_as_uint(2);
