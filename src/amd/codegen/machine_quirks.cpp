@@ -236,6 +236,17 @@ unshield_or(MachineInstr &instr)
    }
 }
 
+/* si-fold-operands turns a copy of a 64-bit constant into s_mov_b64, though that has room for only
+ * the low 32 bits (SIFoldOperandsImpl::foldOperand). LLVM's pseudo-instruction for such a constant
+ * becomes two moves where one will not do.
+ */
+void
+split_wide_constant(MachineInstr &instr)
+{
+   if (name_of(instr) == "S_MOV_B64" && instr.getOperand(1).isImm())
+      instr.setDesc(opcode_named(instr, "S_MOV_B64_IMM_PSEUDO"));
+}
+
 /* The waits of a fence are "soft": they are removed where nothing is pending. That is decided on
  * the first visit of a loop, before the accesses of its earlier turns are known, so a barrier at
  * the top of a loop may not wait for the stores at the bottom (#220357). A wait that is kept
@@ -360,6 +371,7 @@ const devenq_quirk devenq_machine_quirks[] = {
    {8, 10, "si-peephole-sdwa", nullptr, from_c<separate_selections>, nullptr},
    {8, 12, "si-shrink-instructions", nullptr, from_c<unshield_or>, nullptr},
    {8, 8, "si-shrink-instructions", nullptr, from_c<reveal>, nullptr},
+   {8, 12, "postrapseudos", nullptr, from_c<split_wide_constant>, nullptr},
    {11, 11, "gcn-create-vopd", nullptr, from_c<separate_equal_parities>, nullptr},
    {8, 12, "si-insert-waitcnts", nullptr, from_c<keep_wait>, nullptr},
    {8, 12, "si-pre-emit-peephole", nullptr, from_c<keep_live_scc>, nullptr},
