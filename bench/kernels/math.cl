@@ -7,6 +7,10 @@
  * KERNEL for each.
  */
 
+#ifndef T
+#define T float
+#endif
+
 #ifdef OCML
 /* AMD's library is linked in as bitcode, and reads its settings from these. */
 constant bool __oclc_correctly_rounded_sqrt32 = false, __oclc_daz_opt = false;
