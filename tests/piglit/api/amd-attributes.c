@@ -49,6 +49,31 @@ check_names(struct test *t)
    CHECK(!strcmp(text, "Mesa"));
 }
 
+/* mfakto looks for such as "gfx900" in the device's name. */
+static void
+check_isa_name(struct test *t)
+{
+   static const char isa_source[] = "kernel void k(global char *out)\n"
+                                    "{\n"
+                                    "   for (int i = 0; i < sizeof(__amdgcn_processor__); i++)\n"
+                                    "      out[i] = __amdgcn_processor__[i];\n"
+                                    "}\n";
+   char name[64], isa[16];
+   cl_program program = test_build(t, isa_source, "");
+   cl_mem out = test_buffer(t, sizeof(isa));
+   cl_kernel kernel = TEST_KERNEL(program, "k", out);
+
+   test_run(t, kernel, 1, 1);
+   CHECK_CL(clEnqueueReadBuffer(t->queue, out, CL_TRUE, 0, sizeof(isa), isa, 0, NULL, NULL));
+   CHECK_CL(clGetDeviceInfo(t->device, CL_DEVICE_NAME, sizeof(name), name, NULL));
+   CHECK(!strncmp(isa, "gfx", 3) && strstr(name, isa));
+   CHECK(!strcmp(strstr(name, isa) + strlen(isa), ")"));
+
+   CHECK_CL(clReleaseKernel(kernel));
+   CHECK_CL(clReleaseMemObject(out));
+   CHECK_CL(clReleaseProgram(program));
+}
+
 static void
 check_shape(struct test *t)
 {
@@ -63,6 +88,11 @@ check_shape(struct test *t)
    /* A compute unit has 64 lanes on every chip. */
    CHECK_EQ(NUMBER(t, CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD) * NUMBER(t, CL_DEVICE_SIMD_WIDTH_AMD),
             64);
+
+   /* hashcat gives each work-item as many passwords as this says. */
+   CHECK_EQ(NUMBER(t, CL_DEVICE_NATIVE_VECTOR_WIDTH_INT), 1);
+   CHECK_EQ(NUMBER(t, CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT), 1);
+   CHECK_EQ(NUMBER(t, CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR), 4);
 
    CHECK_CL(clReleaseKernel(kernel));
    CHECK_CL(clReleaseMemObject(out));
@@ -112,6 +142,7 @@ main(void)
       NUMBER(&t, name);
 
    check_names(&t);
+   check_isa_name(&t);
    check_shape(&t);
    check_topology(&t);
    check_memory_and_time(&t);

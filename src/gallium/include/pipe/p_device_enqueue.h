@@ -211,6 +211,7 @@ struct pipe_launch_tree_result {
 /* What programs ask in order to recognise a GPU. The strings last as long as the screen. */
 struct pipe_chip_info {
    const char *vendor, *board, *name, *driver;
+   const char *isa;       /* AMD's name for the instruction set, such as gfx900 */
    unsigned major, minor; /* the version of the instruction set */
    unsigned drm_major, drm_minor;
    unsigned pci_id;

@@ -50,6 +50,25 @@ get_library(unsigned part, size_t *size_B)
    return library->data;
 }
 
+/* radeonsi gives LLVM the chips of GFX8 by their old names. These are the names that clang defines
+ * __amdgcn_processor__ to for those.
+ */
+static const char *
+get_isa_name(const struct radeon_info *info)
+{
+   switch (info->family) {
+   case CHIP_CARRIZO:
+      return "gfx801";
+   case CHIP_ICELAND:
+   case CHIP_TONGA:
+      return "gfx802";
+   case CHIP_STONEY:
+      return "gfx810";
+   default:
+      return info->gfx_level == GFX8 ? "gfx803" : ac_get_llvm_processor_name(info->family);
+   }
+}
+
 static struct pipe_chip_info
 get_chip_info(struct pipe_screen *screen)
 {
@@ -66,6 +85,7 @@ get_chip_info(struct pipe_screen *screen)
       .board = info->marketing_name ? info->marketing_name : info->name,
       .name = info->lowercase_name,
       .driver = "radeonsi",
+      .isa = get_isa_name(info),
       .major = versions[info->gfx_level][0],
       .minor = info->family == CHIP_STONEY ? 1 : versions[info->gfx_level][1],
       .drm_major = info->drm_major,

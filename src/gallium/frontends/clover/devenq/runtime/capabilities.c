@@ -88,11 +88,18 @@ as_uuid(struct pipe_screen *screen, void (*get)(struct pipe_screen *screen, char
    return answer;
 }
 
-/* If the whole is too long, it is the board's name that is cut short. */
+/* Programs such as mfakto choose their kernels by looking in the name for that of the instruction
+ * set, which is all that AMD's runtime puts there. The latest chips have no other name in Mesa.
+ *
+ * If the whole is too long, it is the board's name that is cut short.
+ */
 static struct devenq_answer
 describe_name(const struct pipe_chip_info *chip)
 {
-   const struct devenq_answer end = devenq_as_text(" (%s, %s)", chip->driver, chip->name);
+   const struct devenq_answer end =
+      strcmp(chip->name, chip->isa)
+         ? devenq_as_text(" (%s, %s, %s)", chip->driver, chip->name, chip->isa)
+         : devenq_as_text(" (%s, %s)", chip->driver, chip->name);
 
    return devenq_as_text("%.*s%s", (int)(sizeof(end.text) - end.size_B), chip->board, end.text);
 }
@@ -148,9 +155,28 @@ devenq_device_query(const struct devenq_device *dev, cl_device_info param)
    case CL_DEVICE_SINGLE_FP_CONFIG:
       return devenq_as_ulong(CL_FP_DENORM | CL_FP_FMA | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
                              CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+
+   /* A lane's registers have 32 bits, and wider vectors only take more of them. AMD's runtime gives
+    * the same for integers and floats (rocdevice.cpp). Programs such as hashcat go by these.
+    */
+   case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+      return devenq_as_uint(4);
    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+   case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
       return devenq_as_uint(2);
+   case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+   case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+   case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+   case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+      return devenq_as_uint(1);
+
    case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
    case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
       return devenq_as_ulong(FLOAT_ATOMIC_CAPABILITIES);
