@@ -3,12 +3,15 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* The barrier at the top of the loop must wait for the store at the bottom. */
+/* The barrier at the top of the loop must wait for the store at the bottom. Nothing is then
+ * pending behind it, so that wait is not repeated.
+ */
 
 // CHECK: {{^}}.LBB0_{{[0-9]+}}:
 // CHECK-NOT: s_barrier
 // CHECK: s_waitcnt {{.*}}lgkmcnt(0)
 // CHECK: s_barrier
+// CHECK-NOT: lgkmcnt
 // CHECK: {{ds_read|ds_load}}
 
 static void

@@ -5,6 +5,7 @@ foreach name, processors : {
   'dot-products' : ['gfx906', 'gfx1030', 'gfx1100', 'gfx1201'],
   'dual-issue' : ['gfx1100', 'gfx1150'],
   'fence-in-loop' : ['gfx1010', 'gfx1030'],
+  'mul24' : ['polaris10', 'gfx900', 'gfx1100'],
   'point-samples' : ['gfx1153'],
   'scalar-loads' : ['gfx900'],
   'scratch-offset' : ['gfx1100'],

@@ -119,6 +119,45 @@ splat(LLVMBuilderRef b, LLVMValueRef scalar, LLVMTypeRef type)
    return vector;
 }
 
+/* If a scalar or a vector is `x << 8 >> 8`, returns x. */
+static LLVMValueRef
+without_extension(LLVMBuilderRef b, LLVMValueRef value)
+{
+   static const LLVMOpcode shifts[] = {LLVMAShr, LLVMShl};
+   LLVMValueRef eight = devenq_ir_imm(b, 8);
+
+   if (devenq_ir_is_vector(value))
+      eight = splat(b, eight, LLVMTypeOf(value));
+
+   for (unsigned i = 0; i < 2; i++) {
+      if (LLVMGetInstructionOpcode(value) != shifts[i] || LLVMGetOperand(value, 1) != eight)
+         return NULL;
+      value = LLVMGetOperand(value, 0);
+   }
+   return value;
+}
+
+/* mul24() and mad24() extend the sign of each factor's low 24 bits, though the instruction reads no
+ * more than those. LLVM would drop the shifts, but not once hide_sign_bytes() has hidden them.
+ */
+static void
+drop_extension_of_factors(LLVMBuilderRef b, LLVMValueRef instr)
+{
+   if (!devenq_ir_calls(instr, "llvm.amdgcn.mul.i24") || devenq_ir_width_of(b, instr) != 32)
+      return;
+
+   for (unsigned i = 0; i < 2; i++) {
+      LLVMValueRef factor = LLVMGetOperand(instr, i);
+      const bool is_element = LLVMIsAExtractElementInst(factor);
+      LLVMValueRef source = without_extension(b, is_element ? LLVMGetOperand(factor, 0) : factor);
+
+      if (source && is_element)
+         source = LLVMBuildExtractElement(b, source, LLVMGetOperand(factor, 1), "");
+      if (source)
+         LLVMSetOperand(instr, i, source);
+   }
+}
+
 /* A uniform count of the leading or trailing zeros of 64 bits may be moved to the vector unit,
  * with an addition that has to saturate and on GFX8 does not. Zero then gives 31 (#216707).
  */
@@ -144,6 +183,7 @@ const struct devenq_quirk devenq_integer_quirks[] = {
    {9, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_wide_product},
    {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_sum_before_carry},
    {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_compared_sum},
+   {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = drop_extension_of_factors},
    {8, 12, DEVENQ_AFTER_REWRITES, .fix_ir = hide_sign_bytes},
    {8, 8, DEVENQ_AFTER_REWRITES, .fix_ir = count_zero_apart},
    {0},

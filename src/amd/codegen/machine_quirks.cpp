@@ -247,16 +247,34 @@ split_wide_constant(MachineInstr &instr)
       instr.setDesc(opcode_named(instr, "S_MOV_B64_IMM_PSEUDO"));
 }
 
+bool
+follows_same_wait(const MachineInstr &wait, const MCInstrDesc &hard)
+{
+   const auto is_same = [&](const MachineInstr &other) {
+      return (other.getOpcode() == wait.getOpcode() || other.getOpcode() == hard.getOpcode()) &&
+             equal(wait.explicit_operands(), other.explicit_operands(),
+                   [](const MachineOperand &a, const MachineOperand &b) {
+                      return a.isIdenticalTo(b);
+                   });
+   };
+
+   return std::any_of(std::next(wait.getReverseIterator()), wait.getParent()->instr_rend(),
+                      is_same);
+}
+
 /* The waits of a fence are "soft": they are removed where nothing is pending. That is decided on
  * the first visit of a loop, before the accesses of its earlier turns are known, so a barrier at
  * the top of a loop may not wait for the stores at the bottom (#220357). A wait that is kept
  * though nothing is pending does not stall.
+ *
+ * Once a block has waited for a counter, all that is pending on it comes from that block, so the
+ * first visit judges any later wait rightly. That saves the wait behind each barrier.
  */
 void
 keep_wait(MachineInstr &instr)
 {
    StringRef name = name_of(instr);
-   if (name.consume_back("_soft"))
+   if (name.consume_back("_soft") && !follows_same_wait(instr, opcode_named(instr, name)))
       instr.setDesc(opcode_named(instr, name));
 }
 
