@@ -53,6 +53,32 @@ static const char source[] =
    "      work(sums, state);\n"
    "}\n"
 
+   /* These return early for a negative entry. Waves that have run are launched again after a cut,
+    * and by then their entries have changed. The second kernel would follow one far out of its
+    * buffer.
+    */
+   "void visit(global int *entry, uint steps) {\n"
+   "   *entry += spin(1, steps) ? 1 << 30 : 0;\n"
+   "}\n"
+   "kernel void exit_early(global int *entries, uint steps) {\n"
+   "   if (entries[get_global_id(0)] >= 0) visit(&entries[get_global_id(0)], steps);\n"
+   "}\n"
+   "kernel void follow_entry(global int *entries, uint steps) {\n"
+   "   global int *own = &entries[get_global_id(0)];\n"
+   "   if (own[max(*own, 0)] >= 0) visit(own, steps);\n"
+   "}\n"
+   "kernel void exit_before_barrier(global int *entries, uint steps) {\n"
+   "   if (entries[get_global_id(0)] < 0) return;\n"
+   "   visit(&entries[get_global_id(0)], steps);\n"
+   "   barrier(CLK_GLOBAL_MEM_FENCE);\n"
+   "}\n"
+   /* The endless loop round an atomic makes its waves decide together, though some have ended. */
+   "kernel void exit_before_polling(global int *entries, uint steps) {\n"
+   "   if (entries[get_global_id(0)] < 0) return;\n"
+   "   visit(&entries[get_global_id(0)], steps);\n"
+   "   while (atomic_or(&entries[get_global_id(0)], 0) == 7) {}\n"
+   "}\n"
+
    /* A child must wait for all of its parent, which here takes several submissions. */
    "kernel void root(global uint *sums, global uint *state) {\n"
    "   const uint count = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
@@ -205,6 +231,35 @@ check_range(struct test *t, cl_program program, const char *name, const struct r
    return children;
 }
 
+/* Runs of `run` work-items return early, in turn with runs twice as long that do not. */
+static void
+check_early_exits(struct test *t, cl_program program, const char *name, unsigned run)
+{
+   enum {
+      COUNT = 24576,
+      GROUP = 256
+   };
+   static cl_int entries[COUNT];
+   cl_mem buffer = test_buffer(t, sizeof(entries));
+   cl_kernel kernel = TEST_KERNEL(program, name, buffer);
+
+   /* The quick launch makes the driver put all of the slow one in one slice, which is then cut. */
+   for (cl_uint steps = 0; steps <= STEPS_PER_MS / 20; steps += STEPS_PER_MS / 20) {
+      for (unsigned i = 0; i < COUNT; i++)
+         entries[i] = i / run % 3 == 1 ? -1 : 0;
+      write_words(t, buffer, (cl_uint *)entries, COUNT);
+
+      CHECK_CL(clSetKernelArg(kernel, 1, sizeof(steps), &steps));
+      test_run(t, kernel, COUNT, GROUP);
+      test_read(t, buffer, 0, COUNT, entries);
+      for (unsigned i = 0; i < COUNT; i++)
+         CHECK_EQ(entries[i], i / run % 3 == 1 ? -1 : 1 << 30);
+   }
+
+   CHECK_CL(clReleaseKernel(kernel));
+   CHECK_CL(clReleaseMemObject(buffer));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -232,6 +287,12 @@ main(int argc, char **argv)
    check_range(&t, program, "by_waves", &many, 3, STEPS_PER_MS / 40);
    check_range(&t, program, "by_groups", &many, 3, STEPS_PER_MS / 40);
    CHECK_EQ(check_range(&t, program, "root", &many, 3, STEPS_PER_MS / 40), 40);
+
+   /* With runs of 100, some waves return whole and others in part. */
+   check_early_exits(&t, program, "exit_early", 100);
+   check_early_exits(&t, program, "follow_entry", 100);
+   check_early_exits(&t, program, "exit_before_barrier", 256);
+   check_early_exits(&t, program, "exit_before_polling", 100);
 
    CHECK_CL(clReleaseProgram(program));
    CHECK_CL(clReleaseCommandQueue(device_queue));

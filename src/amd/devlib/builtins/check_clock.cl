@@ -43,11 +43,16 @@ has_run(constant struct devenq_slice *slice)
    return slice->flags & DEVENQ_SLICE_IS_RETRY && !devenq_uniform(*own_mark(slice));
 }
 
+static DEVENQ_INLINE uint
+job_ticks(void)
+{
+   return (uint)devenq_clock() - job_start(own_slice());
+}
+
 static DEVENQ_INLINE bool
-may_run(void)
+may_run(uint ticks)
 {
    constant struct devenq_slice *slice = own_slice();
-   const uint ticks = (uint)devenq_clock() - job_start(slice);
 
    if (__builtin_expect(ticks < slice->plain_ticks, true))
       return true;
@@ -75,14 +80,15 @@ leave(void)
 void
 __devenq_check_wave(void)
 {
-   if (!may_run())
+   if (!may_run(job_ticks()))
       leave();
 }
 
-/* The waves of a group read the clock at different moments, and must then do the same. */
+/* The waves of a group read the clock at different moments, so they all go by one of the readings.
+ */
 void
 __devenq_check_group(void)
 {
-   if (!devenq_group_agree(may_run()))
+   if (!may_run(devenq_group_agree(job_ticks())))
       leave();
 }

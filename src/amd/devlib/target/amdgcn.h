@@ -232,16 +232,17 @@ devenq_end_wave(void)
    __builtin_amdgcn_endpgm();
 }
 
-/* This borrows the first word of local memory, so it must come before the kernel's own code. */
-static inline bool
-devenq_group_agree(bool value)
+/* This borrows the first word of local memory, so it must come before the kernel uses any.
+ *
+ * Every wave writes its value, and the last one wins. That is shorter than choosing a lane, and it
+ * works when some waves have already ended, for which a barrier does not wait.
+ */
+static inline uint
+devenq_group_agree(uint value)
 {
    local uint *word = devenq_dynamic_local_memory();
 
-   if (__builtin_amdgcn_workitem_id_x() == 0) {
-      *word = value;
-      devenq_amdgcn_hide_effect();
-   }
+   *word = value;
    devenq_amdgcn_local_barrier();
    value = __builtin_amdgcn_readfirstlane(*word);
    devenq_amdgcn_local_barrier();

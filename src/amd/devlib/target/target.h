@@ -38,7 +38,7 @@
  *
  * DEVENQ_HAS_TIMEOUT says that the GPU is reset if a job takes too long. Such a target has:
  *
- * bool  devenq_group_agree(bool)               the first work-item's value, for all the group
+ * uint  devenq_group_agree(uint)               one work-item's value, for all the group
  * void  devenq_end_wave(void)                  all the wave's lanes end here
  *
  * DEVENQ_IN_PLACE_LANES is the size of the group that runs rounds in place.

@@ -3,8 +3,8 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* Has each kernel that may take long read the clock before it starts, so that a launch from the
- * host can leave its later work to another job (devlib/abi/slice.h).
+/* Has each kernel that may take long read the clock before it does anything, so that a launch from
+ * the host can leave its later work to another job (devlib/abi/slice.h).
  *
  * The check would be a large part of a small kernel without loops. Such a kernel goes without, and
  * the host limits how many of its waves one job has. This pass follows the optimiser, so that it
@@ -187,13 +187,15 @@ forget_deductions(struct devenq_lowering *l, LLVMValueRef function)
 static void
 build_check(struct devenq_lowering *l, LLVMValueRef function, const char *helper)
 {
-   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);
+   LLVMValueRef first = LLVMGetFirstInstruction(devenq_skip_early_exits(l, function));
 
-   LLVMPositionBuilderBefore(l->builder, LLVMGetFirstInstruction(entry));
+   while (LLVMIsAPHINode(first))
+      first = LLVMGetNextInstruction(first);
+   LLVMPositionBuilderBefore(l->builder, first);
    LLVMValueRef call = devenq_build_call(l, helper, l->void_type, NULL, 0);
 
    /* A variable has a fixed place on the stack only if it is made in the first block, and inlining
-    * the call will end that block.
+    * the call may end that block.
     */
    LLVMPositionBuilderBefore(l->builder, call);
    for (LLVMValueRef instr = call, next; instr; instr = next) {

@@ -7,20 +7,9 @@
 
 #include <limits.h>
 
-#include <llvm-c/Transforms/PassBuilder.h>
-
 #include "util/hash_table.h"
 
 #include "flow.h"
-
-static void
-run_llvm(struct devenq_lowering *l, LLVMValueRef function, const char *pipeline)
-{
-   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-
-   LLVMCantFail(LLVMRunPassesOnFunction(function, pipeline, l->options->target, options));
-   LLVMDisposePassBuilderOptions(options);
-}
 
 static void
 set_range(struct devenq_lowering *l, LLVMValueRef call, uint64_t first, uint64_t end)
@@ -129,12 +118,12 @@ devenq_begin_flow(struct devenq_lowering *l, const struct devenq_body *block)
          function, 1, LLVMCreateEnumAttribute(l->context, devenq_attribute_kind("noalias"), 0));
    }
 
-   run_llvm(l, function,
-            "early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,"
-            "instcombine<no-verify-fixpoint>");
+   devenq_run_llvm_on(l, function,
+                      "early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,"
+                      "instcombine<no-verify-fixpoint>");
    if (!devenq_is_reducible(function))
-      run_llvm(l, function, "lower-switch,fix-irreducible");
-   run_llvm(l, function, "loop-simplify");
+      devenq_run_llvm_on(l, function, "lower-switch,fix-irreducible");
+   devenq_run_llvm_on(l, function, "loop-simplify");
    explain_choices(l, function);
 
    flow->nodes = devenq_find_loops(flow, function, &flow->num_nodes);

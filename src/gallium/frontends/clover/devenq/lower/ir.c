@@ -54,6 +54,15 @@ devenq_run_llvm(struct devenq_lowering *l, const char *pipeline)
    }
 }
 
+void
+devenq_run_llvm_on(struct devenq_lowering *l, LLVMValueRef function, const char *pipeline)
+{
+   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+
+   LLVMCantFail(LLVMRunPassesOnFunction(function, pipeline, l->options->target, options));
+   LLVMDisposePassBuilderOptions(options);
+}
+
 unsigned
 devenq_attribute_kind(const char *name)
 {

@@ -154,6 +154,9 @@ void devenq_follow_denormal_mode(struct devenq_lowering *l);
 /* Tells LLVM that reading the clock changes no memory that a kernel reads. */
 void devenq_describe_clock(struct devenq_lowering *l);
 
+/* The block at which an optimised kernel must check the clock, at the latest. */
+LLVMBasicBlockRef devenq_skip_early_exits(struct devenq_lowering *l, LLVMValueRef kernel);
+
 /* Defines the function through which the task kernel runs a block. */
 void devenq_build_task_switch(struct devenq_lowering *l);
 
@@ -169,6 +172,7 @@ const struct devenq_target *devenq_target_of(LLVMTargetMachineRef machine);
 
 /* Runs a pipeline of LLVM's own passes. */
 void devenq_run_llvm(struct devenq_lowering *l, const char *pipeline);
+void devenq_run_llvm_on(struct devenq_lowering *l, LLVMValueRef function, const char *pipeline);
 
 /* Inlines every call of a function that has a body, but for the outlined ones. */
 void devenq_inline_all(struct devenq_lowering *l);

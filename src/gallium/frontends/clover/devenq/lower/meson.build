@@ -24,6 +24,7 @@ libdevenq_lower = static_library(
     'count_enqueues.c',
     'define_results.c',
     'describe_args.c',
+    'find_early_exits.c',
     'find_guards.c',
     'find_ignored_statuses.c',
     'find_kernels.c',

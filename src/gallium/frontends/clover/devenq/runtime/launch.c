@@ -84,14 +84,16 @@ reaches_end(const struct launch *launch)
    return launch->progress.end == launch->progress.num_groups;
 }
 
-/* What the slice counts for against DEVENQ_MAX_MOVED_B. One that reads the clock bounds itself. */
+/* What the slice counts for against DEVENQ_MAX_MOVED_B. A kernel that checks the clock counts as a
+ * small one, since its waves may all return before they reach the check.
+ */
 static uint64_t
 slice_cost(const struct launch *launch)
 {
    const struct devenq_kernel *kernel = launch->entry->kernel;
    const struct devenq_progress *progress = &launch->progress;
 
-   if (kernel->check || !kernel->max_instructions)
+   if (!kernel->check && !kernel->max_instructions)
       return 0;
    return (progress->end - progress->next) * progress->group_waves * SMALL_WAVE_B;
 }
@@ -263,6 +265,8 @@ record_slice(struct launch *launch, struct devenq_batch *batch)
           : !devenq_spend(&launch->base, batch,
                           kernel->max_instructions ? slice_cost(launch) : DEVENQ_ANY_COST))
       return false;
+   if (kernel->check)
+      batch->moved_B += slice_cost(launch);
 
    struct pipe_grid_info grid = {
       .pc = kernel->code_offset,

@@ -7,7 +7,8 @@
  * timeout.
  *
  *    a command               what bounds it
- *    a kernel with a check   each of its waves or groups reads the clock before it starts
+ *    a kernel with a check   each of its waves or groups reads the clock before it does anything;
+ *                            those that return before then are bounded as a small kernel's are
  *    a small kernel          a job has only so many waves of these
  *    a copy or a fill        a job moves only so many bytes
  *    a binary without IR     nothing but the guesses of pace.h
