@@ -76,3 +76,4 @@ test(
 )
 
 subdir('nvidia')
+subdir('rusticl')
