@@ -81,6 +81,8 @@ typedef long double real;
    X("modf(x, &t), t", (modfl(x, &t), t), 0, 0, 0)                                                 \
    X("nextafter(x, y)", next_after(type, x, y), 0, 0, 0)                                           \
    X("pow(x, y)", powl(x, y), 4, 16, 16)                                                           \
+   X("pow((T2)x, (T2)2).y", powl(x, 2), 0, 0, 0)                                                   \
+   X("pow(x, (T)2)", powl(x, 2), 0, 0, 0)                                                          \
    X("pown(x, n)", powl(x, n), 4, 16, 16)                                                          \
    X("powr(x, y)", power_of_positive(x, y), 4, 16, 16)                                             \
    X("remainder(x, y)", remainderl(x, y), 0, 0, 0)                                                 \
@@ -362,8 +364,8 @@ build(struct test *t, struct trial trial, const char *only)
    size_t size;
    FILE *text = open_memstream(&source, &size);
 
-   fprintf(text, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\ntypedef %s T;\n",
-           trial.type->name);
+   fprintf(text, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\ntypedef %s T;\ntypedef %s2 T2;\n",
+           trial.type->name, trial.type->name);
    for (trial.function = 0; trial.function < ARRAY_SIZE(functions); trial.function++) {
       if (is_wanted(&trial, only)) {
          fprintf(text,

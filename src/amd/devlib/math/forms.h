@@ -26,3 +26,6 @@ typedef double f64;
 
 /* The form for -cl-fp32-correctly-rounded-divide-sqrt. */
 #define EXACT(T, name) __devenq_exact_##name##_##T
+
+/* The form of pow for an exponent that is the constant 2. */
+#define SQUARE(T, name) __devenq_square_##name##_##T

@@ -33,8 +33,8 @@
    DEFINE(USUAL, native_##name, params, result)                                                    \
    DEFINE(USUAL, half_##name, params, result)
 
-NATIVE_AND_HALF(exp, (float x), bare_exp2(x *M_LOG2E_F))
-NATIVE_AND_HALF(exp10, (float x), bare_exp2(x *LOG2_10))
+NATIVE_AND_HALF(exp, (float x), bare_exp2(M_LOG2E_F *x))
+NATIVE_AND_HALF(exp10, (float x), bare_exp2(LOG2_10 *x))
 NATIVE_AND_HALF(exp2, (float x), bare_exp2(x))
 NATIVE_AND_HALF(log, (float x), bare_log2(x) * M_LN2_F)
 NATIVE_AND_HALF(log10, (float x), bare_log2(x) * LOG10_2)
@@ -64,10 +64,10 @@ TRIGONOMETRIC(tan, __builtin_sinf(x) * bare_rcp(__builtin_cosf(x)))
 /* The rest are the forms that the specification's table for -cl-unsafe-math-optimizations allows.
  * That option does not let them flush denormals.
  */
-DEFINE(RELAXED, cospi, (float x), __builtin_cosf(x *M_PI_F))
-DEFINE(RELAXED, sinpi, (float x), __builtin_sinf(x *M_PI_F))
+DEFINE(RELAXED, cospi, (float x), __builtin_cosf(M_PI_F *x))
+DEFINE(RELAXED, sinpi, (float x), __builtin_sinf(M_PI_F *x))
 DEFINE(RELAXED, exp, (float x), __builtin_expf(x))
-DEFINE(RELAXED, exp10, (float x), __builtin_exp2f(x *LOG2_10))
+DEFINE(RELAXED, exp10, (float x), __builtin_exp2f(LOG2_10 *x))
 DEFINE(RELAXED, log, (float x), __builtin_logf(x))
 DEFINE(RELAXED, log10, (float x), __builtin_log10f(x))
 

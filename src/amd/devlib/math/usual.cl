@@ -62,7 +62,7 @@ EACH_TYPE(INT_RESULT, frexp)
 EACH_TYPE(INT_RESULT, lgamma_r)
 EACH_TYPE(QUOTIENT, remquo)
 
-/* The rest of ocml 6's that we use need a correction, for some types or for all. */
+/* In ocml 6.0, the functions from here on need a correction for some types or for all. */
 #define CORRECTED(T, name, corrected)                                                              \
    T OCML(T, name)(T x);                                                                           \
    T USUAL(T, name)(T x)                                                                           \
@@ -122,6 +122,15 @@ WIDENED(f16, f32, tan, (half x), (x))
 UNARY(f16, tgamma)
 UNARY(f64, tgamma)
 WIDENED(f32, f64, tgamma, (float x), (x))
+
+/* Programs often write a square this way. The product is exact where the general form may not be.
+ */
+#define PRODUCT(T, name)                                                                           \
+   T SQUARE(T, name)(T x, T two)                                                                   \
+   {                                                                                               \
+      return x * x;                                                                                \
+   }
+EACH_TYPE(PRODUCT, pow)
 
 /* The back end has its own square roots. Clang lets that of a float be 3 units in the last place
  * off, as the specification does.

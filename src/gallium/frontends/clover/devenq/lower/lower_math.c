@@ -36,12 +36,17 @@ static LLVMValueRef
 choose_form(struct devenq_lowering *l, LLVMModuleRef library, LLVMValueRef call)
 {
    const unsigned error_bound = LLVMGetMDKindIDInContext(l->context, "fpmath", strlen("fpmath"));
+   const bool is_relaxed = LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc;
    LLVMValueRef form = NULL;
 
-   /* Clang gives each call of sqrt a bound for its error, unless it must be correctly rounded. */
-   if (LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc)
+   if (LLVMGetNumArgOperands(call) == 2 &&
+       LLVMGetOperand(call, 1) == LLVMConstReal(LLVMTypeOf(call), 2))
+      form = find_form(l, library, call, "square");
+   if (!form && is_relaxed)
       form = find_form(l, library, call, "relaxed");
-   else if (!LLVMGetMetadata(call, error_bound))
+
+   /* Clang gives each call of sqrt a bound for its error, unless it must be correctly rounded. */
+   if (!form && !is_relaxed && !LLVMGetMetadata(call, error_bound))
       form = find_form(l, library, call, "exact");
 
    return form ? form : find_form(l, library, call, "usual");
