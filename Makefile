@@ -45,13 +45,14 @@ test: all
 test-full: SEEDS = $(shell seq 0 19)
 test-full: export DEVENQ_TEST_TREES = 50
 test-full: export DEVENQ_TEST_PROGRAMS = 50
-test-full: TEST_OPTIONS += --all-stock
+test-full: TEST_OPTIONS += --all-stock --checked
 test-full: test
 	@scripts/setup test-full
 	tests/run --build $(BUILD) --suites piglit --gpus $(MORE_GPUS)
 	tests/check/run $(BUILD) $(GPUS) $(MORE_GPUS) navi10
 	cd $(BUILD) && $(CURDIR)/tests/applications/check
 	tests/programs/run.py 40-439 --build $(BUILD)
+	tests/programs/run.py 440-639 --build $(BUILD) --check
 	tests/fuzz/run $(BUILD)
 	tests/sanitize/run address,undefined
 	tests/sanitize/run thread

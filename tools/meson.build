@@ -11,6 +11,7 @@ devenq_run_in_build = {
   'ICD_DIR' : mesa_from_build / 'src/gallium/targets/opencl',
   'PIPE_DIR' : mesa_from_build / 'src/gallium/targets/pipe-loader',
   'SIM_DIR' : mesa_from_build / 'src/amd/sim',
+  'WATCH_DIR' : mesa_from_build / 'src/gallium/frontends/clover/devenq/watch',
 }
 
 lib_from_bin = fs.relative_to(
@@ -24,6 +25,7 @@ configure_file(
     'ICD_DIR' : lib_from_bin,
     'PIPE_DIR' : lib_from_bin / 'gallium-pipe',
     'SIM_DIR' : lib_from_bin,
+    'WATCH_DIR' : lib_from_bin,
   },
   install_dir : get_option('bindir'),
 )

@@ -9,7 +9,7 @@
 #define WAITS 64
 
 #define SPAWN(num_waits, waits, event, block)                                                      \
-   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(WIDTH, WIDTH),        \
+   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(WIDTH, WIDTH),    \
                   num_waits, waits, event, block)
 
 void

@@ -94,6 +94,25 @@ class SpirvTest(SimulatedTest):
             self.result.result = "pass" if "no valid module" in self.result.err else "fail"
 
 
+class CheckedTest(SimulatedTest):
+    """A program under `devenq-run --check`, which must find just the mistakes that it lists."""
+
+    timeout = 600
+
+    def __init__(self, source: Path, command: list[str], gpu: str, seed: str):
+        super().__init__(command, gpu, seed, [])
+        self._command[1:1] = ["--check"]
+        self.mistakes = set(itertools.chain(*directives(source, "mistakes")))
+
+    def interpret_result(self) -> None:
+        found = set(re.findall(r": error: .* \[([a-z-]+)\]$", self.result.err, re.MULTILINE))
+        if found and self.result.returncode == 1:
+            self.result.returncode = 0
+        super().interpret_result()
+        if found != self.mistakes:
+            self.result.result = "fail"
+
+
 def commands() -> Iterator[tuple[Path, list[str], list[str]]]:
     """Each test's source, its command, and the argument or setting that makes it a variant."""
     programs = BUILD / "tests/piglit"
@@ -113,6 +132,13 @@ def rounds() -> Iterator[tuple[str, str, bool]]:
 
 
 profile = TestProfile()
+
+# The checker takes turns at the GPUs, and runs no variants.
+for gpu, (source, command, variant) in zip(itertools.cycle(GPUS), commands()):
+    if os.environ["DEVENQ_TEST_CHECKED"] and not variant and not directives(source, "no-check"):
+        name = ["checked", gpu, *source.relative_to(HERE).with_suffix("").parts]
+        simulated = ",".join([gpu, *itertools.chain(*directives(source, "beside"))])
+        profile.test_list["@".join(name)] = CheckedTest(source, command, simulated, SEEDS[0])
 
 for (gpu, seed, variants), (source, command, variant) in itertools.product(rounds(), commands()):
     if variants or not variant:

@@ -446,6 +446,8 @@ static const struct {
    {"expect", do_expect},
    {"launch", do_launch},
    {"launch-fails", do_launch_fails},
+   {"mistakes", leave_to_profile},
+   {"no-check", leave_to_profile},
    {"no-spirv", leave_to_profile},
    {"notified", do_notified},
    {"options", do_options},

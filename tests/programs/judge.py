@@ -111,8 +111,12 @@ def write_case(programs: list[Program], runs: list[Run], source: str, results: l
 
 
 class Judge:
-    def __init__(self, build: Path, folder: Path, sanitize: bool) -> None:
+    def __init__(self, build: Path, folder: Path, sanitize: bool, checks: bool = False) -> None:
         self.build, self.folder = build, folder
+        self.launcher = [str(build / "devenq-run"), *["--check"] * checks]
+
+        # The checker neither packs children nor optimises.
+        self.runs = RUNS[:2] if checks else RUNS
         self.gcc = ["gcc", "-O0", "-w", "-fsigned-char", "-pipe", f"-I{HERE}"]
         if sanitize:
             self.gcc += ["-fsanitize=undefined", "-fno-sanitize-recover=all"]
@@ -133,7 +137,7 @@ class Judge:
         return write_case(programs, runs, source, self.run_on_host(programs, source))
 
     def command(self, gpu: str, path: Path) -> list[str]:
-        return [str(self.build / "devenq-run"), "--sim", gpu, str(self.build / RUN_CASE), str(path)]
+        return [*self.launcher, "--sim", gpu, str(self.build / RUN_CASE), str(path)]
 
     def check(self, gpu: str, programs: list[Program], runs: list[Run]) -> Failure | None:
         path = self.folder / "case.cl"
@@ -159,6 +163,7 @@ class Judge:
             "compiler crash": "the compiler stopped",
             "build failure": "the build failed",
             "fault or hang on the GPU": "amdgpu-sim: |the event's status",
+            "report of the checker": r": error: .* \[[a-z-]+\]\n",
             "lack of packing": rf"out\[{3 * ITEMS}\] is",
             "wrong result": r"out\[\d+\] is",
         }

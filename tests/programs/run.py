@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from generator import generate
-from judge import RUN_CASE, RUNS, Failure, Judge, Run
+from judge import RUN_CASE, Failure, Judge, Run
 from shrink import Shrinker
 from tree import Program
 
@@ -58,15 +58,18 @@ def report(
     """Shrinks the failure, and saves it as a case."""
     name = name_of(programs)
     print(f"FAIL: {failure.kind} on {gpu}\n{failure.output[:2000]}", end="")
-    print(f"$ {sys.argv[0]} {name} --build {args.build} --gpus {gpu}", flush=True)
+    print(
+        f"$ {sys.argv[0]} {name} --build {args.build} --gpus {gpu}{' --check' * args.check}",
+        flush=True,
+    )
 
     def fails(programs: list[Program], runs: list[Run]) -> bool:
         found = judge.check(gpu, programs, runs)
         return found is not None and found.kind == failure.kind
 
-    runs = RUNS
+    runs = judge.runs
     if args.tries:
-        runs = next(([run] for run in RUNS if fails(programs, [run])), RUNS)
+        runs = next(([run] for run in judge.runs if fails(programs, [run])), judge.runs)
         for program in programs[:]:
             others = [other for other in programs if other is not program]
             if others and fails(others, runs):
@@ -86,13 +89,13 @@ def report(
 
 
 def count_failures(args: argparse.Namespace, judge: Judge, gpu: str, batch: list[Program]) -> int:
-    failure = judge.check(gpu, batch, RUNS)
+    failure = judge.check(gpu, batch, judge.runs)
     if not failure:
         return 0
 
     count = 0
     for program in batch if len(batch) > 1 else []:
-        if own := judge.check(gpu, [program], RUNS):
+        if own := judge.check(gpu, [program], judge.runs):
             report(args, judge, gpu, [program], own)
             count += 1
 
@@ -110,13 +113,14 @@ def main() -> int:
     parser.add_argument("--tries", type=int, default=300, help="to shrink each failure")
     parser.add_argument("--failures", type=Path, help="the folder for failing cases")
     parser.add_argument("--sanitize", action="store_true", help="run the host's code with UBSan")
+    parser.add_argument("--check", action="store_true", help="run under the checker")
     args = parser.parse_args()
     if not (args.build / RUN_CASE).exists():
         parser.error(f"{args.build} has no {RUN_CASE}; run make")
 
     passed = failed = 0
     with tempfile.TemporaryDirectory() as folder:
-        judge = Judge(args.build, Path(folder), args.sanitize)
+        judge = Judge(args.build, Path(folder), args.sanitize, args.check)
         for gpu, batch in zip(itertools.cycle(args.gpus), batches(args.seeds)):
             count = count_failures(args, judge, gpu, batch)
             passed, failed = passed + len(batch) - count, failed + count

@@ -19,6 +19,7 @@ _names = {
   'core' : [
     'builtins/address_space',
     'builtins/check_clock',
+    'builtins/notes',
     'builtins/printf',
     'builtins/shared_add',
     'builtins/sync',

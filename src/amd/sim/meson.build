@@ -50,6 +50,7 @@ amdgpu_sim_shader_files = files(
   'isa/sim_valu_integer.c',
   'isa/sim_wait.c',
   'isa/sim_wait_stores.c',
+  'isa/sim_watch.c',
   'isa/sim_wave.c',
 
   'memory/sim_cache.c',
@@ -67,7 +68,7 @@ libamdgpu_sim_drm_shim = shared_library(
   'amdgpu_sim_drm_shim',
   [amdgpu_sim_files, amdgpu_sim_shader_files, sid_tables_h],
   include_directories : [inc_include, inc_src, inc_amd, inc_amd_common],
-  dependencies : [dep_drm_shim, dep_llvm, dep_m, dep_thread, idep_amdgfxregs_h, idep_mesautil],
+  dependencies : [dep_dl, dep_drm_shim, dep_llvm, dep_m, dep_thread, idep_amdgfxregs_h, idep_mesautil],
   link_with : libamd_common,
   c_args : [
     # Fusing a multiplication and an addition would change the shaders' results.

@@ -16,10 +16,14 @@
 #include "arguments.h"
 #include "bound.h"
 #include "limits.h"
+#include "notes.h"
 
 #define DEVENQ_MAX_PARAMETER_B       4096 /* of all of a kernel's arguments, without padding */
 #define DEVENQ_MAX_GLOBAL_VARIABLE_B (256u << 20)
 #define DEVENQ_MAX_GLOBALS_B         (1u << 30)
+
+/* The only functions that stay calls. The last argument of each is the tree. */
+#define DEVENQ_OUTLINED_PREFIX "__devenq_outlined"
 
 /* Arguments that look like plain pointers in the machine code. */
 enum devenq_arg_kind {
@@ -120,4 +124,6 @@ struct devenq_program {
    /* What the records in a devenq_printf_buffer refer to. */
    uint32_t num_formats;
    u_printf_info *formats;
+
+   struct devenq_notes notes;
 };

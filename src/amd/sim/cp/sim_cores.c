@@ -112,6 +112,7 @@ launch_group(struct sim_engine *engine, struct sim_dispatch *dispatch)
    const unsigned group_slot = ffsll(~cores->resident_groups) - 1;
    struct sim_group *group = &cores->groups[group_slot];
    group->dispatch = dispatch;
+   group->watcher_data = NULL;
    group->waves = group->waves_at_barrier = group->signalled = group->released = 0;
    memcpy(group->id, dispatch->next_group, sizeof(group->id));
    sim_fill((uint32_t *)group->lds, SIM_POISON, dispatch->lds_B / 4);

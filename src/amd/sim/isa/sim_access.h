@@ -9,6 +9,7 @@
 #define SIM_ACCESS_H
 
 #include "sim_wait.h"
+#include "sim_watch.h"
 
 /* Atomics use up a turn faster, as that is where the order of waves shows. */
 #define SIM_ATOMIC_CREDIT 4

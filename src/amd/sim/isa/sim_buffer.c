@@ -266,6 +266,7 @@ load_scalar(struct sim_wave *wave, const struct sim_access *access, uint64_t va,
 
    if (unlikely(wave->memory->saw_system_memory))
       sim_count_system_bytes(wave, 1, &va, valid_B);
+   sim_watch_access(wave, SIM_SPACE_GLOBAL, access, 1);
    sim_issue(wave, SIM_QUEUE_SCALAR, UINT64_MAX);
    wave->credit--;
 }

@@ -8,6 +8,7 @@
 #include "util/u_math.h"
 
 #include "sim_wait.h"
+#include "sim_watch.h"
 
 enum hardware_register {
    HW_REG_MODE = 1,
@@ -39,6 +40,16 @@ end_program(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
       sim_fault("the wave ends after it signalled a barrier, which it did not wait for");
    wave->state = SIM_WAVE_ENDED;
    wave->credit = 0;
+   if (sim_watcher.end)
+      sim_watcher.end(&wave->watched);
+}
+
+/* Without a thread trace, this does nothing ("S_TTRACEDATA" in the ISA manuals). */
+static void
+trace_data(struct sim_wave *wave, UNUSED const struct sim_inst *inst)
+{
+   if (sim_watcher.trace_data)
+      sim_watcher.trace_data(&wave->watched, wave->sgprs[SIM_M0], sim_exec(wave));
 }
 
 /* Barriers complete between turns, so both halves end the turn. */
@@ -304,6 +315,7 @@ static const struct {
     "s_inst_prefetch s_set_inst_prefetch_distance s_wakeup s_dcache_wb s_dcache_wb_vol",
     nop, 0},
    {"s_endpgm", end_program, 0},
+   {"s_ttracedata", trace_data, 0},
    {"s_barrier", barrier, 0},
    {"s_barrier_signal", signal_barrier, 0},
    {"s_barrier_wait", wait_for_barrier, 0},

@@ -170,6 +170,7 @@ sim_access_global(struct sim_wave *wave, const struct sim_access *access, uint64
 {
    wave->credit -= access->kind == SIM_ATOMIC ? SIM_ATOMIC_CREDIT : 1;
    sim_order_global(wave, access, lanes, va);
+   sim_watch_access(wave, SIM_SPACE_GLOBAL, access, lanes);
 
    if (access->kind == SIM_LOAD)
       SIM_WITH_SIZE(access->size_B, load, wave, access, lanes, va);
@@ -190,6 +191,7 @@ sim_access_bytes(struct sim_wave *wave, const struct sim_access *access, uint64_
 
    wave->credit--;
    sim_order_global(wave, access, lanes, va);
+   sim_watch_access(wave, SIM_SPACE_GLOBAL, access, lanes);
 
    sim_foreach_lane (lane, lanes) {
       if (access->kind == SIM_STORE) {

@@ -55,6 +55,7 @@ sim_access_lds(struct sim_wave *wave, const struct sim_access *access, uint64_t 
 {
    wave->credit -= access->kind == SIM_ATOMIC ? SIM_ATOMIC_CREDIT : 1;
    sim_order_lds(wave, access, lanes, offsets);
+   sim_watch_access(wave, SIM_SPACE_LDS, access, lanes);
    SIM_WITH_SIZE(access->size_B, access_lanes, wave, access, lanes, offsets);
 }
 

@@ -162,6 +162,7 @@ sim_access_scratch(struct sim_wave *wave, const struct sim_access *access, uint6
       sim_fault("scratch has no atomics");
    if (unlikely(!wave->scratch.data || wave->scratch.va != va))
       attach(wave, va);
+   sim_watch_access(wave, SIM_SPACE_SCRATCH, access, lanes);
 
    if (offsets && all_equal(offsets, lanes)) {
       offset += offsets[__builtin_ctzll(lanes)];

@@ -12,6 +12,7 @@
 #include "sim_disassemble.h"
 #include "sim_source.h"
 #include "sim_wait.h"
+#include "sim_watch.h"
 
 /* A wave that touches no shared memory still has to let the timeout be noticed. */
 #define MAX_TURN_INSTRUCTIONS 4096
@@ -169,6 +170,7 @@ sim_wave_start(struct sim_wave *wave, const uint32_t group_size[3])
                               (G_00B848_IEEE_MODE(dispatch->rsrc1) ? SIM_MODE_IEEE : 0));
    init_sgprs(wave, group_size[0] * group_size[1] * group_size[2]);
    init_vgprs(wave, group_size);
+   sim_watch_start(wave);
 }
 
 static ATTRIBUTE_NOINLINE const struct sim_inst *
@@ -211,8 +213,8 @@ look_up(struct sim_wave *wave)
    return entry;
 }
 
-void
-sim_wave_run(struct sim_wave *wave)
+static ALWAYS_INLINE void
+run(struct sim_wave *wave, bool is_watched)
 {
    unsigned count = 0;
 
@@ -233,6 +235,10 @@ sim_wave_run(struct sim_wave *wave)
       }
       if (inst->register_filter & wave->waits.filter)
          sim_check_registers(wave, inst);
+      if (is_watched) {
+         sim_watcher.instruction(&wave->watched, pc,
+                                 inst->num_vgprs ? (int)util_bitcount64(sim_exec(wave)) : -1);
+      }
       inst->execute(wave, inst);
       if (++count == MAX_TURN_INSTRUCTIONS || wave->credit <= 0)
          break;
@@ -249,6 +255,16 @@ sim_wave_run(struct sim_wave *wave)
 
    wave->shaders->stats.wave_instructions += count;
    wave->shaders->timer.ns += count * SIM_INSTRUCTION_NS;
+}
+
+/* The loop is built twice, so that it loses no time when nobody watches. */
+void
+sim_wave_run(struct sim_wave *wave)
+{
+   if (unlikely(sim_watcher.instruction))
+      run(wave, true);
+   else
+      run(wave, false);
 }
 
 /* Whether the instruction reads a register that nothing has written, or a copy of one. */

@@ -16,6 +16,7 @@
 
 #include "memory/sim_memory.h"
 #include "memory/sim_stats.h"
+#include "sim_watcher.h"
 
 #define SIM_MAX_WAVES      64 /* resident at once; a set of them is a uint64_t */
 #define SIM_MAX_LANES      64
@@ -80,6 +81,7 @@ struct sim_group {
     * are waiting.
     */
    uint64_t signalled, released, waves_at_barrier;
+   void *watcher_data;
    alignas(64) uint8_t lds[SIM_MAX_LDS_B];
 };
 
@@ -172,6 +174,7 @@ struct sim_wave {
    struct sim_cache_path vector_caches, scalar_caches;
    uint64_t scratch_offset;
    struct sim_scratch scratch;
+   struct sim_watched_wave watched;
 
    uint32_t sgprs[SIM_NUM_SGPRS];
    struct sim_waits waits;

@@ -12,6 +12,7 @@
 #include "drm-shim/drm_shim.h"
 #include "util/u_debug.h"
 
+#include "isa/sim_watch.h"
 #include "sim_kernel.h"
 
 bool drm_shim_driver_prefers_first_render_node = true;
@@ -105,7 +106,7 @@ describe_to_libdrm(const struct sim_device *device)
    const struct drm_amdgpu_info_device *dev = &device->chip.info->dev;
 
    override_sysfs(device, "uevent", "DRIVER=amdgpu\nPCI_SLOT_NAME=0000:%02x:00.0\n",
-                  4 + device->index);
+                  device->chip.pci_bus);
    override_sysfs(device, "vendor", "0x1002\n");
    override_sysfs(device, "device", "0x%04x\n", dev->device_id);
    override_sysfs(device, "revision", "0x%04x\n", dev->pci_rev);
@@ -131,6 +132,7 @@ add_devices(const char *names)
       struct sim_device *device = &devices[num_devices];
       device->index = num_devices++;
       sim_device_init(device, name);
+      device->chip.pci_bus = 4 + device->index;
       describe_to_libdrm(device);
    } while (*names++);
 
@@ -144,6 +146,7 @@ drm_shim_driver_init(void)
    static ioctl_fn_t driver_ioctls[DRM_COMMAND_END - DRM_COMMAND_BASE];
 
    sim_options_init();
+   sim_watch_init();
    add_devices(debug_get_option("AMDGPU_GPU_ID", "vega10"));
    drm_shim_init_iomem_region(0, INT64_MAX, handle_mmap);
 

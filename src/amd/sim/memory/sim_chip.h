@@ -21,6 +21,7 @@ struct sim_chip {
    const struct amdgpu_device *info;
    enum amd_gfx_level gfx_level;
    const char *llvm_processor;
+   unsigned pci_bus;
 
    /* The rings share these, and access them atomically. */
    uint64_t clock_ns;

@@ -277,6 +277,11 @@ struct pipe_device_enqueue {
    /* The GPU may still be running its kernels, but its trees must have been destroyed. */
    void (*destroy_program)(struct pipe_native_program *program);
 
+   /* For a profiler: the addresses of a program's code, from its .text on, and a queue's scheduler.
+    */
+   uint64_t (*get_code_address)(const struct pipe_native_program *program, uint64_t *size_B);
+   const struct pipe_native_program *(*get_scheduler)(const struct pipe_device_queue *queue);
+
    /* What kernels know a buffer by. It must have PIPE_BIND_GLOBAL, and then never moves. */
    uint64_t (*get_address)(struct pipe_resource *buffer);
 

@@ -5,6 +5,7 @@
 
 /* What the kernel queries say of a block is what its children then find. */
 
+//! mistakes refused-enqueue
 //! also unoptimised
 
 //! queue default 16384

@@ -7,6 +7,7 @@
  * one. None runs, and none uses up a place in the queue.
  */
 
+//! mistakes refused-enqueue released-event
 //! also linked binary
 //! no-spirv O0 O2
 

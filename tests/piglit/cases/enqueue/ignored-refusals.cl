@@ -5,6 +5,7 @@
 
 /* A launch fails if an enqueue is refused and nothing uses the status, as its work is then lost. */
 
+//! mistakes refused-enqueue
 //! also unoptimised binary
 
 /* There is no device queue yet. */

@@ -5,6 +5,7 @@
 
 /* Groups of more than 256 work-items, from the host and from the device. */
 
+//! mistakes refused-enqueue
 //! also unoptimised
 
 //! queue default 16384

@@ -46,7 +46,7 @@ parent(global int *out)
 
    /* The event counts the block's own children too. */
    TASK(0, NULL, &last, ^{TWENTY(NESTED)});
-   TASK(1, &last, NULL, ^{ atomic_add(out + 101, out[102] >= 20); });
+   TASK(1, &last, NULL, ^{ atomic_add(out + 101, atomic_or(out + 102, 0) >= 20); });
    TWENTY(WITH_EVENTS)
    release_event(last);
 

@@ -7,6 +7,7 @@
  * fails. A queue that is passed in works all the same.
  */
 
+//! mistakes refused-enqueue
 //! also unoptimised
 //! no-spirv O0 O2
 

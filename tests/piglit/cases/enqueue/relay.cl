@@ -33,7 +33,7 @@ go_on(global int *out, int number, int period)
    if (period && number % period == period - 1) {
       clk_event_t event;
 
-      TASK(0, NULL, &event, ^{ out[1]++; });
+      TASK(0, NULL, &event, ^{ atomic_inc(out + 1); });
       release_event(event);
    }
    step(out, number + 1, period);

@@ -7,6 +7,7 @@
  * launch, harms neither the event that took its place nor the queue.
  */
 
+//! mistakes refused-enqueue released-event
 //! no-spirv O0 O2
 
 //! queue default 16384

@@ -5,6 +5,7 @@
 
 /* With -cl-uniform-work-group-size, a child's groups must divide its range. */
 
+//! mistakes refused-enqueue
 //! options -cl-std=CL2.0 -g -cl-uniform-work-group-size
 //! queue default 16384
 //! launch parent 1 1

@@ -7,6 +7,7 @@
  * the call fails, and the pipe and the caller's packet stay as they were.
  */
 
+//! mistakes bad-reservation
 //! also DEVENQ_DEBUG=sharedpipes
 //! no-spirv O0 O2
 //! also unoptimised

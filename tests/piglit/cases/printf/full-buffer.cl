@@ -7,6 +7,7 @@
  * fail, the context is told, and the next launch has the whole buffer again.
  */
 
+//! no-check as a checked launch takes several submissions, each with a buffer
 //! launch flood 8192 256
 //! expect 0 : 7943 249
 //! notified Kernel 'flood' printed more than the 1 MiB

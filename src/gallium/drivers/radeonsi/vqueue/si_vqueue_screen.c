@@ -147,6 +147,19 @@ create_pipe(struct pipe_screen *screen, unsigned packet_B, unsigned max_packets)
    return buffer;
 }
 
+static uint64_t
+get_code_address(const struct pipe_native_program *program, uint64_t *size_B)
+{
+   *size_B = program->code->b.b.width0;
+   return program->code->gpu_address;
+}
+
+static const struct pipe_native_program *
+get_scheduler(const struct pipe_device_queue *queue)
+{
+   return queue->scheduler;
+}
+
 static const struct pipe_device_enqueue device_enqueue = {
    .max_queues = DEVENQ_MAX_QUEUES,
    .max_queue_B = DEVENQ_MAX_QUEUE_B,
@@ -162,6 +175,8 @@ static const struct pipe_device_enqueue device_enqueue = {
    .get_kernel_info = si_vqueue_get_kernel_info,
    .create_program = si_vqueue_create_program,
    .destroy_program = si_vqueue_destroy_program,
+   .get_code_address = get_code_address,
+   .get_scheduler = get_scheduler,
    .get_address = get_address,
    .get_memory = si_vqueue_get_memory,
    .create_buffer = si_vqueue_create_buffer,

@@ -5,6 +5,9 @@ subdir('lower')
 subdir('spirv')
 subdir('compiler')
 subdir('runtime')
+if with_tools.contains('drm-shim')
+  subdir('watch')
+endif
 
 clover_cpp_args += '-DHAVE_DEVENQ'
 

@@ -43,7 +43,7 @@ library_of(const device &dev, unsigned part)
 }
 
 /* Traced code counts as another build's, so a saved binary is linked again for it. So does code
- * without tasks.
+ * without tasks, and code that is checked or profiled.
  */
 uint32_t
 build_crc(const device &dev)
@@ -51,7 +51,7 @@ build_crc(const device &dev)
    static const uint32_t crc = util_hash_crc32(library_of(dev, 0).data, library_of(dev, 0).size_B) ^
                                util_hash_crc32(library_of(dev, 1).data, library_of(dev, 1).size_B) ^
                                devenq_compiler_crc() ^ devenq_is_tracing() ^
-                               (devenq_forbids_tasks() ? 2 : 0);
+                               (devenq_forbids_tasks() ? 2 : 0) ^ devenq_wanted_watch() << 2;
    return crc;
 }
 
@@ -120,7 +120,8 @@ run_compiler(void *mem_ctx, devenq_request request, const device &dev, const std
                      driver(dev).max_blocks,
                      driver(dev).max_captures_B,
                      devenq_is_tracing(),
-                     devenq_forbids_tasks()};
+                     devenq_forbids_tasks(),
+                     uint8_t(devenq_wanted_watch())};
    request.options = options.c_str();
    request.wants_ir = debug::has_flag(debug::llvm);
    request.wants_assembly = debug::has_flag(debug::native);

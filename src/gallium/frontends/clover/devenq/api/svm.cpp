@@ -63,7 +63,7 @@ allocate(cl_context d_ctx, cl_svm_mem_flags flags, size_t size_B, cl_uint alignm
               CL_INVALID_VALUE);
       for (const device &dev : ctx.devices())
          require(size_B && size_B <= dev.max_mem_alloc_size(), CL_INVALID_BUFFER_SIZE);
-      return devenq_svm_alloc(svm_of(ctx), size_B, alignment, flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
+      return devenq_svm_alloc(svm_of(ctx), size_B, alignment, flags);
    });
 }
 

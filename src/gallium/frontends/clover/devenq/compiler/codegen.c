@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <llvm-c/Support.h>
+
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 
@@ -76,6 +78,46 @@ print_error(const struct devenq_job *job, const char *message)
       fprintf(stderr, "%s\n", message);
 }
 
+static struct devenq_routine *
+routine_named(const struct devenq_program *program, const char *name)
+{
+   for (unsigned i = 0; i < program->num_kernels; i++) {
+      if (!strcmp(name, program->kernels[i].name))
+         return devenq_routine_at(&program->notes, i);
+   }
+   if (strncmp(name, DEVENQ_BLOCK_PREFIX, strlen(DEVENQ_BLOCK_PREFIX)) != 0)
+      return NULL;
+   return devenq_routine_at(&program->notes,
+                            program->num_kernels +
+                               strtoul(name + strlen(DEVENQ_BLOCK_PREFIX), NULL, 10));
+}
+
+/* The back end tells of spills only in remarks, which are a function's name and then its figures.
+ */
+static void
+take_remark(struct devenq_job *job, const char *remark)
+{
+   static const char *const labels[DEVENQ_NUM_RESOURCES] = {
+      [DEVENQ_VGPRS] = " VGPRs: ",
+      [DEVENQ_SGPRS] = " TotalSGPRs: ",
+      [DEVENQ_SPILLED_VGPRS] = " VGPRs Spill: ",
+      [DEVENQ_SPILLED_SGPRS] = " SGPRs Spill: ",
+      [DEVENQ_SCRATCH_B] = " ScratchSize [bytes/lane]: ",
+      [DEVENQ_OCCUPANCY] = " Occupancy [waves/SIMD]: ",
+   };
+   static const char name_label[] = "Function Name: ";
+
+   if (strstr(remark, name_label))
+      job->described =
+         routine_named(job->profiled, strstr(remark, name_label) + strlen(name_label));
+
+   for (unsigned i = 0; job->described && i < DEVENQ_NUM_RESOURCES; i++) {
+      if (strstr(remark, labels[i]))
+         job->described->resources[i] =
+            strtoul(strstr(remark, labels[i]) + strlen(labels[i]), NULL, 10);
+   }
+}
+
 static void
 handle_diagnostic(LLVMDiagnosticInfoRef info, void *data)
 {
@@ -86,6 +128,10 @@ handle_diagnostic(LLVMDiagnosticInfoRef info, void *data)
       print_error(job, message);
       LLVMDisposeMessage(message);
       job->llvm_failed = true;
+   } else if (LLVMGetDiagInfoSeverity(info) == LLVMDSRemark && job->profiled) {
+      char *remark = LLVMGetDiagInfoDescription(info);
+      take_remark(job, remark);
+      LLVMDisposeMessage(remark);
    }
 }
 
@@ -181,6 +227,7 @@ devenq_generate_code(struct devenq_job *job, LLVMModuleRef module,
       .optimize = job->options.optimize,
       .trace = target->trace,
       .no_tasks = target->no_tasks,
+      .watch = target->watch,
       .devlib = target->library[0].data,
       .devlib_B = target->library[0].size_B,
       .overloads = target->library[1].data,
@@ -208,6 +255,14 @@ devenq_generate_code(struct devenq_job *job, LLVMModuleRef module,
       if (!emit(job, options.target, LLVMCloneModule(module), LLVMAssemblyFile, &assembly))
          return false;
       result->assembly = ralloc_strndup(job->mem_ctx, assembly.data, assembly.size_B);
+   }
+
+   if (target->watch == DEVENQ_WATCH_PROFILE) {
+      const char *const args[] = {"devenq-compiler",
+                                  "-pass-remarks-analysis=kernel-resource-usage"};
+
+      LLVMParseCommandLineOptions(ARRAY_SIZE(args), args, NULL);
+      job->profiled = binary->program;
    }
 
    return emit(job, options.target, module, LLVMObjectFile, &binary->elf) &&

@@ -67,6 +67,7 @@ struct devenq_build_target {
    uint32_t max_captures_B;
    bool trace;
    bool no_tasks;
+   uint8_t watch; /* enum devenq_watch */
 };
 
 struct devenq_request {

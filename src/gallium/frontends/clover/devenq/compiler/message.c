@@ -13,7 +13,7 @@
 /* An upgrade can replace devenq-compiler under an application that is running. Change
  * these whenever a message changes, so that the two then refuse each other.
  */
-#define REQUEST_MAGIC 0x51440002
+#define REQUEST_MAGIC 0x51440003
 #define REPLY_MAGIC   0x52440001
 
 static void
@@ -53,6 +53,7 @@ devenq_request_write(struct blob *blob, const struct devenq_request *request)
    blob_write_uint32(blob, target->max_captures_B);
    blob_write_uint8(blob, target->trace);
    blob_write_uint8(blob, target->no_tasks);
+   blob_write_uint8(blob, target->watch);
 
    blob_write_uint32(blob, request->steps);
    blob_write_string(blob, request->options);
@@ -92,6 +93,7 @@ devenq_request_read(void *mem_ctx, struct devenq_bytes message, struct devenq_re
    target->max_captures_B = blob_read_uint32(&blob);
    target->trace = blob_read_uint8(&blob);
    target->no_tasks = blob_read_uint8(&blob);
+   target->watch = blob_read_uint8(&blob);
 
    request->steps = blob_read_uint32(&blob);
    request->options = read_string(&blob);

@@ -130,6 +130,10 @@ add_own_args(struct util_dynarray *args, const struct devenq_build_target *targe
    add(args, ralloc_asprintf(args->mem_ctx, "-D__AMDGCN_WAVEFRONT_SIZE=%u", target->wave_size));
    add(args, ralloc_asprintf(args->mem_ctx, "-D__AMDGCN_WAVEFRONT_SIZE__=%u", target->wave_size));
 
+   /* A report or a profile quotes the source. */
+   if (target->watch)
+      add(args, "-gembed-source");
+
    add(args, language->is_cplusplus ? "-xclcpp" : "-xcl");
    if (language->is_cplusplus)
       add(args, "-fblocks"); /* for enqueue_kernel */

@@ -23,6 +23,10 @@ struct devenq_job {
 
    LLVMModuleRef lowered; /* or NULL until there is such a module */
    bool llvm_failed;
+
+   /* For a profile: the program, and the routine that the back end is describing, or NULL. */
+   struct devenq_program *profiled;
+   struct devenq_routine *described;
 };
 
 /* Has LLVM's errors printed, and noted in the job. */

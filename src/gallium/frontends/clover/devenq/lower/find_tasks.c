@@ -29,17 +29,16 @@
 #define FREE_SIZE 100
 
 /* A local variable's address can also be hidden in a constant, such as a cast to generic. */
-static bool
-is_used_in(LLVMValueRef value, LLVMValueRef function)
+static LLVMValueRef
+find_use_in(LLVMValueRef value, LLVMValueRef function)
 {
    if (LLVMIsAInstruction(value))
-      return devenq_function_of(value) == function;
+      return devenq_function_of(value) == function ? value : NULL;
 
-   for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
-      if (!LLVMIsAGlobalValue(LLVMGetUser(use)) && is_used_in(LLVMGetUser(use), function))
-         return true;
-   }
-   return false;
+   LLVMValueRef found = NULL;
+   for (LLVMUseRef use = LLVMGetFirstUse(value); use && !found; use = LLVMGetNextUse(use))
+      found = LLVMIsAGlobalValue(LLVMGetUser(use)) ? NULL : find_use_in(LLVMGetUser(use), function);
+   return found;
 }
 
 /* A kernel has one mode for denormals, and the task kernel takes the first block's. */
@@ -52,18 +51,30 @@ has_first_mode(struct devenq_lowering *l, LLVMValueRef function)
                   devenq_attribute(first, "denormal-fp-math-f32") ?: "");
 }
 
+static bool
+refuse(struct devenq_lowering *l, const struct devenq_body *block, enum devenq_obstacle obstacle,
+       LLVMValueRef instr)
+{
+   devenq_note_obstacle(l, block, obstacle, instr);
+   return false;
+}
+
 /* Takes the block's size from `size_left` if it can be a task. */
 static bool
 can_be_task(struct devenq_lowering *l, struct hash_table *task_calls,
             const struct devenq_body *block, unsigned *size_left)
 {
    LLVMValueRef function = block->function;
-   if (LLVMCountParams(function) > 1 || !has_first_mode(l, function))
-      return false;
+   if (LLVMCountParams(function) > 1)
+      return refuse(l, block, DEVENQ_OBSTACLE_LOCAL_MEMORY, NULL);
+   if (!has_first_mode(l, function))
+      return refuse(l, block, DEVENQ_OBSTACLE_DENORMALS, NULL);
 
    devenq_foreach_global (variable, l->module) {
-      if (devenq_space_of(variable) == DEVENQ_AS_LOCAL && is_used_in(variable, function))
-         return false;
+      LLVMValueRef use =
+         devenq_space_of(variable) == DEVENQ_AS_LOCAL ? find_use_in(variable, function) : NULL;
+      if (use)
+         return refuse(l, block, DEVENQ_OBSTACLE_LOCAL_MEMORY, use);
    }
 
    struct util_dynarray instrs = devenq_instructions_of(l, function);
@@ -74,9 +85,10 @@ can_be_task(struct devenq_lowering *l, struct hash_table *task_calls,
       size += LLVMIsACallInst(*instr) && !LLVMIsAIntrinsicInst(*instr) ? CALL_SIZE : 1;
       if (LLVMIsAAllocaInst(*instr))
          size += LLVMABISizeOfType(l->layout, LLVMGetAllocatedType(*instr)) / 4;
-      if (size > MAX2(*size_left, free_size) ||
-          devenq_operation_of(task_calls, *instr) == DEVENQ_OP_NOT_FOR_TASKS)
-         return false;
+      if (size > MAX2(*size_left, free_size))
+         return refuse(l, block, DEVENQ_OBSTACLE_SIZE, NULL);
+      if (devenq_operation_of(task_calls, *instr) == DEVENQ_OP_NOT_FOR_TASKS)
+         return refuse(l, block, DEVENQ_OBSTACLE_OPERATION, *instr);
    }
    if (devenq_may_wait(l, task_calls, block))
       return false;
@@ -127,7 +139,11 @@ choose_runner(struct devenq_lowering *l)
 void
 devenq_find_tasks(struct devenq_lowering *l)
 {
-   if (l->options->optimize && !l->options->no_tasks && choose_tasks(l)) {
+   /* The checker takes a wave's lanes to be one group's work-items for as long as it lives. */
+   if (!l->options->optimize || l->options->no_tasks || devenq_is_checked(l)) {
+      util_dynarray_foreach (&l->blocks, struct devenq_body, block)
+         devenq_note_obstacle(l, block, DEVENQ_OBSTACLE_UNOPTIMISED, NULL);
+   } else if (choose_tasks(l)) {
       l->task_runner = choose_runner(l);
       devenq_build_task_switch(l);
    }

@@ -388,6 +388,8 @@ devenq_may_wait(struct devenq_lowering *l, struct hash_table *task_calls,
       for (LLVMValueRef instr = LLVMGetFirstInstruction(flow->nodes[i].block);
            instr && flow->nodes[i].loop && !may_wait; instr = LLVMGetNextInstruction(instr)) {
          may_wait = is_poll(task_calls, instr) && is_waited_on(flow, task_calls, i, instr);
+         if (may_wait)
+            devenq_note_obstacle(l, block, DEVENQ_OBSTACLE_WAIT, instr);
       }
    }
    devenq_end_flow(flow);

@@ -255,6 +255,10 @@ forward_calls(struct devenq_lowering *l, const char *name,
 void
 devenq_forward_packets(struct devenq_lowering *l)
 {
+   /* The checker must see the program's own accesses. */
+   if (devenq_is_checked(l))
+      return;
+
    forward_calls(l, "__write_pipe_2", forward_write);
    forward_calls(l, "__write_pipe_4", forward_write);
    forward_calls(l, "__read_pipe_2", forward_read);

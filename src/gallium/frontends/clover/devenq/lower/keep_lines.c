@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: MIT
  */
 
-/* With -g, the machine code keeps its source lines, for whoever has to explain a fault.
+/* With -g or for a profile, the machine code keeps its source lines.
  *
  * LLVM keeps an inlined function's lines only if the caller has debug information too. So the
  * library's functions and those that we build get some, in which every line is 0.
@@ -20,7 +20,7 @@ wants_lines(struct devenq_lowering *l)
       if (LLVMGetSubprogram(function) && devenq_attribute(function, DEVENQ_DEBUG_ATTRIBUTE))
          return true;
    }
-   return false;
+   return l->options->watch == DEVENQ_WATCH_PROFILE;
 }
 
 /* What the lowering has put into the program's own functions counts as the line before it. */

@@ -37,7 +37,8 @@ is_missing(LLVMValueRef function)
       if (!strcmp(devenq_name(function), placeholders[i]))
          return false;
    }
-   return !devenq_has_prefix(devenq_name(function), DEVENQ_TARGET_PREFIX);
+   return !devenq_has_prefix(devenq_name(function), DEVENQ_TARGET_PREFIX) &&
+          !devenq_has_prefix(devenq_name(function), DEVENQ_MARK_PREFIX);
 }
 
 static bool

@@ -14,6 +14,7 @@ inline_program(struct devenq_lowering *l)
    devenq_run_llvm(l, "globaldce,function(sroa,early-cse,simplifycfg)");
    devenq_lower_allocas(l);
    devenq_inline_all(l);
+   devenq_keep_variables(l);
    devenq_run_llvm(l, "function(infer-address-spaces,sroa,early-cse),globaldce");
 }
 
@@ -32,7 +33,9 @@ optimize(struct devenq_lowering *l)
     */
    devenq_run_llvm(l, "globaldce,function(infer-address-spaces,sroa,early-cse,simplifycfg,"
                       "instcombine<no-verify-fixpoint>,infer-address-spaces,sroa,adce)");
-   if (!l->options->optimize)
+
+   /* The notes of a checked program leave the optimiser little to gain. */
+   if (!l->options->optimize || devenq_is_checked(l))
       return;
 
    if (l->target->before_optimiser)
@@ -61,6 +64,8 @@ static const struct {
    {"intrinsics", devenq_lower_intrinsics},
    {"saturations", devenq_lower_saturations},
    {"define-results", devenq_define_results},
+   {"begin-notes", devenq_begin_notes},
+   {"prepare-checks", devenq_prepare_checks},
    {"mark-status-tests", devenq_mark_status_tests},
    {"inline-program", inline_program},
    {"ignored-statuses", devenq_find_ignored_statuses},
@@ -76,10 +81,12 @@ static const struct {
    {"find-tasks", devenq_find_tasks},
    {"describe-loops", devenq_describe_loops},
    {"share-atomics", devenq_share_atomics},
+   {"prepare-profile", devenq_prepare_profile},
    {"outline-enqueues", devenq_outline_enqueues},
    {"link-libraries", devenq_link_libraries},
    {"match-library-calls", devenq_match_calls},
    {"define-library-results", devenq_define_library_results},
+   {"add-checks", devenq_add_checks},
    {"inline-libraries", inline_libraries},
    {"entries", devenq_build_entries},
    {"optimize", optimize},

@@ -57,6 +57,7 @@ struct devenq_lower_options {
    bool optimize;
    bool trace;    /* have kernels record each enqueue, and children their start */
    bool no_tasks; /* give every child a dispatch of its block's own kernel */
+   enum devenq_watch watch;
 
    const void *devlib; /* bitcode */
    size_t devlib_B;

@@ -209,6 +209,10 @@ lower_enqueue(struct devenq_lowering *l, LLVMValueRef call, const struct form *f
    };
    const unsigned n = LLVMCountParams(block->function) - 1;
 
+   if (devenq_is_checked(l))
+      devenq_build_call(l, DEVENQ_MARK_FLAGS, l->void_type,
+                        (LLVMValueRef[]){LLVMGetOperand(call, 1)}, 1);
+
    const char *prep = ralloc_asprintf(l->mem_ctx, "__enqueue_prep_%u", n);
    args[0] = devenq_build_call(l, prep, l->i64, args, ARRAY_SIZE(args));
 

@@ -8,8 +8,8 @@
  * a format of our own, and each access through one branches on its tag:
  *
  *    global    the address itself
- *    local     LOCAL_TAG << 32 | offset
- *    private   PRIVATE_TAG << 32 | offset
+ *    local     DEVENQ_LOCAL_TAG << 32 | offset
+ *    private   DEVENQ_PRIVATE_TAG << 32 | offset
  *    null      0
  *
  * The top 16 bits of a global address are all equal, so it never has a tag.
@@ -19,9 +19,6 @@
 #include "util/set.h"
 
 #include "lowering.h"
-
-#define LOCAL_TAG   0x50000000
-#define PRIVATE_TAG 0x90000000
 
 /* Of memcpy, with its callee. */
 #define MAX_OPERANDS 5
@@ -37,7 +34,7 @@ struct access {
 static LLVMValueRef
 tag_of(struct devenq_lowering *l, enum devenq_address_space space, unsigned shift)
 {
-   const uint64_t tag = space == DEVENQ_AS_LOCAL ? LOCAL_TAG : PRIVATE_TAG;
+   const uint64_t tag = space == DEVENQ_AS_LOCAL ? DEVENQ_LOCAL_TAG : DEVENQ_PRIVATE_TAG;
    return LLVMConstInt(shift ? l->i64 : l->i32, tag << shift, false);
 }
 

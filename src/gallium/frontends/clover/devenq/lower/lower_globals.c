@@ -21,6 +21,7 @@
 struct globals {
    struct devenq_lowering *l;
    struct hash_table *offsets; /* of the variables that move */
+   struct hash_table *numbers; /* that the notes of a checked program give them */
    struct util_dynarray relocs;
    const char *name; /* of the variable that is being written */
 };
@@ -56,7 +57,9 @@ escapes(LLVMValueRef pointer, struct set *seen)
 static bool
 must_move(struct devenq_lowering *l, LLVMValueRef variable)
 {
-   if (!LLVMIsGlobalConstant(variable) || devenq_holds_address(LLVMGetInitializer(variable)))
+   /* The checker knows only the addresses of those that move. */
+   if (!LLVMIsGlobalConstant(variable) || devenq_holds_address(LLVMGetInitializer(variable)) ||
+       devenq_is_checked(l))
       return true;
 
    struct set *seen = _mesa_pointer_set_create(l->mem_ctx);
@@ -82,6 +85,9 @@ place(struct globals *g, LLVMValueRef variable)
    } else {
       _mesa_hash_table_insert(g->offsets, variable, (void *)(uintptr_t)offset);
       l->program->globals.size_B = offset + MAX2(size_B, 1);
+      if (devenq_is_checked(l))
+         _mesa_hash_table_insert(g->numbers, variable,
+                                 devenq_imm(l, devenq_note_program_variable(l, variable, offset)));
    }
 }
 
@@ -126,9 +132,10 @@ write_scalar(struct devenq_lowering *l, LLVMValueRef value, uint32_t offset, voi
 }
 
 static LLVMValueRef
-build_address(struct devenq_lowering *l, LLVMValueRef constant, void *offsets)
+build_address(struct devenq_lowering *l, LLVMValueRef constant, void *data)
 {
-   struct hash_entry *entry = _mesa_hash_table_search(offsets, constant);
+   struct globals *g = data;
+   struct hash_entry *entry = _mesa_hash_table_search(g->offsets, constant);
    if (!entry)
       return NULL;
 
@@ -136,6 +143,12 @@ build_address(struct devenq_lowering *l, LLVMValueRef constant, void *offsets)
       devenq_build_call(l, "__devenq_globals", devenq_pointer_type(l, DEVENQ_AS_GLOBAL), NULL, 0);
    LLVMValueRef offset = devenq_imm(l, (uintptr_t)entry->data);
    LLVMValueRef address = LLVMBuildInBoundsGEP2(l->builder, l->i8, buffer, &offset, 1, "");
+
+   if (devenq_is_checked(l)) {
+      LLVMValueRef args[] = {address, _mesa_hash_table_search(g->numbers, constant)->data};
+      address =
+         devenq_build_call(l, DEVENQ_MARK_VARIABLE, LLVMTypeOf(address), args, ARRAY_SIZE(args));
+   }
    return LLVMBuildPointerCast(l->builder, address, LLVMTypeOf(constant), "");
 }
 
@@ -143,7 +156,11 @@ void
 devenq_lower_globals(struct devenq_lowering *l)
 {
    struct devenq_globals *result = &l->program->globals;
-   struct globals g = {.l = l, .offsets = _mesa_pointer_hash_table_create(l->mem_ctx)};
+   struct globals g = {
+      .l = l,
+      .offsets = _mesa_pointer_hash_table_create(l->mem_ctx),
+      .numbers = _mesa_pointer_hash_table_create(l->mem_ctx),
+   };
    util_dynarray_init(&g.relocs, l->program);
 
    /* The zeroed variables come last, so that a binary need not hold them. */
@@ -171,6 +188,6 @@ devenq_lower_globals(struct devenq_lowering *l)
    result->num_relocs = util_dynarray_num_elements(&g.relocs, uint32_t);
 
    devenq_foreach_function (function, l->module)
-      devenq_rewrite_constants(l, function, build_address, g.offsets);
+      devenq_rewrite_constants(l, function, build_address, &g);
    devenq_run_llvm(l, "globaldce");
 }

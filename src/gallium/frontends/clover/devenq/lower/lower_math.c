@@ -52,18 +52,6 @@ choose_form(struct devenq_lowering *l, LLVMModuleRef library, LLVMValueRef call)
    return form ? form : find_form(l, library, call, "usual");
 }
 
-static unsigned
-length_of(LLVMTypeRef type)
-{
-   return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
-}
-
-static bool
-is_pointer(LLVMValueRef value)
-{
-   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
-}
-
 /* A program may declare an overload of its own under a built-in's name. */
 static bool
 fits(LLVMValueRef call, LLVMValueRef form)
@@ -74,20 +62,13 @@ fits(LLVMValueRef call, LLVMValueRef form)
    for (unsigned i = 0; i < LLVMCountParams(form); i++) {
       LLVMValueRef arg = LLVMGetOperand(call, i), param = LLVMGetParam(form, i);
 
-      if (is_pointer(param) ? !is_pointer(arg)
-                            : devenq_element_type(LLVMTypeOf(arg)) != LLVMTypeOf(param) ||
-                                 length_of(LLVMTypeOf(arg)) != length_of(LLVMTypeOf(call)))
+      if (devenq_is_pointer(param)
+             ? !devenq_is_pointer(arg)
+             : devenq_element_type(LLVMTypeOf(arg)) != LLVMTypeOf(param) ||
+                  devenq_width_of(LLVMTypeOf(arg)) != devenq_width_of(LLVMTypeOf(call)))
          return false;
    }
    return true;
-}
-
-static LLVMValueRef
-build_element(struct devenq_lowering *l, LLVMValueRef value, unsigned index)
-{
-   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind
-             ? LLVMBuildExtractElement(l->builder, value, devenq_imm(l, index), "")
-             : value;
 }
 
 /* The library stores a second result in private memory, while the call's pointer may be to any.
@@ -110,22 +91,20 @@ lower_call(struct devenq_lowering *l, LLVMValueRef call, LLVMValueRef form)
    const unsigned count = LLVMCountParams(form);
    LLVMTypeRef type = LLVMTypeOf(call);
    LLVMValueRef last = LLVMGetOperand(call, count - 1), result = LLVMGetPoison(type);
-   LLVMValueRef second = is_pointer(last) ? add_second_result(l, call, form) : NULL;
+   LLVMValueRef second = devenq_is_pointer(last) ? add_second_result(l, call, form) : NULL;
 
    LLVMPositionBuilderBefore(l->builder, call);
-   for (unsigned i = 0; i < length_of(type); i++) {
+   for (unsigned i = 0; i < devenq_width_of(type); i++) {
       LLVMValueRef args[MAX_ARGS], index = devenq_imm(l, i);
 
       for (unsigned arg = 0; arg < count; arg++)
-         args[arg] = build_element(l, LLVMGetOperand(call, arg), i);
+         args[arg] = devenq_build_element(l, LLVMGetOperand(call, arg), i);
       if (second)
          args[count - 1] = second;
 
       LLVMValueRef element =
          devenq_build_call(l, devenq_name(form), devenq_element_type(type), args, count);
-      result = LLVMTypeOf(element) == type
-                  ? element
-                  : LLVMBuildInsertElement(l->builder, result, element, index, "");
+      result = devenq_build_with_element(l, result, element, i);
 
       if (second) {
          LLVMTypeRef stored = LLVMGetAllocatedType(second);

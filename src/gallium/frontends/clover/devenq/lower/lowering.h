@@ -61,8 +61,12 @@ struct devenq_target {
 #define DEVENQ_LOCAL_LINEAR_ID   "_Z19get_local_linear_idv"
 #define DEVENQ_LOCAL_SIZE        "_Z14get_local_sizej"
 
-/* The only functions that stay calls. The last argument of each is the tree. */
-#define DEVENQ_OUTLINED_PREFIX "__devenq_outlined"
+/* Calls with this prefix carry something from an early pass to devenq_add_checks(). */
+#define DEVENQ_MARK_PREFIX "__devenq_mark_"
+#define DEVENQ_MARK_FLAGS  DEVENQ_MARK_PREFIX "flags" /* of the enqueue that follows */
+#define DEVENQ_MARK_VARIABLE                                                                       \
+   DEVENQ_MARK_PREFIX "variable" /* gives a program variable's address                             \
+                                  */
 
 /* A kernel or an enqueued block, as an ordinary function. */
 struct devenq_body {
@@ -102,6 +106,9 @@ struct devenq_lowering {
 
    /* The library's body for the task kernel, or NULL if no block is a task. */
    const char *task_runner;
+
+   /* The numbers of the files and places in program->notes, by their debug information. */
+   struct hash_table *noted_metadata;
 };
 
 struct devenq_lowering devenq_begin_lowering(LLVMModuleRef module,
@@ -118,6 +125,8 @@ void devenq_check_inlining(struct devenq_lowering *l);
 void devenq_lower_intrinsics(struct devenq_lowering *l);
 void devenq_lower_saturations(struct devenq_lowering *l);
 void devenq_define_results(struct devenq_lowering *l);
+void devenq_begin_notes(struct devenq_lowering *l);
+void devenq_prepare_checks(struct devenq_lowering *l);
 void devenq_mark_status_tests(struct devenq_lowering *l);
 /* The program's own functions are inlined here, and its variables put in registers. */
 void devenq_find_ignored_statuses(struct devenq_lowering *l);
@@ -132,9 +141,11 @@ void devenq_count_enqueues(struct devenq_lowering *l);
 void devenq_find_tasks(struct devenq_lowering *l);
 void devenq_describe_loops(struct devenq_lowering *l);
 void devenq_share_atomics(struct devenq_lowering *l);
+void devenq_prepare_profile(struct devenq_lowering *l);
 void devenq_outline_enqueues(struct devenq_lowering *l);
 void devenq_link_libraries(struct devenq_lowering *l);
 void devenq_define_library_results(struct devenq_lowering *l);
+void devenq_add_checks(struct devenq_lowering *l);
 /* The libraries are inlined here. */
 void devenq_build_entries(struct devenq_lowering *l);
 /* The optimiser runs here, and infers what address spaces it can. */
@@ -164,6 +175,19 @@ void devenq_build_task_switch(struct devenq_lowering *l);
 const char *const *devenq_entry_helpers(struct devenq_lowering *l);
 
 void devenq_lower_allocas(struct devenq_lowering *l);
+
+/* In a checked program, this keeps in memory the private variables whose accesses LLVM would
+ * otherwise drop or split. It must come before each pass that puts structs and arrays in registers.
+ */
+void devenq_keep_variables(struct devenq_lowering *l);
+
+/* Returns the variable's number in the notes. */
+unsigned devenq_note_program_variable(struct devenq_lowering *l, LLVMValueRef variable,
+                                      unsigned offset);
+
+/* Tells a profile why a block is no task. The instruction may be NULL. */
+void devenq_note_obstacle(struct devenq_lowering *l, const struct devenq_body *block,
+                          enum devenq_obstacle obstacle, LLVMValueRef instr);
 
 /* Readies the source lines for inlining if the program was built with -g, and else drops them. */
 void devenq_keep_lines(struct devenq_lowering *l);
@@ -269,6 +293,12 @@ typedef LLVMValueRef (*devenq_rewrite_cb)(struct devenq_lowering *l, LLVMValueRe
 void devenq_rewrite_constants(struct devenq_lowering *l, LLVMValueRef function,
                               devenq_rewrite_cb callback, void *data);
 
+static inline bool
+devenq_is_checked(const struct devenq_lowering *l)
+{
+   return l->options->watch == DEVENQ_WATCH_CHECK;
+}
+
 static inline enum devenq_address_space
 devenq_space_of(LLVMValueRef pointer)
 {
@@ -306,6 +336,36 @@ static inline LLVMValueRef
 devenq_imm(struct devenq_lowering *l, uint32_t value)
 {
    return LLVMConstInt(l->i32, value, false);
+}
+
+static inline bool
+devenq_is_pointer(LLVMValueRef value)
+{
+   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
+}
+
+/* These three take a scalar as a vector of one element. */
+static inline unsigned
+devenq_width_of(LLVMTypeRef type)
+{
+   return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+}
+
+static inline LLVMValueRef
+devenq_build_element(struct devenq_lowering *l, LLVMValueRef value, unsigned index)
+{
+   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind
+             ? LLVMBuildExtractElement(l->builder, value, devenq_imm(l, index), "")
+             : value;
+}
+
+static inline LLVMValueRef
+devenq_build_with_element(struct devenq_lowering *l, LLVMValueRef value, LLVMValueRef element,
+                          unsigned index)
+{
+   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind
+             ? LLVMBuildInsertElement(l->builder, value, element, devenq_imm(l, index), "")
+             : element;
 }
 
 static inline const char *

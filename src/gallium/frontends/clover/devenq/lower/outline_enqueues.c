@@ -224,8 +224,8 @@ outline_in(struct devenq_lowering *l, LLVMValueRef function)
 void
 devenq_outline_enqueues(struct devenq_lowering *l)
 {
-   /* A trace needs what passes between the two halves of an enqueue. */
-   if (!l->blocks.size || !l->target->has_calls || l->options->trace)
+   /* A trace and the checker need what passes between the two halves of an enqueue. */
+   if (!l->blocks.size || !l->target->has_calls || l->options->trace || devenq_is_checked(l))
       return;
 
    util_dynarray_foreach (&l->kernels, struct devenq_body, kernel)

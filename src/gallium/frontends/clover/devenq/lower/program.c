@@ -78,6 +78,9 @@ devenq_program_write(struct blob *blob, const struct devenq_program *program)
       WRITE_ARRAY(blob, program->formats[i].arg_sizes, program->formats[i].num_args);
       WRITE_ARRAY(blob, program->formats[i].strings, program->formats[i].string_size);
    }
+
+   for (unsigned i = 0; i < DEVENQ_NUM_TABLES; i++)
+      write_array(blob, program->notes.tables[i].data, program->notes.tables[i].size, 1);
 }
 
 /* Reads how many elements follow, each of which takes element_B or more. */
@@ -202,6 +205,9 @@ devenq_program_read(void *mem_ctx, struct blob_reader *blob)
       READ_ARRAY(program, blob, format->arg_sizes, format->num_args);
       READ_ARRAY(program, blob, format->strings, format->string_size);
    }
+
+   for (unsigned i = 0; i < DEVENQ_NUM_TABLES; i++)
+      program->notes.tables[i].data = read_array(program, blob, &program->notes.tables[i].size, 1);
 
    if (blob->overrun || !is_consistent(program)) {
       ralloc_free(program);

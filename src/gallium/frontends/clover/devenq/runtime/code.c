@@ -10,6 +10,8 @@
 #include "util/ralloc.h"
 #include "util/u_inlines.h"
 
+#include "watcher.h"
+
 static bool
 upload_machine_code(struct devenq_code *code)
 {
@@ -17,6 +19,12 @@ upload_machine_code(struct devenq_code *code)
 
    code->native = code->dev->driver->create_program(code->dev->screen, code->elf, code->elf_B,
                                                     program->blocks, program->num_blocks);
+   if (code->native) {
+      code->watched =
+         devenq_watch_code(code->dev, code->native,
+                           (struct devenq_watched_upload){
+                              .program = program, .elf = code->elf, .elf_B = code->elf_B});
+   }
    return code->native;
 }
 
@@ -123,6 +131,7 @@ devenq_code_release(struct devenq_code *code)
    if (!p_atomic_dec_zero(&code->reference.count))
       return;
 
+   devenq_unwatch_code(code->watched);
    if (code->native)
       code->dev->driver->destroy_program(code->native);
    pipe_resource_reference(&code->globals, NULL);

@@ -27,10 +27,11 @@ struct devenq_code {
    struct devenq_entry *entries; /* in the order of the program's kernels */
 
    simple_mtx_t lock;
-   void *elf; /* until it has been uploaded, after which the next two never change */
+   void *elf; /* until it has been uploaded, after which the next three never change */
    size_t elf_B;
    struct pipe_native_program *native;
-   struct pipe_resource *globals; /* the program-scope variables, or NULL */
+   struct pipe_resource *globals;       /* the program-scope variables, or NULL */
+   struct devenq_watched_code *watched; /* or NULL */
 };
 
 /* Does nothing after it has once succeeded. Returns false if memory is short. */

@@ -17,6 +17,7 @@
 #include "slices.h"
 #include "svm.h"
 #include "tree.h"
+#include "watcher.h"
 
 /* What a wave of a kernel that is too small to read the clock counts for. */
 #define SMALL_WAVE_B (DEVENQ_MAX_MOVED_B / DEVENQ_MAX_SLICE_WAVES)
@@ -56,6 +57,10 @@ struct launch {
    struct pipe_resource *printf_buffer;
    bool has_overflowed;
    struct devenq_host_tree tree;
+
+   /* With a watcher, the input ends with its number for the launch, from when that is recorded. */
+   struct devenq_watched_arg *watched_args;
+   uint32_t watched_number;
 };
 
 static bool
@@ -207,6 +212,34 @@ bind_hidden(struct launch *launch, struct pipe_resource **resources, unsigned *c
    return true;
 }
 
+static void
+begin_watch(struct launch *launch)
+{
+   const struct devenq_code *code = launch->code;
+
+   /* The arguments that have an address are in the same order as `address_offsets`. */
+   struct devenq_watched_arg *arg = launch->watched_args;
+   for (unsigned i = 0; i < launch->num_addresses; i++, arg++) {
+      while (!arg->address)
+         arg++;
+      memcpy(&arg->address, &launch->input[launch->address_offsets[i]], sizeof(arg->address));
+   }
+
+   launch->watched_number = devenq_watcher()->begin_launch(
+      code->watched, launch->entry - code->entries, launch->watched_args,
+      code->globals ? code->dev->driver->get_address(code->globals) : 0);
+   memcpy(&launch->input[launch->input_B - sizeof(uint32_t)], &launch->watched_number,
+          sizeof(uint32_t));
+}
+
+static void
+end_watch(struct launch *launch, bool has_run)
+{
+   if (launch->watched_number)
+      devenq_watcher()->end_launch(launch->watched_number, has_run);
+   launch->watched_number = 0;
+}
+
 /* Later slices keep what this has found, as the children of a tree do. */
 static cl_int
 bind(struct launch *launch)
@@ -218,6 +251,8 @@ bind(struct launch *launch)
    if (launch->entry->kernel->hidden &&
        !bind_hidden(launch, launch->resources, &launch->num_resources))
       return CL_OUT_OF_RESOURCES;
+   if (devenq_watcher())
+      begin_watch(launch);
 
    launch->all_resources = launch->base.svm
                               ? devenq_svm_bind(&launch->svm, launch->base.svm, launch->code->dev,
@@ -385,6 +420,8 @@ static void
 launch_rewind(struct devenq_command *command)
 {
    struct launch *launch = (struct launch *)command;
+
+   end_watch(launch, false);
    devenq_tree_end(&launch->tree, launch->code->dev);
 }
 
@@ -393,6 +430,7 @@ launch_finish(struct devenq_command *command)
 {
    struct launch *launch = (struct launch *)command;
 
+   end_watch(launch, true);
    devenq_tree_finish(&launch->tree, launch->code->dev);
    devenq_svm_unbind(&launch->svm);
    pipe_resource_reference(&launch->printf_buffer, NULL);
@@ -454,6 +492,8 @@ pack_input(struct launch *launch, const struct devenq_launch_info *info)
       {launch->range.offset[0], launch->range.offset[1], launch->range.offset[2]},
    };
    append(launch, &offset, sizeof(offset), sizeof(uint32_t));
+   if (devenq_watcher())
+      append(launch, NULL, sizeof(launch->watched_number), sizeof(uint32_t));
 
    if (entry->kernel->check == DEVENQ_CHECK_GROUP)
       local_end = MAX2(local_end, sizeof(uint32_t));
@@ -505,18 +545,20 @@ create_launch(const struct devenq_launch_info *info, const struct util_dynarray 
    if (devenq_has_forked() || !devenq_code_upload(info->entry->code))
       return CL_OUT_OF_RESOURCES;
 
-   /* One allocation holds the launch, its two arrays and its input. */
+   /* One allocation holds the launch, its arrays and its input. */
    const unsigned num_args = info->entry->kernel->num_args;
    const unsigned num_buffers = num_args + util_dynarray_num_elements(allocations, void *);
    const size_t resources_B = (num_buffers + num_args + DEVENQ_NUM_HIDDEN_ARGS) * sizeof(void *);
+   const size_t watched_B = devenq_watcher() ? num_args * sizeof(struct devenq_watched_arg) : 0;
    const size_t offsets_B = num_args * sizeof(uint32_t);
    struct launch *launch = devenq_command_create(
-      &kind, sizeof(*launch) + resources_B + offsets_B + measured.input_B, num_buffers);
+      &kind, sizeof(*launch) + resources_B + watched_B + offsets_B + measured.input_B, num_buffers);
    if (!launch)
       return CL_OUT_OF_HOST_MEMORY;
 
    launch->resources = (struct pipe_resource **)(launch + 1);
-   launch->address_offsets = (uint32_t *)((uint8_t *)launch->resources + resources_B);
+   launch->watched_args = (struct devenq_watched_arg *)((uint8_t *)launch->resources + resources_B);
+   launch->address_offsets = (uint32_t *)((uint8_t *)launch->watched_args + watched_B);
    launch->input = (uint8_t *)launch->address_offsets + offsets_B;
    launch->base.svm = info->svm;
    launch->entry = info->entry;
@@ -525,6 +567,8 @@ create_launch(const struct devenq_launch_info *info, const struct util_dynarray 
    launch->progress = measured.progress;
    p_atomic_inc(&launch->code->reference.count);
    pack_input(launch, info);
+   for (unsigned i = 0; watched_B && i < num_args; i++)
+      launch->watched_args[i] = devenq_describe_arg(&info->args[i]);
    util_dynarray_foreach (allocations, struct devenq_buffer *, allocation)
       devenq_command_hold(&launch->base, *allocation);
 

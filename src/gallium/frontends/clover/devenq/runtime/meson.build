@@ -37,6 +37,7 @@ idep_devenq_runtime = declare_dependency(
       'trace.c',
       'transfer.c',
       'tree.c',
+      'watcher.c',
     ),
     c_args : [
       devenq_warning_args,
@@ -45,7 +46,7 @@ idep_devenq_runtime = declare_dependency(
     ],
     include_directories : _includes,
     gnu_symbol_visibility : 'hidden',
-    dependencies : idep_mesautil,
+    dependencies : [dep_dl, idep_mesautil],
   ),
   include_directories : _includes,
   dependencies : idep_mesautil,

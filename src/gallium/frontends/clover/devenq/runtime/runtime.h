@@ -68,6 +68,9 @@ bool devenq_is_tracing(void);
 /* Whether the environment asks for programs to be built without tasks. */
 bool devenq_forbids_tasks(void);
 
+/* What programs must be built for, if devenq-run has loaded a watcher. */
+enum devenq_watch devenq_wanted_watch(void);
+
 /* Buffers and pipes. Any device may use one, and its contents follow the commands. */
 
 /* The frontend's object for a buffer. A command holds a reference to that object, which
@@ -143,7 +146,8 @@ void devenq_svm_destroy(struct devenq_svm *svm);
  * type, and to `align_B`, which is 0 or a power of two. The host needs no map to use it if it is
  * fine-grained.
  */
-void *devenq_svm_alloc(struct devenq_svm *svm, size_t size_B, size_t align_B, bool is_fine);
+void *devenq_svm_alloc(struct devenq_svm *svm, size_t size_B, size_t align_B,
+                       cl_svm_mem_flags flags);
 
 /* Commands and buffers that have been given the memory keep it until they end. */
 void devenq_svm_free(struct devenq_svm *svm, void *pointer);

@@ -15,6 +15,8 @@
 #include "util/u_inlines.h"
 #include "util/u_memory.h"
 
+#include "watcher.h"
+
 #define MIN_SLAB_B (256u << 10)
 #define MAX_SLAB_B (32u << 20)
 
@@ -22,6 +24,9 @@
  * frees a little in a loop then keeps its chunk.
  */
 #define RECLAIM_B (4u << 20)
+
+/* Under the checker, this much freed memory is not used again, so that a use of it can be told. */
+#define QUARANTINE_B (64u << 20)
 
 struct slab {
    struct pb_slab base;
@@ -104,6 +109,7 @@ devenq_svm_create(struct devenq_device *const *devices, unsigned num_devices)
    simple_mtx_init(&svm->windows_lock, mtx_plain);
    rb_tree_init(&svm->allocations);
    list_inithead(&svm->chunks);
+   list_inithead(&svm->quarantine);
    list_inithead(&svm->small_windows);
    return svm;
 }
@@ -125,11 +131,35 @@ as_allocation(const struct rb_node *node)
    return node ? rb_node_data(struct devenq_svm_allocation, node, node) : NULL;
 }
 
+/* Releases the allocations that were freed first, until at most so many bytes are left. */
+static void
+trim_quarantine(struct devenq_svm *svm, size_t most_B)
+{
+   struct list_head released;
+
+   list_inithead(&released);
+   simple_mtx_lock(&svm->lock);
+   list_for_each_entry_safe (struct devenq_svm_allocation, allocation, &svm->quarantine,
+                             freed_link) {
+      if (svm->quarantine_B <= most_B)
+         break;
+
+      svm->quarantine_B -= allocation->buffer->size_B;
+      list_del(&allocation->freed_link);
+      list_addtail(&allocation->freed_link, &released);
+   }
+   simple_mtx_unlock(&svm->lock);
+
+   list_for_each_entry_safe (struct devenq_svm_allocation, allocation, &released, freed_link)
+      devenq_buffer_release(allocation->buffer);
+}
+
 void
 devenq_svm_destroy(struct devenq_svm *svm)
 {
    while (!rb_tree_is_empty(&svm->allocations))
       devenq_svm_free(svm, as_allocation(svm->allocations.root)->start);
+   trim_quarantine(svm, 0);
    release_heap(svm);
 }
 
@@ -219,8 +249,9 @@ compare(const struct rb_node *a, const struct rb_node *b)
 }
 
 void *
-devenq_svm_alloc(struct devenq_svm *svm, size_t size_B, size_t align_B, bool is_fine)
+devenq_svm_alloc(struct devenq_svm *svm, size_t size_B, size_t align_B, cl_svm_mem_flags flags)
 {
+   const bool is_fine = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
    struct devenq_svm_allocation *allocation = CALLOC_STRUCT(devenq_svm_allocation);
    if (!allocation)
       return NULL;
@@ -248,6 +279,9 @@ devenq_svm_alloc(struct devenq_svm *svm, size_t size_B, size_t align_B, bool is_
    simple_mtx_lock(&svm->lock);
    rb_tree_insert(&svm->allocations, &allocation->node, compare);
    simple_mtx_unlock(&svm->lock);
+
+   if (devenq_wanted_watch() == DEVENQ_WATCH_CHECK)
+      devenq_watcher()->add_svm(allocation->start, size_B, flags & CL_MEM_READ_ONLY);
    return allocation->start;
 }
 
@@ -256,6 +290,20 @@ static struct devenq_svm_allocation *
 search(struct devenq_svm *svm, const void *pointer)
 {
    return as_allocation(rb_tree_search(&svm->allocations, pointer, compare_with_pointer));
+}
+
+static void
+quarantine(struct devenq_svm_allocation *allocation)
+{
+   struct devenq_svm *svm = allocation->svm;
+
+   devenq_watcher()->free_svm(allocation->start);
+
+   simple_mtx_lock(&svm->lock);
+   list_addtail(&allocation->freed_link, &svm->quarantine);
+   svm->quarantine_B += allocation->buffer->size_B;
+   simple_mtx_unlock(&svm->lock);
+   trim_quarantine(svm, QUARANTINE_B);
 }
 
 void
@@ -268,7 +316,9 @@ devenq_svm_free(struct devenq_svm *svm, void *pointer)
       rb_tree_remove(&svm->allocations, &allocation->node);
    simple_mtx_unlock(&svm->lock);
 
-   if (is_live)
+   if (is_live && devenq_wanted_watch() == DEVENQ_WATCH_CHECK)
+      quarantine(allocation);
+   else if (is_live)
       devenq_buffer_release(allocation->buffer);
 }
 

@@ -26,12 +26,14 @@ struct devenq_svm {
    /* The small allocations. Its callbacks take `lock`, so that must not be held to call it. */
    struct pb_slabs slabs;
 
-   /* Guards the next four. */
+   /* Guards the next six. */
    simple_mtx_t lock;
    struct rb_tree allocations;        /* that have not been freed, by address */
    struct list_head chunks;           /* struct devenq_svm_chunk */
    size_t unreclaimed_B;              /* freed since the slabs last gave back their empty chunks */
    size_t group_B[DEVENQ_SVM_GROUPS]; /* the bytes of all the chunks in each group of slabs */
+   struct list_head quarantine; /* freed allocations that the checker keeps, the oldest first */
+   size_t quarantine_B;
 
    /* How many of the chunks are fine-grained; atomic. */
    unsigned num_fine_chunks;
@@ -63,6 +65,7 @@ struct devenq_svm_allocation {
    struct devenq_svm_chunk *chunk;
    struct pb_slab_entry *entry; /* NULL if it has the chunk to itself */
    struct list_head windows;
+   struct list_head freed_link;
 };
 
 /* What a launch holds of the heap from the time that it is recorded. It starts as zeros. */

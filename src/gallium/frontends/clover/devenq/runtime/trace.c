@@ -316,5 +316,7 @@ devenq_trace_create(const char *name, const struct devenq_code *code)
 bool
 devenq_is_tracing(void)
 {
-   return *debug_get_option_trace_path() || devenq_debug(DEVENQ_DEBUG_FAILURES);
+   /* The checker numbers children in the field that a trace would use. */
+   return (*debug_get_option_trace_path() || devenq_debug(DEVENQ_DEBUG_FAILURES)) &&
+          devenq_wanted_watch() != DEVENQ_WATCH_CHECK;
 }

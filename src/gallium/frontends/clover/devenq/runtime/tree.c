@@ -16,12 +16,14 @@
 
 #include "failures.h"
 #include "trace.h"
+#include "watcher.h"
 
 struct devenq_device_queue {
    struct pipe_reference reference;
    struct devenq_device *dev;
    struct pipe_device_queue *memory;
    uint64_t handle; /* never used twice, so a kernel that kept one cannot reach a later queue */
+   struct devenq_watched_code *watched_scheduler; /* or NULL */
 };
 
 DEBUG_GET_ONCE_OPTION(safe_mode, "DEVENQ_SAFE_MODE", NULL)
@@ -61,6 +63,8 @@ devenq_device_queue_create(struct devenq_device *dev, unsigned size_B)
    pipe_reference_init(&queue->reference, 1);
    queue->dev = dev;
    queue->handle = p_atomic_inc_return(&last_handle);
+   queue->watched_scheduler = devenq_watch_code(dev, dev->driver->get_scheduler(queue->memory),
+                                                (struct devenq_watched_upload){0});
    return queue;
 }
 
@@ -68,6 +72,7 @@ void
 devenq_device_queue_release(struct devenq_device_queue *queue)
 {
    if (p_atomic_dec_zero(&queue->reference.count)) {
+      devenq_unwatch_code(queue->watched_scheduler);
       queue->dev->driver->destroy_queue(queue->memory);
       FREE(queue);
    }
