@@ -7,6 +7,8 @@
  * that asks for a large group gives registers up.
  */
 
+//! no-check as a checked kernel keeps its variables in private memory
+
 #include "test.h"
 
 #define VALUES 180

@@ -7,6 +7,8 @@
  * as many. The simulator's device memory is the process's, so this covers both.
  */
 
+//! no-check as the checker's memory grows with the children
+
 #include <sys/resource.h>
 
 #include "test.h"

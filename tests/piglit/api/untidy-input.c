@@ -5,6 +5,8 @@
 
 /* Source text and options as people write them give the same result as tidy ones. */
 
+//! mistakes unset-value
+
 #include "test.h"
 
 #define BODY(newline)                                                                              \
