@@ -62,12 +62,13 @@ def commands(program: Program, form: str, grouped: str, alone: str) -> list[str]
         return [*launches, f"expect {first} : {grouped}"]
     if form == "child":
         return [f"launch child_parent {GROUPS} 0 {seed}", f"expect {first} : {grouped}"]
-    return [
-        f"launch packed_parent {ITEMS // PACKED_SIZE} 0 {seed}",
-        f"expect {first} : {alone}",
-        "launch check_packing 1 1",
-        f"expect {3 * ITEMS} : 1",
-    ]
+
+    lines = [f"launch packed_parent {ITEMS // PACKED_SIZE} 0 {seed}", f"expect {first} : {alone}"]
+
+    # A loop with an atomic in it can look like a wait for a lock, which must not be packed.
+    if "ATOMIC_" not in str(program):
+        lines += ["launch check_packing 1 1", f"expect {3 * ITEMS} : 1"]
+    return lines
 
 
 def entry_points(programs: list[Program], form: str) -> str:

@@ -15,9 +15,7 @@
 extern "C" {
 #endif
 
-/* Does what LLVMTargetMachineEmitToMemoryBuffer() does, and likewise returns true on failure.
- * It sets none of LLVM's options, so other users of LLVM in the process are not affected.
- */
+/* Does what LLVMTargetMachineEmitToMemoryBuffer() does, and likewise returns true on failure. */
 bool devenq_emit_amdgcn(LLVMTargetMachineRef machine, LLVMModuleRef module,
                         LLVMCodeGenFileType type, char **error, LLVMMemoryBufferRef *code);
 

@@ -11,7 +11,7 @@
 /* There is no device queue yet. */
 //! launch-fails dropped 3 1 1
 //! notified 'dropped' failed: it ignored the status of 3 refused enqueue(s)
-//! notified the first at line 38 with CLK_INVALID_QUEUE
+//! notified the first at line 39 with CLK_INVALID_QUEUE
 
 //! queue default 16384
 //! clear
