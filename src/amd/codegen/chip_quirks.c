@@ -55,8 +55,19 @@ order_point_samples(LLVMTargetMachineRef machine, LLVMBuilderRef b, LLVMValueRef
    LLVMDisposeMessage(processor);
 }
 
+/* On GFX11, LLVM gives 16-bit values half a register each, but keeps uniform ones in whole
+ * registers. Some patterns, such as that of copysign, then name a whole register where half of one
+ * belongs, and the value is dropped as unused. So each gets a whole one, as on the other chips.
+ */
+static void
+use_whole_registers(LLVMTargetMachineRef machine, LLVMBuilderRef b, LLVMValueRef function)
+{
+   devenq_change_features(machine, function, "-real-true16");
+}
+
 const struct devenq_quirk devenq_chip_quirks[] = {
    {12, 12, DEVENQ_AFTER_REWRITES, .fix_ir = widen_group_id},
    {11, 11, DEVENQ_AFTER_REWRITES, .fix_function = order_point_samples},
+   {11, 11, DEVENQ_AFTER_REWRITES, .fix_function = use_whole_registers},
    {0},
 };
